@@ -1,0 +1,36 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "egg_anaphora/version.py").read_text())[0]
+
+setup(
+    name="egg_anaphora",
+    version=VERSION,
+    description="Does anaphora emerge between neural agents? A game for EGG, and a test.",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    python_requires=">=3.10",
+    classifiers=[f"Programming Language :: Python :: 3.{minor}" for minor in range(10, 14)],
+    packages=[*find_packages(include=["egg_anaphora*"]), "egg_anaphora.zoo_configs"],
+    package_dir={"egg_anaphora.zoo_configs": "zoo_configs"},
+    package_data={"": ["*.json", "*.jinja", "py.typed"]},
+    # EGG is optional and in no registry. PyPI's "egg" is something else: never list it here.
+    install_requires=[
+        "torch>=2.6,<3",
+        "numpy>=1.26",
+        "scipy>=1.11",
+        "charset-normalizer>=3",
+        "filelock>=3.12",
+        "jinja2>=3.1",
+        "matplotlib>=3.8",
+        "rapidfuzz>=3.6",
+        "rich>=13",
+        "submitit>=1.5",
+        "tensorboard>=2.20",
+    ],
+    extras_require={"test": ["hypothesis", "mypy", "pytest", "ruff"]},
+)
