@@ -27,6 +27,7 @@ setup(
         "filelock>=3.12",
         "jinja2>=3.1",
         "matplotlib>=3.8",
+        "openpyxl>=3.1",
         "rapidfuzz>=3.6",
         "rich>=13",
         "submitit>=1.5",
