@@ -1,0 +1,223 @@
+"""A one-layer GRU over symbols, unrolled as a tree, with its backward pass written by hand.
+
+Signals that share a prefix share a state, and a finished signal has no more states, so a batch
+is a tree. Its nodes are numbered level by level, roots first. A node's state is PyTorch's GRU
+update of its parent's state h by one symbol x:
+
+    r = σ(W_ir x + b_ir + W_hr h + b_hr)        n = tanh(W_in x + b_in + r (W_hn h + b_hn))
+    z = σ(W_iz x + b_iz + W_hz h + b_hz)        h' = z h + (1 - z) n
+
+Everything that depends on x alone is a row of a table. The shape of the tree is kept in NumPy,
+on the host; all arithmetic stays on the device of the weights.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+ALIGNMENT = 16  # states are padded to whole vector registers; the extra units stay at zero
+WORTH_SHARING = 1 << 21  # multiplications that siblings must save to repay an extra gather
+
+
+class Weights(NamedTuple):
+    """A GRU's weights, arranged for `Tree`. P is the padded hidden size."""
+
+    gate_table: Tensor  # (V, 3P): what each symbol adds to r and z, and then b_hn
+    new_table: Tensor  # (V, P): W_in x + b_in
+    recurrent: Tensor  # (3P, P)
+
+
+def arrange(inputs: Tensor, w_ih: Tensor, w_hh: Tensor, b_ih: Tensor, b_hh: Tensor) -> Weights:
+    """Weights from the symbols' embeddings (V, E) and a GRU's parameters, differentiably."""
+    size = w_hh.shape[1]
+    gates, new = F.linear(inputs, w_ih, b_ih).split([2 * size, size], dim=1)
+    gates = F.pad(gates, (0, size)) + b_hh
+    if extra := -size % ALIGNMENT:
+        gates = F.pad(gates.view(-1, 3, size), (0, extra)).flatten(1)
+        new = F.pad(new, (0, extra))
+        w_hh = F.pad(w_hh.view(3, size, size), (0, extra, 0, extra)).flatten(0, 1)
+    return Weights(gates, new, w_hh)
+
+
+class Workspace:
+    """Memory that one tree hands on to the next, which spares a page fault for every row."""
+
+    def __init__(self) -> None:
+        self._spare: Tensor | None = None
+
+    def take(self, size: int, like: Tensor) -> Tensor:
+        spare, self._spare = self._spare, None
+        if spare is None or (spare.dtype, spare.device) != (like.dtype, like.device):
+            return like.new_empty(size)
+        return spare if len(spare) >= size else like.new_empty(size)
+
+    def give(self, memory: Tensor) -> None:
+        self._spare = memory
+
+
+class _Level(NamedTuple):
+    start: int
+    stop: int
+    parents: slice | Tensor
+    # Where siblings share one product: the distinct parents, and each node's place among them.
+    shared: tuple[Tensor, Tensor] | None
+
+
+class Tree:
+    """Grown a level at a time, outside autograd; `states` then joins it to the graph.
+
+    `roots` (R, H) are the initial states, and `capacity` bounds the number of other nodes.
+    """
+
+    def __init__(self, weights: Weights, roots: Tensor, capacity: int, space: Workspace) -> None:
+        self._inputs = (*weights, roots)
+        self._gate_table, self._new_table, self._recurrent = (w.detach() for w in weights)
+        self._transposed = self._recurrent.T
+        self._width = width = self._recurrent.shape[1]
+        self._n_roots, self._hidden_size = roots.shape
+        self._space = space
+        rows = self._n_roots + capacity
+        self._memory: Tensor | None = space.take(rows * 8 * width, self._recurrent)
+        blocks = self._memory[: rows * 8 * width].view(8, rows, width)
+        self._state, self._before, self._new, self._grad, self._scratch = blocks[:5].unbind()
+        self._gates = blocks[5:].view(rows, 3 * width)
+        self._state[: len(roots)] = F.pad(roots.detach(), (0, width - roots.shape[1]))
+        self._minus_one = self._recurrent.new_full((), -1.0)
+        self._levels: list[_Level] = []
+        self._symbols: list[Tensor] = []
+        self.size = self._n_roots
+
+    def _index(self, numbers: np.ndarray) -> Tensor:
+        return torch.as_tensor(numbers, device=self._state.device)
+
+    def _plan(self, parents: np.ndarray) -> _Level:
+        """The cheapest way to reach these parents: a slice, a gather, or one product for many."""
+        count, first = len(parents), int(parents[0])
+        start, stop = self.size, self.size + count
+        changes = parents[1:] != parents[:-1]
+        n_repeats = count - 1 - np.count_nonzero(changes)
+        if n_repeats == 0 and parents[-1] - first == count - 1:
+            return _Level(start, stop, slice(first, first + count), None)
+        shared = None
+        if n_repeats * 8 > count and n_repeats * 3 * self._width**2 > WORTH_SHARING:
+            is_first = np.concatenate([[True], changes])
+            shared = self._index(parents[is_first]), self._index(is_first.cumsum() - 1)
+        return _Level(start, stop, self._index(parents), shared)
+
+    def grow(self, parents: np.ndarray, symbols: np.ndarray) -> Tensor:
+        """Add a node for each (parent, symbol), parents ascending. Returns their states (n, P)."""
+        level, read = self._plan(parents), self._index(symbols)
+        rows, width = slice(level.start, level.stop), self._width
+        if isinstance(level.parents, slice):
+            before = self._state[level.parents]
+        else:
+            before = torch.index_select(self._state, 0, level.parents, out=self._before[rows])
+
+        gates = torch.index_select(self._gate_table, 0, read, out=self._gates[rows])
+        if level.shared:
+            distinct, place = level.shared
+            gates += (self._state.index_select(0, distinct) @ self._transposed).index_select(
+                0, place
+            )
+        else:
+            gates.addmm_(before, self._transposed)
+        gates.narrow(1, 0, 2 * width).sigmoid_()
+        reset, update, recalled = gates.chunk(3, dim=1)
+
+        new = torch.index_select(self._new_table, 0, read, out=self._new[rows])
+        new.addcmul_(reset, recalled)
+        # tanh a = 2 σ(2a) - 1, and on AMD processors PyTorch's σ is four times as fast.
+        torch.add(self._minus_one, new.add_(new).sigmoid_(), alpha=2, out=new)
+
+        self._levels.append(level)
+        self._symbols.append(read)
+        self.size = level.stop
+        return torch.lerp(new, before, update, out=self._state[rows])
+
+    def states(self) -> Tensor:
+        """The states (size, H) of all nodes. They last until backward, or the next tree."""
+        states = _Unrolled.apply(self, *self._inputs)
+        self._inputs = ()
+        if not states.requires_grad:
+            self._release()
+        return states
+
+    def _release(self) -> None:
+        if self._memory is None:
+            raise RuntimeError("the tuned GRU can be differentiated only once for each forward")
+        self._space.give(self._memory)
+        self._memory = None
+
+    def _slopes(self, nodes: slice) -> None:
+        """Overwrite each gate with the slope of h' in that gate's input, for all nodes at once.
+
+        Afterwards `_gates` has the slopes for the three blocks of W_hh h, `_new` the slope for
+        the input of tanh, and `_scratch` has z, the slope along the direct path from h.
+        """
+        reset, update, recalled = self._gates[nodes].chunk(3, dim=1)
+        new, z = self._new[nodes], self._scratch[nodes].copy_(update)
+        kept = torch.sub(self._state[nodes], new, out=self._grad[nodes])  # z (h - n)
+        torch.addcmul(kept, kept, z, value=-1, out=update)
+        torch.ops.aten.tanh_backward.grad_input(torch.sub(1, z, out=kept), new, grad_input=new)
+        through_reset = torch.mul(new, recalled, out=kept)
+        torch.mul(new, reset, out=recalled)
+        torch.ops.aten.sigmoid_backward.grad_input(through_reset, reset, grad_input=reset)
+
+    def _backward(self, grad_states: Tensor) -> tuple[Tensor, ...]:
+        self._release()
+        nodes, width = slice(self._n_roots, self.size), self._width
+        self._slopes(nodes)
+        grad, by_gate = self._grad, self._gates.view(-1, 3, width)
+        grad[: self.size, : self._hidden_size] = grad_states
+        grad[: self.size, self._hidden_size :] = 0
+        grad_recurrent = torch.zeros_like(self._recurrent)
+        unsummed = self.size  # the weights' gradient is owed for the nodes from here on back
+
+        for start, stop, parents, shared in reversed(self._levels):
+            incoming, gates, z = (
+                grad[start:stop],
+                self._gates[start:stop],
+                self._scratch[start:stop],
+            )
+            by_gate[start:stop].mul_(incoming.unsqueeze(1))
+            if isinstance(parents, slice):
+                grad[parents].addcmul_(incoming, z).addmm_(gates, self._recurrent)
+                self._before[start:stop] = self._state[parents]
+            elif shared is None:
+                grad.index_add_(0, parents, z.mul_(incoming).addmm_(gates, self._recurrent))
+            else:
+                distinct, place = shared
+                summed = gates.new_zeros(len(distinct), 3 * width).index_add_(0, place, gates)
+                grad.index_add_(0, parents, z.mul_(incoming))
+                grad.index_add_(0, distinct, summed @ self._recurrent)
+                grad_recurrent.addmm_(summed.T, self._state.index_select(0, distinct))
+                if stop < unsummed:
+                    grad_recurrent.addmm_(self._gates[stop:unsummed].T, self._before[stop:unsummed])
+                unsummed = start
+        rest = slice(self._n_roots, unsummed)
+        grad_recurrent.addmm_(self._gates[rest].T, self._before[rest])
+
+        symbols, n_symbols = torch.cat(self._symbols), len(self._new_table)
+        reads = grad.new_zeros(n_symbols, len(symbols)).scatter_(0, symbols.unsqueeze(0), 1.0)
+        return (
+            reads @ self._gates[nodes],
+            reads @ self._new[nodes].mul_(grad[nodes]),
+            grad_recurrent,
+            grad[: self._n_roots, : self._hidden_size].clone(),
+        )
+
+
+class _Unrolled(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, tree: Tree, *_inputs: Tensor) -> Tensor:
+        context.tree = tree
+        # .data: the tree goes on to write elsewhere in this memory, which autograd would forbid.
+        return tree._state.data[: tree.size, : tree._hidden_size]
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(context: Any, grad_states: Tensor) -> tuple[Tensor | None, ...]:
+        return None, *context.tree._backward(grad_states)

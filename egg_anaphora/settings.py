@@ -1,0 +1,251 @@
+"""Every setting of `play` and `learn`, declared once. The defaults of `play` are `fast`."""
+
+import dataclasses
+import hashlib
+import json
+import math
+from dataclasses import MISSING, dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from .errors import InputError
+from .flags import Parser, check_values, flag, flags_of, read_flags
+from .handcrafted import LANGUAGES
+from .recipes import RECIPES
+from .world import PAPER_MEANINGS, World, build_world
+
+MAX_SEED = 2**32 - 1  # NumPy's limit, which EGG's seeding inherits
+MAX_BATCH_CELLS = 150_000_000  # batch_size × (max_len + 1) × (hidden_size + embed_dim + vocab_size)
+MAX_WORLD_CELLS = 40_000_000  # max(n_meanings, batch_size) × words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What `play` and `learn` have in common."""
+
+    game: ClassVar[str]
+    title_flags: ClassVar[tuple[str, ...]]  # always part of a run's name
+
+    n_subjects: int = flag(15, "subjects in the lexicon", (2, 500), too_low="allows only repeats")
+    n_verbs: int = flag(15, "verbs in the lexicon", (2, 500), too_low="allows only repeats")
+    n_meanings: int = flag(
+        None, f"sentences in the world; by default {PAPER_MEANINGS}, or all if fewer", (12, 500_000)
+    )
+    subject_repeat_rate: float | None = flag(
+        None, "share of training rounds that repeat the subject; by default the world's", (0, 1)
+    )
+    verb_repeat_rate: float | None = flag(
+        None, "share of training rounds that repeat the verb; by default the world's", (0, 1)
+    )
+    data_seed: int = flag(0, "seed of the world and its split", (0, MAX_SEED))
+    random_seed: int = flag(0, "seed of the run", (0, MAX_SEED))
+
+    hidden_size: int = flag(250, "units in each GRU", (1, 2048))
+    embed_dim: int = flag(32, "size of a symbol's embedding", (1, 1024))
+
+    n_epochs: int = flag(16, "epochs to train", (1, 100_000))
+    rounds_per_epoch: int = flag(
+        25_600, "rounds in an epoch; 0 counts by --passes_per_epoch", (0, 100_000_000)
+    )
+    passes_per_epoch: int = flag(
+        0, "if above 0, an epoch is the training split this many times over", (0, 1000)
+    )
+    batch_size: int = flag(256, "rounds in a batch", (1, 100_000))
+    update_freq: int = flag(1, "batches for each update of the weights", (1, 100_000))
+    optimizer: str = flag("adam", "the optimiser", choices=("adam", "sgd", "adagrad"))
+    lr: float = flag(4e-3, "learning rate", (0, 10))
+    lr_decay: float = flag(0.4, "last share of the run, over which the rate falls to 0", (0, 1))
+    weight_decay: float = flag(0.05, "weight decay; with adam it is AdamW's", (0, 10))
+    plain_step: bool = flag(False, "train with the engine's own agents, not the tuned ones")
+    validation_freq: int = flag(1, "epochs between validations; 0 for none", (0, 100_000))
+    load_from_checkpoint: str | None = flag(
+        None, "a checkpoint or run folder whose weights, optimiser and epoch a new run starts from"
+    )
+
+    run_dir: str | None = flag(
+        None, "the run folder; by default named after the settings, under runs/", incidental=True
+    )
+    checkpoint_dir: str | None = flag(
+        None, "put the run folder under this folder instead of runs/", incidental=True
+    )
+    checkpoint_freq: int = flag(
+        0,
+        "also keep the checkpoint of every Nth epoch; the latest is always kept",
+        (0, 100_000),
+        incidental=True,
+    )
+    preemptable: bool = flag(False, "resume after a kill; every run does", incidental=True)
+    tensorboard: bool = flag(False, "write TensorBoard events; every run does", incidental=True)
+    tensorboard_dir: str | None = flag(
+        None, "write the events to a subfolder of this folder instead", incidental=True
+    )
+    engine: str = flag(
+        "auto", "auto takes EGG if installed", choices=("auto", "egg", "builtin"), incidental=True
+    )
+    no_cuda: bool = flag(False, "stay on the CPU even if there is a GPU", incidental=True)
+    n_threads: int | None = flag(
+        None,
+        "CPU threads; by default PyTorch's choice, kept on resuming",
+        (1, 256),
+        incidental=True,
+    )
+    fp16: bool = flag(False, "EGG's flag; refused here", incidental=True)
+    distributed_port: int | None = flag(None, "EGG's flag; refused here", incidental=True)
+
+    def __post_init__(self) -> None:
+        check_values(self)
+        if self.n_meanings is None:
+            every = (self.n_subjects * self.n_verbs) ** 2
+            object.__setattr__(self, "n_meanings", min(PAPER_MEANINGS, every))
+        if self.fp16:
+            raise InputError("--fp16 is refused: the agents train in float32 only; leave it out")
+        if self.distributed_port is not None:
+            raise InputError(
+                "--distributed_port is refused: a run is one process; leave it out, and spread "
+                "seeds over machines with egg_anaphora.sweep"
+            )
+        if self.run_dir and self.checkpoint_dir:
+            raise InputError(
+                "--checkpoint_dir would have no effect: checkpoints go to --run_dir; give only one"
+            )
+        if bool(self.rounds_per_epoch) == bool(self.passes_per_epoch):
+            raise InputError("give one of --rounds_per_epoch and --passes_per_epoch, above 0")
+        if max(self.n_meanings, self.batch_size) * self.n_words > MAX_WORLD_CELLS:
+            raise InputError(
+                f"--n_meanings and --batch_size, each times the {self.n_words} words, may be at "
+                f"most {MAX_WORLD_CELLS}; lower them, --n_subjects or --n_verbs"
+            )
+
+    @property
+    def n_words(self) -> int:
+        return self.n_subjects + self.n_verbs + 2
+
+    def _check_batch(self, vocab_size: int, max_len: int) -> None:
+        cells = self.batch_size * (max_len + 1) * (self.hidden_size + self.embed_dim + vocab_size)
+        if cells > MAX_BATCH_CELLS:
+            raise InputError(
+                f"--batch_size × (--max_len + 1) × (--hidden_size + --embed_dim + --vocab_size) "
+                f"is {cells}, and the limit is {MAX_BATCH_CELLS}; lower one of them"
+            )
+
+    def world(self, **more: Any) -> World:
+        """The world, which must be possible and leave room for an update in each epoch."""
+        world = build_world(
+            self.n_subjects,
+            self.n_verbs,
+            self.n_meanings,
+            self.data_seed,
+            self.subject_repeat_rate,
+            self.verb_repeat_rate,
+            **more,
+        )
+        if self.update_freq > (n_batches := self.batches_per_epoch(world)):
+            raise InputError(
+                f"--update_freq {self.update_freq} is more than the {n_batches} batches of an "
+                f"epoch, so nothing would be learned; use {n_batches} or less"
+            )
+        return world
+
+    def epoch_rounds(self, world: World) -> int:
+        return self.rounds_per_epoch or self.passes_per_epoch * len(world.split("train"))
+
+    def batches_per_epoch(self, world: World) -> int:
+        return math.ceil(self.epoch_rounds(world) / self.batch_size)
+
+    def identity(self) -> dict[str, Any]:
+        """The game, and the settings that say which run of it this is."""
+        names = [name for name, spec in flags_of(self).items() if not spec.incidental]
+        return {name: getattr(self, name) for name in ["game", *names]}
+
+    def name(self) -> str:
+        """Such as play-length_cost=0.15-seed0: the flags that are not at their defaults."""
+        mine = self.identity()
+        titles = {key: mine[key] for key in self.title_flags}
+        recipe = {"recipe": mine["recipe"]} if "recipe" in mine else {}
+        usual = resolve(type(self), titles | recipe).identity()
+        changed = {k: v for k, v in mine.items() if v != usual[k] and k != "random_seed"}
+        if recipe.get("recipe", "fast") != "fast":
+            titles = recipe | titles
+        parts = [self.game]
+        parts += [k if v is True else f"{k}={v}" for k, v in (titles | changed).items()]
+        name = "-".join(parts)
+        if len(name) > 100 or self.load_from_checkpoint:  # too long, or holding a path
+            digest = hashlib.sha256(json.dumps(changed, sort_keys=True).encode()).hexdigest()
+            name = "-".join([*parts[: 1 + len(titles)], digest[:10]])
+        return f"{name}-seed{self.random_seed}"
+
+    def folder(self) -> Path:
+        if self.run_dir:
+            return Path(self.run_dir).expanduser()
+        return Path(self.checkpoint_dir or "runs").expanduser() / self.name()
+
+
+def _default(name: str, value: Any) -> Any:
+    """An inherited flag with another default."""
+    inherited = Settings.__dataclass_fields__[name]
+    return dataclasses.field(default=value, metadata=inherited.metadata)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlaySettings(Settings):
+    """Train a sender and a receiver to communicate, and measure their language."""
+
+    game = "play"
+    title_flags = ("length_cost",)
+
+    length_cost: float = flag(0.0, "α, what each symbol costs the sender", (0, 100))
+    vocab_size: int = flag(26, "symbols, EOS included", (2, 4096), too_low="leaves only EOS")
+    max_len: int = flag(10, "symbols before EOS", (1, 100), too_low="leaves no room for a signal")
+    recipe: str = flag("fast", "a set of defaults; any flag overrides it", choices=tuple(RECIPES))
+    false_pairing: bool = flag(False, "the control world: false pairs take the place of repeats")
+    shared_embeddings: bool = flag(False, "one embedding for each word, whatever its role")
+    uniqueness_top: int = flag(100, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_batch(self.vocab_size, self.max_len)
+
+    def world(self, **more: Any) -> World:
+        return super().world(false_pairing=self.false_pairing, **more)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnSettings(Settings):
+    """Teach a receiver one of the paper's handcrafted languages."""
+
+    game = "learn"
+    title_flags = ("language",)
+
+    language: str = flag(MISSING, "the language to learn", choices=LANGUAGES)
+    hidden_size: int = _default("hidden_size", 64)
+    n_epochs: int = _default("n_epochs", 50)
+    rounds_per_epoch: int = _default("rounds_per_epoch", 0)
+    passes_per_epoch: int = _default("passes_per_epoch", 1)
+    batch_size: int = _default("batch_size", 32)
+    lr: float = _default("lr", 5e-4)
+    lr_decay: float = _default("lr_decay", 0.0)
+    weight_decay: float = _default("weight_decay", 0.0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_batch(vocab_size=28, max_len=10)
+
+
+GAMES: dict[str, type[Settings]] = {"play": PlaySettings, "learn": LearnSettings}
+
+
+def resolve(kind: type[Settings], given: dict[str, Any]) -> Any:
+    """Settings from what was given, over the recipe, over the defaults."""
+    values = RECIPES[given.get("recipe", "fast")].copy()
+    if given.get("rounds_per_epoch"):  # either way to size an epoch displaces the other
+        values["passes_per_epoch"] = 0
+    if given.get("passes_per_epoch"):
+        values["rounds_per_epoch"] = 0
+    return kind(**values | given)
+
+
+def parse(game: str, params: list[str]) -> Any:
+    """The checked settings of `play` or `learn`, from the command line."""
+    kind = GAMES[game]
+    parser = Parser(prog=f"python -m {__package__}.{game}", description=kind.__doc__)
+    return resolve(kind, read_flags(kind, params, parser, RECIPES if game == "play" else {}))

@@ -1,0 +1,16 @@
+import importlib.util
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("WANDB_MODE", "disabled")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    if importlib.util.find_spec("egg") is None:
+        for item in items:
+            if item.get_closest_marker("egg"):
+                item.add_marker(pytest.mark.skip(reason="EGG is not installed"))
