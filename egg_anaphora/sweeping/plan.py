@@ -1,0 +1,98 @@
+"""From grids to jobs. Whatever can be refused is refused here, before anything is written."""
+
+import inspect
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..runs import RunFolder
+from ..settings import Settings, parse
+from ..world import build_world
+from .grids import Grid
+
+MAX_JOBS = 10_000
+# All that `Settings.world` reads.
+_WORLD_FLAGS = (
+    *inspect.signature(build_world).parameters,
+    *("update_freq", "batch_size", "rounds_per_epoch", "passes_per_epoch"),
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run of a sweep."""
+
+    settings: Settings
+    flags: tuple[str, ...]  # as the grid gives them
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def run(self) -> RunFolder:
+        return RunFolder(self.folder)
+
+    @property
+    def n_threads(self) -> int:
+        """One unless the grid says otherwise: results repeat only at equal thread counts."""
+        return self.settings.n_threads or 1
+
+    @property
+    def params(self) -> list[str]:
+        """The whole command line of `play` or `learn`."""
+        threads = [] if self.settings.n_threads else ["--n_threads=1"]
+        return [*self.flags, *threads, f"--run_dir={self.folder}"]
+
+    @property
+    def state(self) -> str:
+        run = self.run
+        return "finished" if run.finished else "unfinished" if run.config_path.exists() else "new"
+
+
+def plan(grids: list[Grid], root: Path) -> list[Job]:
+    """A job for each distinct run of the grids, in their order."""
+    if (size := sum(grid.size for grid in grids)) > MAX_JOBS:
+        raise InputError(
+            f"the grids make {size:,} runs, and the limit is {MAX_JOBS:,}; shorten their lists"
+        )
+    if RunFolder(root).config_path.exists():
+        raise InputError(f"{root} has a config.json, as a run does; give --run_dir another folder")
+    jobs: dict[Path, Job] = {}
+    worlds: set[tuple[Any, ...]] = set()
+    for grid in grids:
+        for flags in grid.commands():
+            try:
+                settings = parse(grid.game, flags)
+                world = tuple(getattr(settings, name, None) for name in _WORLD_FLAGS)
+                if world not in worlds:
+                    settings.world()
+                    worlds.add(world)
+                _check_start(settings)
+            except InputError as error:
+                raise InputError(f"{grid.source}, with {' '.join(flags)}: {error}") from None
+            job = Job(settings, tuple(flags), root / settings.name())
+            _check_same(jobs.setdefault(job.folder, job), job, grid)
+    for job in jobs.values():
+        job.run.check(job.settings.identity())
+        if job.run.finished:
+            job.run.read_result()
+    return list(jobs.values())
+
+
+def _check_start(settings: Settings) -> None:
+    start = settings.load_from_checkpoint
+    if start and not Path(start).expanduser().exists():
+        raise InputError(f"--load_from_checkpoint {start} does not exist; check the path")
+
+
+def _check_same(first: Job, second: Job, grid: Grid) -> None:
+    """A run that is asked for twice is run once, unless the two would have to differ."""
+    for name, value in vars(first.settings).items():
+        if getattr(second.settings, name) != value:
+            raise InputError(
+                f"{grid.source}: two runs differ only in {name}, and would share the folder "
+                f"{first.folder}; give {name} one value, or use a --run_dir for each"
+            )
