@@ -19,6 +19,7 @@ from .tokens import plain_number, split_tokens
 
 MAX_ROWS = 1_000_000
 MAX_SIGNAL_LENGTH = 1_000
+MAX_TOKENS = 20_000  # different words, and different symbols
 MAX_CELLS = 30_000_000  # rows times the longest signal
 
 _REQUIRED = ("subj1", "verb1", "subj2", "verb2", "signal")
@@ -91,7 +92,7 @@ def read_language(
     guesses = columns.get("guess", [])
     return from_tokens(
         {role: columns[role] for role in ROLES if role in columns},
-        _split_signals(columns["signal"], symbol_separator, where),
+        split_signals(columns["signal"], symbol_separator, where),
         [split_tokens(cell) for cell in guesses] if any(guesses) else None,
         columns["split"] if any(columns.get("split", [])) else None,
         eos=eos,
@@ -120,7 +121,10 @@ def from_tokens(
             row = min(map(roles[role].index, gaps))
             raise InputError(f"{where(row)}: {role} is missing; fill it in or remove the row")
     meanings = np.array([[lexicon[word] for word in roles[role]] for role in ROLES]).T
+    check_variety(len(lexicon.words), "words")
     guessed = None if guesses is None else _number_guesses(guesses, meanings, lexicon, where)
+    if guessed is not None and not has_conj:  # there is no conjunction to get wrong
+        guessed[:, CONJ] = meanings[:, CONJ]
     numbers, symbols, notes = _number_signals(signals, None if eos is None else str(eos), where)
     named_splits = None if splits is None else _name_splits(splits, where)
     notes += lexicon.notes[:1]
@@ -137,6 +141,14 @@ def check_size(n_rows: int, longest: int) -> None:
         raise InputError(
             f"{n_rows:,} rows with signals of up to {longest:,} symbols are over the limit of "
             f"{MAX_CELLS:,} for rows times length; use a sample"
+        )
+
+
+def check_variety(count: int, things: str) -> None:
+    if count > MAX_TOKENS:
+        raise InputError(
+            f"{count:,} different {things} are over the limit of {MAX_TOKENS:,}; "
+            "check that the columns hold what their names say, or use a sample"
         )
 
 
@@ -189,7 +201,7 @@ def _name_splits(cells: list[str], where: Where) -> np.ndarray:
     return np.array(names)
 
 
-def _split_signals(cells: list[str], separator: str | None, where: Where) -> list[list[str]]:
+def split_signals(cells: list[str], separator: str | None, where: Where) -> list[list[str]]:
     if separator == "":
         raise InputError("--symbol_separator is empty; use none for one symbol a character")
     shared: dict[str, str] = {}  # one string for each token keeps a large file small in memory
@@ -249,6 +261,7 @@ def _number_signals(
             "If that symbol does not end a signal, use --eos none."
         )
 
+    check_variety(len(symbols) - 1, "symbols")
     odd = np.array([not _INTEGER.fullmatch(symbol) for symbol in symbols])[cut] & (cut != EOS)
     if zero_ends and odd.any():
         row, column = np.argwhere(odd)[0]

@@ -129,7 +129,7 @@ def generate(family_name: str, seed: int) -> KnownLanguage:
 
 
 def _draw_meanings(partners: dict[str, np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    """1,300 to 20,000 draws, in which each role's pairing comes by chance or up to half the time."""
+    """1,300 to 20,000 draws. Each role's pairing is forced in none, 15% or half of them."""
     n_rows = round(1300 * (20_000 / 1300) ** rng.random())
     meanings = np.zeros((n_rows, len(ROLES)), dtype=np.int64)
     for role, (first, second) in MENTIONS.items():

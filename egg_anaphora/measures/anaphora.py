@@ -12,8 +12,15 @@ import numpy as np
 from scipy import sparse
 
 from ..meanings import cut_at_eos
-from .mentions import MENTIONS, AdditiveFit, Mentions, count_matrix, equal_weights
-from .numbering import by_first_use, ngram_numbers
+from .mentions import (
+    MENTIONS,
+    AdditiveFit,
+    Mentions,
+    commonest_ngrams,
+    equal_weights,
+    excess_in_repeats,
+)
+from .numbering import ngram_numbers, places_in, rank_in_group, row_numbers
 
 VERDICTS = ("none", "overt", "elided", "inconclusive")
 
@@ -67,20 +74,11 @@ def anaphora_test(
     """The test for "subject" and for "verb". Shapes: meanings (N, 5), signals (N, L)."""
     signals = cut_at_eos(signals)
     grams = ngram_numbers(signals, len(N_FORMS))
-    counts = [commonest(numbers, most)[0] for numbers, most in zip(grams, N_FORMS, strict=True)]
+    counts = [commonest_ngrams(*size)[0] for size in zip(grams, N_FORMS, strict=True)]
     return {
         role: _test_role(Mentions.of(meanings, role), signals, counts, role_rng)
         for role, role_rng in zip(MENTIONS, rng.spawn(len(MENTIONS)), strict=True)
     }
-
-
-def commonest(numbers: np.ndarray, most: int) -> tuple[sparse.csr_array, np.ndarray]:
-    """Each row's counts (N, F) of the `most` commonest n-grams, and those n-grams' numbers (F,)."""
-    uses = np.bincount(numbers.ravel(), minlength=1)
-    kept = np.argsort(-uses[1:], kind="stable")[:most] + 1
-    column = np.zeros_like(uses)
-    column[kept] = np.arange(1, len(kept) + 1)
-    return count_matrix(column[numbers], len(kept)), kept
 
 
 def choose_referents(mentions: Mentions) -> np.ndarray:
@@ -101,9 +99,7 @@ def displacement(
     Rows with no repeat show which symbols each word brings to each clause. What the repeats lack
     is regressed on that profile: a slope of 1 means one mention is gone, and 0 that both are there.
     """
-    fit = AdditiveFit(mentions, symbol_counts, equal_weights(mentions.pairs) * ~mentions.repeats)
-    groups = np.where(mentions.repeats, _places(referents, mentions.first), -1)
-    residuals = fit.mean_residuals(groups, len(referents))  # (referents, symbols)
+    residuals, fit = excess_in_repeats(mentions, symbol_counts, referents)  # (referents, symbols)
     estimates = []
     for effects in (fit.first_effects[referents], fit.second_effects[referents]):
         profile = effects - effects.mean(axis=0)
@@ -122,7 +118,7 @@ def _test_role(
     rng: np.random.Generator,
 ) -> RoleTest:
     referents = choose_referents(mentions)
-    sentences = _sentence_numbers(mentions)
+    sentences = row_numbers(np.stack([mentions.pairs, *mentions.context], axis=1))
     n_repeats = len(np.unique(sentences[mentions.repeats & np.isin(mentions.first, referents)]))
     sizes = len(referents), n_repeats
     if reason := _too_thin(mentions, signals, *sizes):
@@ -136,7 +132,7 @@ def _test_role(
     fit = AdditiveFit(mentions, values, equal_weights(pairs) * (pairs >= 0))
     pairings = _pairings(referents, np.unique(pairs[pairs >= 0]), mentions.n_words, rng)
     used = np.unique(pairings)
-    residuals = fit.mean_residuals(_places(used, pairs), len(used))
+    residuals = fit.mean_residuals(places_in(used, pairs), len(used))
     pairings = np.searchsorted(used, pairings)
     gain = residuals[pairings[0], -1].mean()
     if gain < MIN_GAIN:
@@ -180,6 +176,8 @@ def _verdict(form: Statistic, shortening: Statistic, displaced: Displacement) ->
     if not (form.holds or shortening.holds):
         if min(form.p_value, shortening.p_value) <= LEVEL:
             return "none", f"repeats differ from false pairings, but by less than {MIN_EFFECT}"
+        if max(form.effect, shortening.effect) >= MIN_EFFECT:
+            return "none", "repeats differ, but false pairings often differ as much"
         return "none", "repeats do not stand out from false pairings"
     if displaced.word_missing is not None and displaced.word_missing < MIN_WORD_MISSING:
         return "none", "repeats stand out, but the word is still said twice"
@@ -187,14 +185,6 @@ def _verdict(form: Statistic, shortening: Statistic, displaced: Displacement) ->
     if form.holds and (not shortening.holds or displaced.added.max() >= min(form.effect, 1) / 2):
         return "overt", "one form stands in for the repeated word, also for held-out words"
     return "elided", "repeats are shorter, and no one form takes the word's place"
-
-
-def _sentence_numbers(mentions: Mentions) -> np.ndarray:
-    """A number for each distinct meaning (N,), from 0 up."""
-    numbers = mentions.first
-    for term in (mentions.second, *mentions.context):
-        numbers = by_first_use(numbers * (term.max(initial=0) + 1) + term)[0]
-    return numbers
 
 
 def _matched_rows(
@@ -205,10 +195,8 @@ def _matched_rows(
     Otherwise rare repeats would stand out from false pairs just by being noisier.
     """
     example = np.unique(sentences, return_index=True)[1]
-    pairs, first = mentions.pairs[example], mentions.first[example]
-    order = np.lexsort((rng.random(len(pairs)), pairs))
-    rank = np.empty_like(order)
-    rank[order] = np.arange(len(order)) - np.searchsorted(pairs[order], pairs[order])
+    first = mentions.first[example]
+    rank = rank_in_group(mentions.pairs[example], rng.random(len(example)))
     quota = np.bincount(first[mentions.repeats[example]], minlength=mentions.n_words)[first]
     return ((rank < quota) | (quota == 0))[sentences]
 
@@ -228,7 +216,7 @@ def _pairings(
         partners[0] = referents
     pairs = referents * n_words + partners
     low, high = np.searchsorted(seen, np.array([referents, referents + 1]) * n_words)
-    return np.where(_places(seen, pairs) >= 0, pairs, seen[rng.integers(low, high, pairs.shape)])
+    return np.where(places_in(seen, pairs) >= 0, pairs, seen[rng.integers(low, high, pairs.shape)])
 
 
 def _held_out_excess(
@@ -252,9 +240,3 @@ def _compare(scores: np.ndarray) -> Statistic:
     """The true pairing's score, and the share of pairings that score as high, up to rounding."""
     as_high = int((scores >= scores[0] - 1e-4).sum())
     return Statistic(round(float(scores[0]), 4) + 0.0, min(1.0, N_TESTS * as_high / len(scores)))
-
-
-def _places(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The index of each value in a sorted array, or -1."""
-    places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
-    return np.where(ordered[places] == values, places, -1)

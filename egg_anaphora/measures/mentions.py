@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..meanings import CONJ, SUBJ1, SUBJ2, VERB1, VERB2
-from .numbering import by_first_use
+from .numbering import by_first_use, places_in
 
 MENTIONS = {"subject": [SUBJ1, SUBJ2], "verb": [VERB1, VERB2]}
 
@@ -76,6 +76,26 @@ class AdditiveFit:
         members = count_matrix(groups[:, None] + 1, n_groups).T.tocsr()
         totals = (members @ self._values).toarray() - (members @ self._design) @ self._effects
         return totals / members.sum(axis=1)[:, None]
+
+
+def excess_in_repeats(
+    mentions: Mentions, values: sparse.csr_array, referents: np.ndarray
+) -> tuple[np.ndarray, AdditiveFit]:
+    """Each referent's repeats (referents, F) less what the rows with no repeat predict; the fit."""
+    fit = AdditiveFit(mentions, values, equal_weights(mentions.pairs) * ~mentions.repeats)
+    groups = np.where(mentions.repeats, places_in(referents, mentions.first), -1)
+    return fit.mean_residuals(groups, len(referents)), fit
+
+
+def commonest_ngrams(
+    numbers: np.ndarray, most: int, among: np.ndarray | slice = slice(None)
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Each row's counts (N, F) of the n-grams commonest `among` some rows, and their numbers."""
+    uses = np.bincount(numbers[among].ravel(), minlength=numbers.max(initial=0) + 1)
+    kept = np.argsort(-uses[1:], kind="stable")[: min(most, np.count_nonzero(uses[1:]))] + 1
+    column = np.zeros_like(uses)
+    column[kept] = np.arange(1, len(kept) + 1)
+    return count_matrix(column[numbers], len(kept)), kept
 
 
 def count_matrix(numbers: np.ndarray, n_columns: int) -> sparse.csr_array:

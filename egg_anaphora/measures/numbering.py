@@ -41,6 +41,28 @@ def ngram_numbers(signals: np.ndarray, longest: int) -> list[np.ndarray]:
     return grams
 
 
+def row_numbers(table: np.ndarray) -> np.ndarray:
+    """A number (N,) for each distinct row of a table (N, C), from 0 up in reading order."""
+    numbers = np.zeros(len(table), dtype=np.int64)
+    for column in table.T:
+        numbers = by_first_use(numbers * len(table) + by_first_use(column)[0])[0]
+    return numbers
+
+
+def rank_in_group(groups: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Each item's place (N,), from 0, when its own group is sorted by key."""
+    order = np.lexsort((keys, groups))
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+def places_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The index of each value in a sorted array, or -1."""
+    places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
+    return np.where(ordered[places] == values, places, -1)
+
+
 def derangement(size: int, rng: np.random.Generator) -> np.ndarray:
     """A uniform random permutation of 0 ... size - 1 that moves every number; size > 1."""
     if size < 2:
