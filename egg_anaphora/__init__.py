@@ -1,1 +1,35 @@
-"""Does anaphora emerge between neural agents? A game for EGG, and a test."""
+"""Does anaphora emerge between neural agents? A game for EGG, and a test.
+
+The public API is the names in `__all__` and each command's `main`; all else is private.
+They are imported on first use, so that analysing a file never waits for PyTorch.
+"""
+
+import importlib
+from typing import Any
+
+from .version import __version__
+
+_PUBLIC = {
+    "agents": ["load_run", "Run"],
+    "analysis": ["analyse_arrays", "analyse_interaction", "analyse_language"],
+    "corpus": ["Language", "read_language"],
+    "errors": ["InputError", "RunError"],
+    "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
+    "games": ["LengthPenalisedGame"],
+    "length_penalty": ["CostSchedule", "LengthPenalisedSender"],
+    "measures.ambiguity": ["predictive_ambiguity"],
+    "measures.length": ["signal_length"],
+    "measures.uniqueness": ["signal_uniqueness"],
+}
+_HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = ["__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

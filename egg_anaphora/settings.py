@@ -201,8 +201,35 @@ class PlaySettings(Settings):
     shared_embeddings: bool = flag(False, "one embedding for each word, whatever its role")
     uniqueness_top: int = flag(100, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000))
 
+    receiver_lr: float | None = flag(None, "the receiver's learning rate, if not --lr", (0, 10))
+    input_lr_factor: float = flag(
+        4.0, "the sender's input layer learns this much faster", (0, 1000)
+    )
+    samples_per_meaning: int = flag(
+        4, "signals drawn for a meaning, each other's baseline; 1 for EGG's running mean", (1, 256)
+    )
+    sender_entropy_coeff: float = flag(0.6, "the sender's entropy bonus at the start", (0, 100))
+    entropy_growth: float = flag(2.5, "the bonus ends this many times as large", (0, 100))
+    cost_start_accuracy: float = flag(0.5, "running accuracy that starts the length cost", (0, 1))
+    cost_deadline: float = flag(0.5, "share of the run after which it starts anyway", (0, 1))
+    cost_ramp: float = flag(0.25, "share of the run over which it rises to α", (0, 1))
+    input_init_std: float = flag(
+        0.5, "spread of the sender's input weights; 0 for PyTorch's", (0, 10)
+    )
+    output_init_gain: float = flag(
+        2.0, "spread of the sender's output weights × √hidden_size; 0 for PyTorch's", (0, 100)
+    )
+    eos_init_penalty: float = flag(3.0, "taken from the sender's first bias for EOS", (0, 100))
+    update_gate_bias: float = flag(1.5, "added to both GRUs' first update-gate bias", (0, 10))
+    symbol_init_gain: float = flag(3.0, "factor on both GRUs' first input weights", (0, 100))
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.batch_size % self.samples_per_meaning:
+            raise InputError(
+                f"--batch_size {self.batch_size} must be a multiple of --samples_per_meaning "
+                f"{self.samples_per_meaning}; change one of them"
+            )
         self._check_batch(self.vocab_size, self.max_len)
 
     def world(self, **more: Any) -> World:
@@ -242,6 +269,15 @@ def resolve(kind: type[Settings], given: dict[str, Any]) -> Any:
     if given.get("passes_per_epoch"):
         values["rounds_per_epoch"] = 0
     return kind(**values | given)
+
+
+def from_config(config: dict[str, Any], path: Path) -> Any:
+    """The settings that a config.json records."""
+    try:
+        kind = GAMES[config["game"]]
+        return kind(**{name: config[name] for name in flags_of(kind)})
+    except (KeyError, TypeError, InputError) as error:
+        raise InputError(f"{path} is damaged ({error!r}); restore it") from error
 
 
 def parse(game: str, params: list[str]) -> Any:

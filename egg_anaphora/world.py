@@ -23,8 +23,11 @@ class World:
     splits: np.ndarray  # (N,) names from SPLITS
     frequencies: np.ndarray | None  # (n_train,) probabilities in training; None if all are equal
 
+    def rows(self, split: str) -> np.ndarray:
+        return np.flatnonzero(self.splits == split)
+
     def split(self, name: str) -> np.ndarray:
-        return self.meanings[self.splits == name]
+        return self.meanings[self.rows(name)]
 
 
 def lexicon(n_subjects: int, n_verbs: int) -> tuple[str, ...]:

@@ -1,0 +1,55 @@
+"""The reconstruction loss, and the two ways to turn costs into REINFORCE's advantages."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def reconstruction_loss(
+    _sender_input: Any,
+    _message: Any,
+    _receiver_input: Any,
+    receiver_output: Tensor,
+    labels: Tensor,
+    _aux_input: Any,
+) -> tuple[Tensor, dict[str, Tensor]]:
+    """Cross-entropy (B,) in nats, the mean over roles, of logits (B, 5 × words) for labels (B, 5).
+
+    `acc` is 1 where all roles are right, and `role_acc` the share that are.
+    """
+    logits = receiver_output.view(labels.numel(), -1)
+    loss = F.cross_entropy(logits, labels.flatten(), reduction="none").view_as(labels)
+    is_right = logits.argmax(dim=1).view_as(labels) == labels
+    return loss.mean(dim=1), {
+        "acc": is_right.all(dim=1).float(),
+        "role_acc": is_right.float().mean(dim=1),
+    }
+
+
+class RunningMean(nn.Module):
+    """EGG's baseline: the mean cost of all earlier batches. It is saved with the weights."""
+
+    mean: Tensor
+    count: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(()))
+        self.register_buffer("count", torch.zeros((), dtype=torch.long))
+
+    def update(self, costs: Tensor) -> None:
+        self.count += 1
+        self.mean += (costs.mean() - self.mean) / self.count
+
+
+def standardised(costs: Tensor, samples: int) -> Tensor:
+    """Costs (B,) less the mean of their meaning's `samples` adjacent rows, over their spread.
+
+    This is the leave-one-out advantage, scaled to a root mean square of 1 for each meaning.
+    """
+    by_meaning = costs.view(-1, samples)
+    centred = by_meaning - by_meaning.mean(dim=1, keepdim=True)
+    spread = centred.square().mean(dim=1, keepdim=True).sqrt()
+    return (centred / (spread + 1e-6)).flatten()

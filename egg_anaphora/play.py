@@ -1,0 +1,21 @@
+"""python -m egg_anaphora.play: a sender and a receiver invent a language."""
+
+import sys
+
+from .errors import command
+from .settings import parse
+
+
+@command
+def main(params: list[str]) -> None:
+    settings = parse("play", params)
+    world = settings.world()
+    # PyTorch takes seconds to import, so bad flags are refused first.
+    from .experiments import Communication
+    from .launch import launch
+
+    launch(settings, world, Communication)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
