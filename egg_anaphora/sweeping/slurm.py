@@ -52,7 +52,7 @@ def on_cluster() -> bool:
     if sbatch is None or "SLURM_JOB_ID" in os.environ:
         return False
     # Without a configuration, Slurm's commands would search the network for one.
-    folders = ["/etc/slurm", "/etc/slurm-llnl", "/run/slurm/conf", Path(sbatch).parent / "../etc"]
+    folders = ["/etc/slurm", "/etc/slurm-llnl", "/run/slurm/conf", f"{Path(sbatch).parent}/../etc"]
     named = "SLURM_CONF" in os.environ or "SLURM_CONF_SERVER" in os.environ
     found = any(Path(folder, "slurm.conf").exists() for folder in folders)
     return (named or found) and slurm_answers()

@@ -1,0 +1,84 @@
+"""Write DIR/report.html from the runs under DIR, with its tables and figures as files."""
+
+import sys
+from pathlib import Path
+
+from .errors import InputError, command
+from .flags import Parser
+from .reporting.collect import Run, Setting, collect
+from .reporting.conditions import rank, spell
+from .reporting.page import FILES, build_report, write_report
+
+
+@command
+def main(params: list[str]) -> None:
+    options = _parser().parse_args(params)
+    root = Path(options.dir).expanduser()
+    out = Path(options.out_dir).expanduser() if options.out_dir else root
+    for path in (out / FILES, out, *out.parents):
+        if path.is_file():
+            raise InputError(f"{path} is a file, not a folder; move it, or give another --out_dir")
+    runs, remarks = collect(root)
+    everything = {run.name for run in runs}
+    for choice in options.where:
+        runs = _select(runs, choice)
+    unwanted = everything - {run.name for run in runs}
+    report = build_report(runs, [r for r in remarks if r.run not in unwanted], options.map)
+    title = root.resolve().name + "".join(f", {choice}" for choice in options.where)
+    page = write_report(report, title.encode(errors="replace").decode(), out)
+    for remark in report.remarks:
+        line = f"{remark.kind}: {remark.run}: {remark.text}"
+        print("".join(c if c.isprintable() else "?" for c in line), file=sys.stderr)
+    n_runs = sum(len(condition.runs) for condition in report.conditions)
+    print(f"Wrote {page} and {out / FILES}/ (runs: {n_runs}, conditions: {len(report.conditions)})")
+
+
+def _select(runs: list[Run], choice: str) -> list[Run]:
+    """The runs with one of the values, and all runs of a game that has no such setting."""
+    name, equals, values = choice.partition("=")
+    name = name.strip()
+    concerned = [run for run in runs if name in run.settings]
+    if not equals or not concerned:
+        raise InputError(f"--where {choice} names no setting of these runs; write FLAG=VALUE")
+    present = sorted({run.settings[name] for run in concerned}, key=rank)
+    wanted = []
+    for text in map(str.strip, values.split(",")):
+        if not (matches := [value for value in present if _means(text, value)]):
+            there = ", ".join(map(spell, present))
+            raise InputError(f"--where {choice}: no run has {text!r}; {name} is one of {there}")
+        wanted += matches
+    games = {run.game for run in concerned}
+    return [run for run in runs if run.game not in games or run.settings.get(name) in wanted]
+
+
+def _means(text: str, value: Setting) -> bool:
+    try:
+        return float(text) == value
+    except ValueError:
+        return spell(value) in (text, text.lower())
+
+
+def _parser() -> Parser:
+    parser = Parser(prog=f"python -m {__package__}.report", description=__doc__)
+    parser.add_argument("dir", metavar="DIR", help="a folder with runs at any depth")
+    parser.add_argument(
+        "--map",
+        nargs=2,
+        action="append",
+        metavar="FLAG",
+        help="two settings of play to map anaphora over, across and up, such as length_cost "
+        "vocab_size; may be repeated (default: the two with most values)",
+    )
+    parser.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="FLAG=VALUE[,VALUE]",
+        help="keep only the runs with one of these values; may be repeated",
+    )
+    parser.add_argument("--out_dir", metavar="OUT", help="write the report here (default: DIR)")
+    return parser
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

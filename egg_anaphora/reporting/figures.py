@@ -1,0 +1,94 @@
+"""The paper's Figures 4 and 5, uniqueness beside its control, and measures by group."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from ..measures.uniqueness import NGRAMS
+from .conditions import Condition
+from .drawing import Picture, finish, legend, mark, panels, wrap
+from .learnability import FIGURE_4
+from .tables import AMBIGUITY_GROUPS, CONTENT_ROLES, group_name
+
+_MARKS = "Means and 95% intervals; faint dots are seeds."
+
+
+def figure_4(learn: list[Condition]) -> Picture:
+    epochs = [int(epoch) for c in learn for epoch in c.values("figure4_epoch") if epoch]
+    span = " to ".join(map(str, sorted({min(epochs), max(epochs)})))
+    when = (
+        "Each seed is taken at the first epoch at which all its languages are perfect on the "
+        f"test split, or else at the last (here epoch {span})."
+    )
+    return _ambiguity(learn, FIGURE_4, 4, "the handcrafted languages", when)
+
+
+def figure_5(play: list[Condition]) -> Picture:
+    when = "It is taken after training."
+    return _ambiguity(play, "predictive_ambiguity", 5, "the emergent languages", when)
+
+
+def uniqueness_figure(conditions: list[Condition]) -> Picture:
+    labels = [wrap(condition.label, 34) for condition in conditions]
+    row_height = max(0.32, 0.14 * max(label.count("\n") + 1 for label in labels))
+    figure, row = panels(3, 0.8 + row_height * len(conditions), sharex=True, sharey=True)
+    for axes, ngram in zip(row, NGRAMS, strict=True):
+        axes.axvline(0, color="0.8", linewidth=0.7)
+        for place, condition in enumerate(conditions):
+            for series, key in enumerate(("signal_uniqueness", "uniqueness_control")):
+                values = condition.values(f"{key}/{ngram}")
+                mark(axes, place + 0.3 * (series - 0.5), values, series, sideways=True)
+        axes.set(title=f"{ngram.capitalize()}s", xlabel="Signal uniqueness")
+    row[0].set_yticks(range(len(labels)), labels)
+    row[0].set_ylim(len(labels) - 0.5, -0.5)
+    legend(figure, ["True repeats", "False pairings (the control)"])
+    caption = f"Signal uniqueness for true repeats and for false pairings. {_MARKS}"
+    return finish(figure, "uniqueness", "Uniqueness and its control", caption)
+
+
+def groups_figure(play: list[Condition]) -> Picture:
+    groups = (*AMBIGUITY_GROUPS, "fully_redundant")
+    names = [group_name(group).replace(" ", "\n").replace("-", "-\n") for group in groups]
+    figure, (length, accuracy) = panels(2, 2.3)
+    _dots(length, play, [f"signal_length_by_split/test/{group}" for group in groups], names)
+    _dots(accuracy, play, [f"accuracy_by_group/test/{group}" for group in groups], names)
+    length.set(title="(a) Signal length", ylabel="Symbols before EOS")
+    length.set_ylim(bottom=max(length.get_ylim()[0], 0))
+    accuracy.set(title="(b) Accuracy", ylabel="Exact match")
+    accuracy.yaxis.set_major_formatter(PercentFormatter(1))
+    low, high = accuracy.get_ylim()
+    margin = 0.04 * (min(high, 1) - max(low, 0))
+    accuracy.set_ylim(max(low, -margin), min(high, 1 + margin))
+    legend(figure, [condition.label for condition in play])
+    caption = f"Signal length and accuracy on the test split, by redundancy group. {_MARKS}"
+    return finish(figure, "groups", "Held-out meanings by group", caption)
+
+
+def _ambiguity(conditions: list[Condition], key: str, number: int, of: str, when: str) -> Picture:
+    figure, row = panels(3, 2.2, sharey=True)
+    repeated = {"redundant_subject": "subj2", "redundant_verb": "verb2"}
+    for letter, axes, group in zip("abc", row, AMBIGUITY_GROUPS, strict=True):
+        if group in repeated:
+            place = CONTENT_ROLES.index(repeated[group])
+            axes.axvspan(place - 0.5, place + 0.5, color="0.94", linewidth=0)
+        _dots(axes, conditions, [f"{key}/{group}/{role}" for role in CONTENT_ROLES], CONTENT_ROLES)
+        axes.set_title(f"({letter}) {group_name(group)}")
+    row[0].set_ylabel("Predictive ambiguity (nats)")
+    row[0].set_ylim(bottom=0)
+    legend(figure, [condition.label for condition in conditions])
+    caption = (
+        f"Predictive ambiguity in {of}, by role, on the training split. The repeated role is "
+        f"shaded. {when} {_MARKS} The paper prints no numbers for this figure."
+    )
+    return finish(figure, f"figure{number}", f"Figure {number}: ambiguity in {of}", caption)
+
+
+def _dots(axes: Axes, conditions: list[Condition], keys: list[str], names: Sequence[str]) -> None:
+    step = min(0.2, 0.8 / len(conditions))
+    for series, condition in enumerate(conditions):
+        shift = step * (series - (len(conditions) - 1) / 2)
+        for place, key in enumerate(keys):
+            mark(axes, place + shift, condition.values(key), series)
+    axes.set_xticks(range(len(keys)), names)
+    axes.set_xlim(-0.5, len(keys) - 0.5)

@@ -1,0 +1,132 @@
+"""A table, and its text for the page, for spreadsheets and for LaTeX."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .statistics import Interval
+
+
+class Number(NamedTuple):
+    """A value for the CSV, and how it reads."""
+
+    value: float
+    text: str
+
+
+Cell = str | int | Number | Interval | None
+
+
+class Row(NamedTuple):
+    cells: Sequence[Cell]
+    published: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its files
+    title: str
+    caption: str
+    columns: Sequence[str]
+    rows: list[Row]
+    spec: str | dict[str, str] = ".3f"  # how intervals read, in all columns or by column
+
+    def texts(self, row: Row) -> list[str]:
+        specs = self.spec if isinstance(self.spec, dict) else dict.fromkeys(self.columns, self.spec)
+        cells = zip(row.cells, self.columns, strict=True)
+        return [_text(cell, specs.get(column, ".3f")) for cell, column in cells]
+
+    def holds(self, kind: type) -> list[bool]:
+        """For each column, whether any of its cells is of this kind."""
+        places = range(len(self.columns))
+        return [any(isinstance(row.cells[at], kind) for row in self.rows) for at in places]
+
+    @property
+    def is_text(self) -> list[bool]:
+        return self.holds(str)
+
+
+def signed(value: float, spec: str) -> str:
+    """With a true minus sign, and none on a value that rounds to 0."""
+    text = format(abs(value), spec)
+    return "−" + text if value < 0 and text.strip("0.%") else text
+
+
+def _text(cell: Cell, spec: str) -> str:
+    if isinstance(cell, Interval):
+        half = "" if cell.high is None else f" ± {cell.high - cell.mean:{spec}}"
+        return signed(cell.mean, spec) + half
+    return "–" if cell is None else cell.text if isinstance(cell, Number) else str(cell)
+
+
+def to_csv(table: Table) -> str:
+    """An interval takes four columns: the mean, low, high and n."""
+    wide = table.holds(Interval)
+    header = []
+    for column, is_wide in zip(table.columns, wide, strict=True):
+        header += [column, *(f"{column} {part}" for part in ("low", "high", "n") if is_wide)]
+    lines: list[Sequence[object]] = [header]
+    for row in table.rows:
+        line: list[object] = []
+        for cell, is_wide in zip(row.cells, wide, strict=True):
+            value = cell.value if isinstance(cell, Number) else cell
+            line += cell if isinstance(cell, Interval) else [value, *[None] * 3 * is_wide]
+        lines.append(line)
+    return csv_text(lines)
+
+
+def csv_text(lines: Iterable[Sequence[object]]) -> str:
+    """Numbers to five significant digits, and text that a spreadsheet won't take for a formula."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, line) for line in lines)
+    return text.getvalue()
+
+
+_ASCII = str.maketrans({"α": "alpha", "−": "-", "\r": " ", "\0": " "})
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.5g}"
+    if isinstance(value, str):
+        value = value.translate(_ASCII)  # Excel would garble ours
+        return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return value
+
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"α": r"$\alpha$", "±": r"$\pm$", "≥": r"$\geq$", "−": "$-$", "–": "--"}
+    | dict.fromkeys(map(chr, range(32)), " ")
+)
+
+
+def to_latex(table: Table) -> str:
+    """A float that needs booktabs and graphicx, and shrinks to the line's width if it must."""
+
+    def line(cells: Iterable[str], italic: bool = False) -> str:
+        escaped = (cell.translate(_LATEX) for cell in cells)
+        return " & ".join(rf"\textit{{{cell}}}" if italic else cell for cell in escaped) + r" \\"
+
+    alignment = "".join("l" if is_text else "r" for is_text in table.is_text)
+    lines = [
+        r"% \usepackage{booktabs, graphicx}",
+        r"\begin{table}",
+        r"\centering",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        line(table.columns),
+        r"\midrule",
+        *(line(table.texts(row), row.published) for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}}",
+        rf"\caption{{{table.caption.translate(_LATEX)}}}",
+        rf"\label{{tab:{table.name}}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,204 @@
+"""A map of two settings: where anaphora emerges, beside accuracy and shortening."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from ..errors import InputError
+from .collect import Setting
+from .conditions import Condition, chosen, describe, families, rank, short, spell, varying
+from .drawing import WIDTH, Picture, finish, wrap
+from .formats import Row, Table, signed
+from .statistics import Interval, interval
+
+MAX_VALUES = 20  # along one side
+MAX_LAYERS = 3
+
+
+class Square(NamedTuple):
+    """The runs at one place of the map."""
+
+    n_conditions: int
+    n_runs: int
+    n_anaphoric: int
+    n_inconclusive: int  # not anaphoric, and inconclusive for a role
+    accuracy: Interval | None
+    shortening: Interval | None
+
+
+@dataclass(frozen=True)
+class Map:
+    across: str
+    up: str
+    xs: list[Setting]
+    ys: list[Setting]
+    layers: list[tuple[str, dict[tuple[Setting, Setting], Square]]]  # a title, and its squares
+    pooled: list[str]  # other settings that differ within a layer
+
+    @property
+    def name(self) -> str:
+        return f"map-{self.across}-{self.up}"
+
+
+def swept(play: list[Condition]) -> list[str]:
+    """The settings that were varied in their own right, those with most values first."""
+    own = set(varying(chosen("play", c.settings) for c in play))
+    names = [name for name in varying(c.settings for c in play) if name in own]
+    return sorted(names, key=lambda name: -len(_values(play, name)))
+
+
+def default_axes(play: list[Condition]) -> list[list[str]]:
+    names = [n for n in swept(play) if n.isidentifier() and len(_values(play, n)) <= MAX_VALUES]
+    return [names[:2]] if len(names) > 1 else []
+
+
+def build_map(play: list[Condition], across: str, up: str) -> Map:
+    """A few combinations of the other settings get a layer each; more than that are pooled."""
+    _check(play, across, up)
+    layers = families(play, across, up)
+    if len(layers) > MAX_LAYERS:  # the control world is never pooled with the true one
+        is_control = [bool(c.settings.get("false_pairing")) for c in play]
+        if "false_pairing" in (across, up):
+            is_control = [False] * len(play)
+        sides = list(zip(play, is_control, strict=True))
+        layers = [[c for c, side in sides if side == one] for one in sorted(set(is_control))]
+    others = [name for name in swept(play) if name not in (across, up)]
+    pooled = [name for name in others if any(name in swept(layer) for layer in layers)]
+    titled = []
+    for layer in layers:
+        places = defaultdict(list)
+        for condition in layer:
+            places[condition.settings.get(across), condition.settings.get(up)].append(condition)
+        title = describe(layer[0].settings, [name for name in others if name not in pooled])
+        titled.append((title, {place: _square(found) for place, found in places.items()}))
+    return Map(across, up, _values(play, across), _values(play, up), titled, pooled)
+
+
+def map_table(found: Map) -> Table:
+    rows = [
+        Row([spell(x), spell(y), title or None, *squares[x, y]])
+        for title, squares in found.layers
+        for x in found.xs
+        for y in found.ys
+        if (x, y) in squares
+    ]
+    counts = ["Conditions", "Runs", "Anaphoric", "Inconclusive"]
+    return Table(
+        f"{found.name}_values",
+        "The values of the map",
+        "Where a place pools several conditions, its intervals are over all their runs.",
+        [found.across, found.up, "With", *counts, "Test accuracy", "Shortening"],
+        rows,
+        {"Test accuracy": ".1%", "Shortening": ".2f"},
+    )
+
+
+def map_figure(found: Map) -> Picture:
+    width = max(WIDTH, 1 + 3 * (0.42 * len(found.xs) + 0.2))
+    height = len(found.layers) * (0.95 + 0.36 * len(found.ys))
+    figure = Figure(figsize=(width, height), layout="constrained")
+    squares = [square for _, layer in found.layers for square in layer.values()]
+    most = max([1.0, *(abs(s.shortening.mean) for s in squares if s.shortening)])
+    views: list[tuple[str, Callable[[Square], tuple[float, str] | None], str, Normalize]] = [
+        ("Runs with anaphora", _share, "Purples", Normalize(-0.08, 1.1)),
+        ("Test accuracy (%)", _accuracy, "Greens", Normalize(0.45, 1.15, clip=True)),
+        ("Shortening (symbols)", _shortening, "RdBu", Normalize(-1.2 * most, 1.2 * most)),
+    ]
+    parts: Any = figure.subfigures(len(found.layers), 1, squeeze=False)
+    for part, (title, layer) in zip(parts[:, 0], found.layers, strict=True):
+        if title:
+            part.suptitle(wrap(title, 110), fontweight="bold", fontsize=8.5)
+        row = part.subplots(1, len(views), sharey=True)
+        for axes, (name, view, colours, norm) in zip(row, views, strict=True):
+            _frame(axes, found, name)
+            for (x, y), square in layer.items():
+                value, text = view(square) or (None, "–")
+                colour = (1, 1, 1, 1) if value is None else colormaps[colours](norm(value))
+                _fill(axes, found.xs.index(x), found.ys.index(y), colour, text)
+        row[0].set_ylabel(short(found.up))
+    caption = (
+        "Left: the runs whose verdict is overt or elided for a role, of all runs. Middle: mean "
+        "test accuracy. Right: how many symbols shorter fully redundant test meanings are than "
+        "non-redundant ones. Hatched places were not run."
+    )
+    if any(square.n_inconclusive for square in squares):
+        caption += " A ? marks a place with an inconclusive run."
+    if any(square.n_conditions > 1 for square in squares):
+        caption += " A * marks a place that pools several conditions."
+    if found.pooled:
+        caption += f" The runs also differ in {', '.join(found.pooled)}."
+    title = f"Anaphora by {short(found.across)} and {short(found.up)}"
+    return finish(figure, found.name, title, caption)
+
+
+def _check(play: list[Condition], across: str, up: str) -> None:
+    if not play:
+        raise InputError("--map needs finished runs of play, and there are none; leave it out")
+    if across == up:
+        raise InputError(f"--map names {across} twice; give two different settings")
+    for name in (across, up):
+        if not (name.isidentifier() and any(name in c.settings for c in play)):
+            choice = ", ".join(swept(play)) or "nothing but the seed"
+            raise InputError(f"--map can't use {name!r}; these runs differ in {choice}")
+        if (n_values := len(_values(play, name))) > MAX_VALUES:
+            raise InputError(
+                f"--map {name} has {n_values} values, and the limit is {MAX_VALUES}; "
+                "choose some with --where"
+            )
+
+
+def _values(play: list[Condition], name: str) -> list[Setting]:
+    return sorted({condition.settings.get(name) for condition in play}, key=rank)
+
+
+def _square(conditions: list[Condition]) -> Square:
+    runs = [run for condition in conditions for run in condition.runs]
+    return Square(
+        len(conditions),
+        len(runs),
+        sum(run.is_anaphoric() for run in runs),
+        sum("inconclusive" in run.verdicts() and not run.is_anaphoric() for run in runs),
+        interval(run.numbers.get("accuracy/test") for run in runs),
+        interval(run.shortening() for run in runs),
+    )
+
+
+def _share(square: Square) -> tuple[float, str]:
+    marks = "?" * bool(square.n_inconclusive) + "*" * (square.n_conditions > 1)
+    return square.n_anaphoric / square.n_runs, f"{square.n_anaphoric}/{square.n_runs}{marks}"
+
+
+def _accuracy(square: Square) -> tuple[float, str] | None:
+    return square.accuracy and (square.accuracy.mean, f"{100 * square.accuracy.mean:.1f}")
+
+
+def _shortening(square: Square) -> tuple[float, str] | None:
+    return square.shortening and (square.shortening.mean, signed(square.shortening.mean, ".2f"))
+
+
+def _frame(axes: Axes, found: Map, title: str) -> None:
+    size = len(found.xs), len(found.ys)
+    axes.add_patch(Rectangle((-0.5, -0.5), *size, fc="white", ec="0.85", hatch="////", lw=0))
+    across = [wrap(spell(x), 16) for x in found.xs]
+    crowded = max(map(len, across)) > 6
+    axes.set_xticks(range(size[0]), across, rotation=90 * crowded)
+    axes.set_yticks(range(size[1]), [wrap(spell(y), 16) for y in found.ys])
+    axes.set(xlim=(-0.5, size[0] - 0.5), ylim=(-0.5, size[1] - 0.5))
+    axes.set(title=title, xlabel=short(found.across))
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+
+
+def _fill(axes: Axes, x: int, y: int, colour: Any, text: str) -> None:
+    axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=colour, ec="white", lw=1))
+    is_dark = np.dot(colour[:3], [0.299, 0.587, 0.114]) < 0.5
+    ink = "white" if is_dark else "black"
+    axes.text(x, y, text, ha="center", va="center", fontsize=7.5, color=ink)

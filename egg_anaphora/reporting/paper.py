@@ -1,0 +1,65 @@
+"""What Edwards, Rohde & Conklin (2023) published, and the settings that it applies to."""
+
+from typing import Any
+
+NAMES: dict[Any, str] = {
+    "no_elision": "No Elision",
+    "pronoun": "Pronoun",
+    "pro_drop": "Pro-drop",
+    0: "Control",
+    0.15: "+Efficiency",
+}
+
+_WORLD = {
+    "n_subjects": 15,
+    "n_verbs": 15,
+    "n_meanings": 20_000,
+    "subject_repeat_rate": None,
+    "verb_repeat_rate": None,
+}
+# A play run may have any recipe. Epochs to 100% depend on the schedule, so a learn run may not.
+SETTINGS: dict[str, dict[str, Any]] = {
+    "play": _WORLD
+    | {"hidden_size": 250, "embed_dim": 32, "vocab_size": 26, "max_len": 10}
+    | {"false_pairing": False, "shared_embeddings": False},
+    "learn": _WORLD
+    | {"hidden_size": 64, "embed_dim": 32, "optimizer": "adam", "lr": 5e-4, "batch_size": 32}
+    | {"passes_per_epoch": 1, "update_freq": 1, "lr_decay": 0, "weight_decay": 0}
+    | {"load_from_checkpoint": None},
+}
+UNIQUENESS_TOP = 100
+N_SEEDS = 10
+
+# A mean, and half of its 95% interval where the paper gives one.
+Published = tuple[float, float | None]
+
+TABLE_1: dict[str, Published] = {
+    "No Elision": (11.3, None),
+    "Pronoun": (15.3, None),
+    "Pro-drop": (24.3, None),
+}
+TABLE_2: dict[str, list[Published]] = {  # unigram, bigram, trigram
+    "No Elision": [(0.0, None), (0.0, None), (0.0, None)],
+    "Pronoun": [(0.0, None), (0.265, None), (0.297, None)],
+    "Pro-drop": [(0.0, None), (0.0, None), (0.119, None)],
+    "Control": [(0.0, 0.0), (0.148, 0.0660), (0.183, 0.0541)],
+    "+Efficiency": [(0.0, 0.0), (0.210, 0.0397), (0.198, 0.0691)],
+}
+TABLE_3_GROUPS = ("all", "partially_redundant", "fully_redundant", "non_redundant")
+TABLE_3: dict[str, list[Published]] = {
+    "Control": [(9.92, 0.041), (9.91, 0.043), (9.92, 0.041), (9.92, 0.041)],
+    "+Efficiency": [(9.58, 0.244), (9.51, 0.255), (9.35, 0.260), (9.63, 0.242)],
+}
+EPOCH_TESTS: dict[tuple[str | None, str | None], str] = {
+    ("No Elision", "Pronoun"): "t(18) = -4.35, p < 0.05",
+    ("Pronoun", "Pro-drop"): "t(18) = -6.19, p < 0.05",
+}
+PRESSURE_LENGTH_TEST = "t(18) = 2.47, p < 0.05"
+REDUNDANT_LENGTH_TEST = "t(18) = -0.683, p = 0.503"
+
+
+def condition_name(game: str, settings: dict[str, Any]) -> str | None:
+    """The paper's name for the condition, if it is one of the paper's."""
+    if any(settings.get(name) != value for name, value in SETTINGS[game].items()):
+        return None
+    return NAMES.get(settings.get("language" if game == "learn" else "length_cost"))

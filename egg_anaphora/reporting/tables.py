@@ -1,0 +1,254 @@
+"""The paper's Tables 1 to 3, and the tables that it does not have."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ..meanings import GROUPS, ROLES, SPLITS
+from ..measures.uniqueness import NGRAMS
+from . import paper
+from .collect import TESTED_ROLES, Run
+from .conditions import Condition, chosen, describe
+from .formats import Cell, Number, Row, Table, signed
+from .learnability import epochs_needed, n_perfect
+from .statistics import Interval, interval
+
+FALSE_PAIRS = "false_pairs/"
+CONTENT_ROLES = tuple(role for role in ROLES if role != "conj")
+AMBIGUITY_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb")
+
+
+def group_name(group: str) -> str:
+    return group.replace("non_", "non-").replace("_", " ").capitalize()
+
+
+def p_value(p: float | None) -> Number | None:
+    return None if p is None else Number(p, "< 0.001" if p < 0.001 else f"{p:.3f}")
+
+
+def number(value: float | None, spec: str) -> Number | None:
+    return None if value is None else Number(value, signed(value, spec))
+
+
+def conditions_table(conditions: list[Condition]) -> Table:
+    rows = []
+    for condition in conditions:
+        game, settings = condition.game, condition.settings
+        own = [name for name in chosen(game, settings) if name not in ("language", "recipe")]
+        recipe = str(settings["recipe"]) if "recipe" in settings else None
+        cells: list[Cell] = [condition.label, game, len(condition.runs), recipe]
+        rows.append(Row([*cells, condition.paper_name, describe(settings, own) or None]))
+    return Table(
+        "conditions",
+        "Conditions",
+        "Runs that differ only in their seed. A condition is the paper's if it has the paper's "
+        "world, networks, channel and α, with either recipe; for learn, also its optimisation.",
+        ["Condition", "Game", "Seeds", "Recipe", "In the paper", "Settings not at their default"],
+        rows,
+    )
+
+
+def table_1(learn: list[Condition]) -> Table:
+    rows = []
+    for condition in learn:
+        epochs, perfect = interval(epochs_needed(condition)), n_perfect(condition)
+        label = condition.label + (" (at least)" if perfect < len(condition.runs) else "")
+        rows.append(Row([label, len(condition.runs), perfect, epochs]))
+        if condition.paper_name:
+            mean = paper.TABLE_1[condition.paper_name]
+            rows.append(_published(condition, [mean], before=[paper.N_SEEDS]))
+    return Table(
+        "table1",
+        "Table 1: epochs to learn each language",
+        "The first epoch, counted from 1, with 100% accuracy on the test split. A run that never "
+        "got there counts as one epoch more than it had, which makes its row a lower bound. The "
+        "authors' code counts from 0, so the published values may be one lower.",
+        ["Language", "Seeds", "Reached 100%", "Epochs"],
+        rows,
+        ".1f",
+    )
+
+
+def table_2(conditions: list[Condition]) -> Table:
+    rows = []
+    for condition in conditions:
+        rows.append(_row(condition, [f"signal_uniqueness/{ngram}" for ngram in NGRAMS]))
+        top = condition.settings.get("uniqueness_top", paper.UNIQUENESS_TOP)
+        if condition.paper_name and top == paper.UNIQUENESS_TOP:
+            rows.append(_published(condition, paper.TABLE_2[condition.paper_name]))
+    return Table(
+        "table2",
+        "Table 2: signal uniqueness",
+        "Signal uniqueness (Eq. 3) on the training split. In the handcrafted languages each seed "
+        "draws its own lexicon. Pronoun's two anaphors occur nowhere else, so its unigram value "
+        "can't be the published 0.",
+        ["Condition", "Seeds", *map(str.capitalize, NGRAMS)],
+        rows,
+    )
+
+
+def table_3(play: list[Condition]) -> Table:
+    rows = []
+    for condition in play:
+        rows.append(_row(condition, [f"signal_length/{group}" for group in paper.TABLE_3_GROUPS]))
+        if condition.paper_name:
+            rows.append(_published(condition, paper.TABLE_3[condition.paper_name]))
+    return Table(
+        "table3",
+        "Table 3: signal length",
+        "Mean signal length on the training split. Ours counts the symbols before EOS. The "
+        "published values count EOS and cut signals at 9 symbols: both have a ceiling of 10, but "
+        "below it the paper's count is one higher.",
+        ["Condition", "Seeds", *map(group_name, paper.TABLE_3_GROUPS)],
+        rows,
+        ".2f",
+    )
+
+
+def accuracy_table(conditions: list[Condition]) -> Table:
+    return Table(
+        "accuracy",
+        "Accuracy",
+        "The share of meanings with all five roles right, after training, with greedy signals.",
+        ["Condition", "Seeds", *map(str.capitalize, SPLITS), "Test, worst seed"],
+        [
+            Row([*_row(c, [f"accuracy/{split}" for split in SPLITS]).cells, _worst(c)])
+            for c in conditions
+        ],
+        ".2%",
+    )
+
+
+def accuracy_by_group(play: list[Condition]) -> Table:
+    caption = "Accuracy on the test split, by redundancy group."
+    return _by_group(play, "accuracy_by_group", "accuracy_by_group", caption, ".1%")
+
+
+def length_by_group(play: list[Condition]) -> Table:
+    caption = "Symbols before EOS on the test split, by redundancy group."
+    return _by_group(play, "held_out_length", "signal_length_by_split", caption, ".2f")
+
+
+def control_table(conditions: list[Condition]) -> Table:
+    measures = ("signal_uniqueness", "uniqueness_control")
+    return Table(
+        "uniqueness_control",
+        "Uniqueness beside its control",
+        "The control calls a meaning redundant when its second subject or verb is a fixed other "
+        "word than its first, and leaves true repeats out. Only uniqueness above the control "
+        "speaks for anaphora.",
+        ["Condition", "Seeds", *(c for n in NGRAMS for c in (n.capitalize(), f"Control, {n}"))],
+        [_row(c, [f"{key}/{ngram}" for ngram in NGRAMS for key in measures]) for c in conditions],
+    )
+
+
+def ambiguity_table(conditions: list[Condition], key: str, figure: int) -> Table:
+    return Table(
+        f"figure{figure}_values",
+        f"The values of Figure {figure}",
+        "Predictive ambiguity (Eq. 1) in nats, on the training split.",
+        ["Condition", "Meanings", *CONTENT_ROLES],
+        [
+            Row(
+                [c.label, group_name(group)]
+                + [c.interval(f"{key}/{group}/{role}") for role in CONTENT_ROLES]
+            )
+            for c in conditions
+            for group in (*AMBIGUITY_GROUPS, "fully_redundant")
+        ],
+        ".4f",
+    )
+
+
+def anaphora_table(conditions: list[Condition]) -> Table:
+    rows = []
+    for condition in conditions:
+        runs = condition.runs
+        for label, prefix in _readings(condition):
+            tallies = [
+                ", ".join(
+                    f"{n} {verdict}" for verdict, n in Counter(column).most_common() if verdict
+                )
+                for column in zip(*(run.verdicts(prefix) for run in runs), strict=True)
+            ]
+            found = sum(run.is_anaphoric(prefix) for run in runs)
+            shorter = interval(run.shortening(prefix) for run in runs)
+            accuracy = condition.interval("accuracy/test")
+            rows.append(Row([label, len(runs), found, *tallies, accuracy, shorter]))
+    return Table(
+        "anaphora",
+        "The anaphora test",
+        "Anaphoric counts the seeds with a verdict of overt or elided for either role. Shortening "
+        "is how many symbols shorter fully redundant test meanings are than non-redundant ones.",
+        ["Condition", "Seeds", "Anaphoric", "Subject", "Verb", "Test accuracy", "Shortening"],
+        rows,
+        {"Test accuracy": ".1%", "Shortening": ".2f"},
+    )
+
+
+def verdicts_table(conditions: list[Condition]) -> Table:
+    def cells(run: Run, prefix: str) -> list[Cell]:
+        found: list[Cell] = [run.seed, number(run.numbers.get("accuracy/test"), ".1%")]
+        for role, verdict in zip(TESTED_ROLES, run.verdicts(prefix), strict=True):
+            key = f"{prefix}anaphora/{role}"
+            effect, p = run.numbers.get(f"{key}/effect"), run.numbers.get(f"{key}/p_value")
+            found += [verdict, number(effect, ".2f"), p_value(p)]
+        return found
+
+    parts = ("", " effect", " p")
+    return Table(
+        "verdicts",
+        "The verdict of each seed",
+        "Overt: one form stands in for any repeated word. Elided: the repeat is left out. The "
+        "effect is in forms or symbols for each repeat; p is corrected for one language's tests.",
+        ["Condition", "Seed", "Test accuracy"]
+        + [role.capitalize() + part for role in TESTED_ROLES for part in parts],
+        [
+            Row([label, *cells(run, prefix)])
+            for condition in conditions
+            for label, prefix in _readings(condition)
+            for run in condition.runs
+        ],
+    )
+
+
+def _readings(condition: Condition) -> list[tuple[str, str]]:
+    """The label and key prefix of each row: in the control world, false pairs get one too."""
+    if not condition.settings.get("false_pairing"):
+        return [(condition.label, "")]
+    return [
+        (f"{condition.label}: true repeats", ""),
+        (f"{condition.label}: false pairs as repeats", FALSE_PAIRS),
+    ]
+
+
+def _by_group(play: list[Condition], name: str, key: str, caption: str, spec: str) -> Table:
+    groups = [group for group in GROUPS if group != "partially_redundant"]
+    rows = [
+        _row(condition, [f"{prefix}{key}/test/{group}" for group in groups], label)
+        for condition in play
+        for label, prefix in _readings(condition)
+    ]
+    title = name.replace("held_", "held-").replace("_", " ").capitalize()
+    return Table(name, title, caption, ["Condition", "Seeds", *map(group_name, groups)], rows, spec)
+
+
+def _row(condition: Condition, keys: list[str], label: str | None = None) -> Row:
+    return Row([label or condition.label, len(condition.runs), *map(condition.interval, keys)])
+
+
+def _worst(condition: Condition) -> Number | None:
+    values = [value for value in condition.values("accuracy/test") if value is not None]
+    return number(min(values, default=None), ".2%")
+
+
+def _published(
+    condition: Condition, values: list[paper.Published], before: Sequence[Cell] = ()
+) -> Row:
+    cells = [
+        Interval(mean, None, None, paper.N_SEEDS)
+        if half is None
+        else Interval(mean, mean - half, mean + half, paper.N_SEEDS)
+        for mean, half in values
+    ]
+    seeds = None if condition.game == "learn" and not before else paper.N_SEEDS
+    return Row([f"Published {condition.paper_name}", seeds, *before, *cells], published=True)
