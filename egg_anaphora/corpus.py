@@ -163,7 +163,7 @@ class _WordNumbers(dict[str, int]):
 
     def __missing__(self, spelling: str) -> int:
         word = plain_number(" ".join(unicodedata.normalize("NFC", spelling).split()))
-        key = word if self.keep_case else word.casefold()
+        key = word if self.keep_case else unicodedata.normalize("NFKC", word).casefold()
         number = self[spelling] = self._by_key.setdefault(key, len(self.words))
         if number == len(self.words):
             self.words.append(word)

@@ -169,7 +169,7 @@ def _has_row_names(body: list[Row], width: int) -> bool:
     return (
         all(len(cells) == width + 1 for _, cells in body)
         and any(cells[-1].strip() for _, cells in body)
-        and len({cells[0] for _, cells in body}) == len(body)
+        and len({cells[0] for _, cells in body}) == len(body) > 2
     )
 
 

@@ -56,15 +56,15 @@ def candidate_anaphors(meanings: np.ndarray, signals: np.ndarray, role: str) -> 
     added = {form[0]: uses for form, uses in zip(forms, new_uses, strict=False)}
 
     # A whole anaphor should outrank its parts, but must not take in its neighbours: every symbol
-    # of a candidate has to be new material.
+    # of a candidate has to be new material that no better candidate accounts for.
     strength = np.minimum(excess, coverage)
     chosen: list[Candidate] = []
     for at in np.argsort(-strength * np.sqrt([len(form) for form in forms]), kind="stable"):
         form = forms[at]
         if (
             strength[at] >= MIN_EXCESS
-            and all(added.get(symbol, 0) >= strength[at] / 2 for symbol in form)
-            and not any(_starts(form, one.form) or _starts(one.form, form) for one in chosen)
+            and all(added.get(one, 0) >= strength[at] * (form.count(one) - 0.5) for one in form)
+            and all(set(form).isdisjoint(one.form) for one in chosen)
         ):
             shares = coverage[at], elsewhere[at], coverage[at] / (coverage[at] + elsewhere[at])
             covered, other, specific, extra = (round(float(x), 4) for x in (*shares, excess[at]))

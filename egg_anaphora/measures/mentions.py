@@ -61,13 +61,13 @@ class AdditiveFit:
         self._effects = np.zeros_like(target)
         blocks = [slice(start, stop) for start, stop in zip(starts, starts[1:], strict=False)]
         equations = [(block, gram[block]) for block in blocks]
-        for _ in range(50):
+        for _ in range(25):
             largest = 0.0
             for block, coupling in equations:
                 step = (target[block] - coupling @ self._effects) / mass[block]
                 self._effects[block] += step
                 largest = max(largest, np.abs(step).max(initial=0))
-            if largest < 1e-6:
+            if largest < 1e-5:
                 break
         self.first_effects, self.second_effects = (self._effects[block] for block in blocks[:2])
 
