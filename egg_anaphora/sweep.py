@@ -87,6 +87,8 @@ def _slurm_request(options: argparse.Namespace) -> slurm.Request | None:
     """What to ask of Slurm, or None if the sweep runs here."""
     names = [field.name for field in dataclasses.fields(slurm.Request)]
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
+    if given.get("timeout_min", slurm.MIN_MINUTES) < slurm.MIN_MINUTES:
+        raise InputError(f"--timeout_min leaves no time to train; use {slurm.MIN_MINUTES} or more")
     if options.executor == "slurm" and not slurm.slurm_answers():
         raise InputError("no Slurm answers `scontrol ping` here; use --executor local")
     if options.executor == "slurm" or (options.executor == "auto" and slurm.on_cluster()):

@@ -40,7 +40,7 @@ def play_curves(play: list[Condition], remarks: list[Remark]) -> Picture:
         for axes, key in zip(row, _LOGGED, strict=True):
             _draw(axes, [log[mode, key] for log in logs], series)
     for axes in row:
-        axes.set_xlabel("Rounds")
+        axes.set(xlabel="Rounds", xlim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     _percent(row[0], "(a) Accuracy")

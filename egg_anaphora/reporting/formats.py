@@ -1,4 +1,4 @@
-"""A table, and its text for the page, for spreadsheets and for LaTeX."""
+"""A table, and its text for the page, for spreadsheets, for Markdown and for LaTeX."""
 
 import csv
 import io
@@ -35,8 +35,8 @@ class Table:
 
     def texts(self, row: Row) -> list[str]:
         specs = self.spec if isinstance(self.spec, dict) else dict.fromkeys(self.columns, self.spec)
-        cells = zip(row.cells, self.columns, strict=True)
-        return [_text(cell, specs.get(column, ".3f")) for cell, column in cells]
+        cells = dict(zip(self.columns, row.cells, strict=True))
+        return [_text(cells[c], specs.get(c, ".3f"), cells.get("Seeds")) for c in self.columns]
 
     def holds(self, kind: type) -> list[bool]:
         """For each column, whether any of its cells is of this kind."""
@@ -54,10 +54,11 @@ def signed(value: float, spec: str) -> str:
     return "−" + text if value < 0 and text.strip("0.%") else text
 
 
-def _text(cell: Cell, spec: str) -> str:
+def _text(cell: Cell, spec: str, n_seeds: Cell) -> str:
     if isinstance(cell, Interval):
         half = "" if cell.high is None else f" ± {cell.high - cell.mean:{spec}}"
-        return signed(cell.mean, spec) + half
+        fewer = "" if n_seeds in (None, cell.n) else f" (n = {cell.n})"  # undefined in the rest
+        return signed(cell.mean, spec) + half + fewer
     return "–" if cell is None else cell.text if isinstance(cell, Number) else str(cell)
 
 
@@ -94,6 +95,21 @@ def _csv_cell(value: object) -> object:
         value = value.translate(_ASCII)  # Excel would garble ours
         return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
     return value
+
+
+_MARKDOWN = str.maketrans(
+    {character: "\\" + character for character in "\\`*_[]<>|&$~"}
+    | dict.fromkeys(map(chr, range(32)), " ")
+)
+
+
+def to_markdown(table: Table) -> str:
+    def line(cells: Iterable[str], mark: str = "") -> str:
+        return "|" + "".join(f" {mark}{cell.translate(_MARKDOWN)}{mark} |" for cell in cells)
+
+    rule = line("---" if is_text else "--:" for is_text in table.is_text)
+    rows = (line(table.texts(row), "*" * row.published) for row in table.rows)
+    return "\n".join([line(table.columns), rule, *rows, "", table.caption.translate(_MARKDOWN), ""])
 
 
 _LATEX = str.maketrans(

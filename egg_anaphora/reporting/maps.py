@@ -18,6 +18,7 @@ from .conditions import Condition, chosen, describe, families, rank, short, spel
 from .drawing import WIDTH, Picture, finish, wrap
 from .formats import Row, Table, signed
 from .statistics import Interval, interval
+from .tables import readings
 
 MAX_VALUES = 20  # along one side
 MAX_LAYERS = 3
@@ -41,7 +42,7 @@ class Map:
     xs: list[Setting]
     ys: list[Setting]
     layers: list[tuple[str, dict[tuple[Setting, Setting], Square]]]  # a title, and its squares
-    pooled: list[str]  # other settings that differ within a layer
+    notes: list[str]  # on the other settings
 
     @property
     def name(self) -> str:
@@ -57,20 +58,23 @@ def swept(play: list[Condition]) -> list[str]:
 
 def default_axes(play: list[Condition]) -> list[list[str]]:
     names = [n for n in swept(play) if n.isidentifier() and len(_values(play, n)) <= MAX_VALUES]
-    return [names[:2]] if len(names) > 1 else []
+    others = [name for name in names[1:] if name not in _tied(play, names[0])]
+    return [[names[0], others[0]]] if others else []
 
 
 def build_map(play: list[Condition], across: str, up: str) -> Map:
     """A few combinations of the other settings get a layer each; more than that are pooled."""
     _check(play, across, up)
-    layers = families(play, across, up)
+    tied = _tied(play, across), _tied(play, up)
+    mapped = [across, up, *tied[0], *tied[1]]
+    layers = families(play, *mapped)
     if len(layers) > MAX_LAYERS:  # the control world is never pooled with the true one
         is_control = [bool(c.settings.get("false_pairing")) for c in play]
         if "false_pairing" in (across, up):
             is_control = [False] * len(play)
         sides = list(zip(play, is_control, strict=True))
         layers = [[c for c, side in sides if side == one] for one in sorted(set(is_control))]
-    others = [name for name in swept(play) if name not in (across, up)]
+    others = [name for name in swept(play) if name not in mapped]
     pooled = [name for name in others if any(name in swept(layer) for layer in layers)]
     titled = []
     for layer in layers:
@@ -78,8 +82,18 @@ def build_map(play: list[Condition], across: str, up: str) -> Map:
         for condition in layer:
             places[condition.settings.get(across), condition.settings.get(up)].append(condition)
         title = describe(layer[0].settings, [name for name in others if name not in pooled])
-        titled.append((title, {place: _square(found) for place, found in places.items()}))
-    return Map(across, up, _values(play, across), _values(play, up), titled, pooled)
+        is_control_world = all(c.settings.get("false_pairing") for c in layer)
+        for label, prefix in readings(
+            title or "false_pairing" * is_control_world, is_control_world
+        ):
+            squares = {place: _square(found, prefix) for place, found in places.items()}
+            titled.append((label, squares))
+    notes = [f"The runs also differ in {', '.join(pooled)}."] if pooled else []
+    for axis, names in zip((across, up), tied, strict=True):
+        notes += [
+            f"Throughout, {name} equals {axis}." for name in names if name not in (across, up)
+        ]
+    return Map(across, up, _values(play, across), _values(play, up), titled, notes)
 
 
 def map_table(found: Map) -> Table:
@@ -133,8 +147,7 @@ def map_figure(found: Map) -> Picture:
         caption += " A ? marks a place with an inconclusive run."
     if any(square.n_conditions > 1 for square in squares):
         caption += " A * marks a place that pools several conditions."
-    if found.pooled:
-        caption += f" The runs also differ in {', '.join(found.pooled)}."
+    caption = " ".join([caption, *found.notes])
     title = f"Anaphora by {short(found.across)} and {short(found.up)}"
     return finish(figure, found.name, title, caption)
 
@@ -159,15 +172,23 @@ def _values(play: list[Condition], name: str) -> list[Setting]:
     return sorted({condition.settings.get(name) for condition in play}, key=rank)
 
 
-def _square(conditions: list[Condition]) -> Square:
+def _tied(play: list[Condition], axis: str) -> list[str]:
+    """The settings that move with this one, as the two repeat rates often do."""
+    others = (name for name in swept(play) if name != axis)
+    return [n for n in others if all(c.settings.get(n) == c.settings.get(axis) for c in play)]
+
+
+def _square(conditions: list[Condition], prefix: str) -> Square:
     runs = [run for condition in conditions for run in condition.runs]
     return Square(
         len(conditions),
         len(runs),
-        sum(run.is_anaphoric() for run in runs),
-        sum("inconclusive" in run.verdicts() and not run.is_anaphoric() for run in runs),
+        sum(run.is_anaphoric(prefix) for run in runs),
+        sum(
+            "inconclusive" in run.verdicts(prefix) and not run.is_anaphoric(prefix) for run in runs
+        ),
         interval(run.numbers.get("accuracy/test") for run in runs),
-        interval(run.shortening() for run in runs),
+        interval(run.shortening(prefix) for run in runs),
     )
 
 

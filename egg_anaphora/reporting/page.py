@@ -17,7 +17,7 @@ from .collect import ANAPHORIC, Remark, Run
 from .conditions import Condition, find_conditions
 from .drawing import COLOURS, STYLE, Picture
 from .examples import examples_table
-from .formats import Table, to_csv, to_latex
+from .formats import Table, to_csv, to_latex, to_markdown
 from .learnability import FIGURE_4, add_figure_4
 from .seeds import seeds_csv
 
@@ -40,7 +40,9 @@ def build_report(runs: list[Run], remarks: list[Remark], axes: list[list[str]] |
     """`axes` are the pairs of settings to map; None chooses a pair, if two were swept."""
     learn, learn_twins = find_conditions(runs, "learn")
     play, play_twins = find_conditions(runs, "play")
-    remarks = [*remarks, *learn_twins, *play_twins, *add_figure_4(learn)]
+    twins = {remark.run: remark for remark in learn_twins + play_twins}
+    remarks = [remark for remark in remarks if remark.run not in twins]
+    remarks += [*twins.values(), *add_figure_4(learn)]
     pairs = dict.fromkeys(map(tuple, axes or maps.default_axes(play)))
     found = [maps.build_map(play, *pair) for pair in pairs]
     with matplotlib.style.context(["default", STYLE]):
@@ -143,7 +145,8 @@ def write_report(report: Report, title: str, folder: Path) -> Path:
         files["seeds.csv"] = seeds_csv(report.conditions)
     for item in (item for _, items in report.sections for item in items):
         if isinstance(item, Table):
-            files |= {f"{item.name}.csv": to_csv(item), f"{item.name}.tex": to_latex(item)}
+            writers = {"csv": to_csv, "tex": to_latex, "md": to_markdown}
+            files |= {f"{item.name}.{ending}": write(item) for ending, write in writers.items()}
         else:
             files |= {f"{item.name}.png": item.png, f"{item.name}.pdf": item.pdf}
     page = _render(report, title)

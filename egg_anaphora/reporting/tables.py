@@ -12,7 +12,6 @@ from .formats import Cell, Number, Row, Table, signed
 from .learnability import epochs_needed, n_perfect
 from .statistics import Interval, interval
 
-FALSE_PAIRS = "false_pairs/"
 CONTENT_ROLES = tuple(role for role in ROLES if role != "conj")
 AMBIGUITY_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb")
 
@@ -55,13 +54,13 @@ def table_1(learn: list[Condition]) -> Table:
         rows.append(Row([label, len(condition.runs), perfect, epochs]))
         if condition.paper_name:
             mean = paper.TABLE_1[condition.paper_name]
-            rows.append(_published(condition, [mean], before=[paper.N_SEEDS]))
+            rows.append(_published(condition, [mean], before=[paper.N_SEEDS, None]))
     return Table(
         "table1",
         "Table 1: epochs to learn each language",
         "The first epoch, counted from 1, with 100% accuracy on the test split. A run that never "
-        "got there counts as one epoch more than it had, which makes its row a lower bound. The "
-        "authors' code counts from 0, so the published values may be one lower.",
+        "got there counts as one epoch more than it had, which makes its row a lower bound."
+        + _if_published(rows, "The authors count from 0, so their values may be one lower."),
         ["Language", "Seeds", "Reached 100%", "Epochs"],
         rows,
         ".1f",
@@ -74,13 +73,17 @@ def table_2(conditions: list[Condition]) -> Table:
         rows.append(_row(condition, [f"signal_uniqueness/{ngram}" for ngram in NGRAMS]))
         top = condition.settings.get("uniqueness_top", paper.UNIQUENESS_TOP)
         if condition.paper_name and top == paper.UNIQUENESS_TOP:
-            rows.append(_published(condition, paper.TABLE_2[condition.paper_name]))
+            seeds = paper.N_SEEDS if condition.game == "play" else None
+            rows.append(_published(condition, paper.TABLE_2[condition.paper_name], [seeds]))
+    is_learnt = any(condition.game == "learn" for condition in conditions)
+    handcrafted = (
+        " In the handcrafted languages each seed draws its own lexicon. Pronoun's two anaphors "
+        "occur nowhere else, so its unigram value can't be the paper's 0."
+    )
     return Table(
         "table2",
         "Table 2: signal uniqueness",
-        "Signal uniqueness (Eq. 3) on the training split. In the handcrafted languages each seed "
-        "draws its own lexicon. Pronoun's two anaphors occur nowhere else, so its unigram value "
-        "can't be the published 0.",
+        "Signal uniqueness (Eq. 3) on the training split." + (handcrafted if is_learnt else ""),
         ["Condition", "Seeds", *map(str.capitalize, NGRAMS)],
         rows,
     )
@@ -91,13 +94,15 @@ def table_3(play: list[Condition]) -> Table:
     for condition in play:
         rows.append(_row(condition, [f"signal_length/{group}" for group in paper.TABLE_3_GROUPS]))
         if condition.paper_name:
-            rows.append(_published(condition, paper.TABLE_3[condition.paper_name]))
+            rows.append(_published(condition, paper.TABLE_3[condition.paper_name], [paper.N_SEEDS]))
+    caveat = (
+        "The published values count EOS and cut signals at 9 symbols: both counts have a ceiling "
+        "of 10, but below it the paper's is one higher."
+    )
     return Table(
         "table3",
         "Table 3: signal length",
-        "Mean signal length on the training split. Ours counts the symbols before EOS. The "
-        "published values count EOS and cut signals at 9 symbols: both have a ceiling of 10, but "
-        "below it the paper's count is one higher.",
+        "Mean number of symbols before EOS, on the training split." + _if_published(rows, caveat),
         ["Condition", "Seeds", *map(group_name, paper.TABLE_3_GROUPS)],
         rows,
         ".2f",
@@ -136,7 +141,7 @@ def control_table(conditions: list[Condition]) -> Table:
         "The control calls a meaning redundant when its second subject or verb is a fixed other "
         "word than its first, and leaves true repeats out. Only uniqueness above the control "
         "speaks for anaphora.",
-        ["Condition", "Seeds", *(c for n in NGRAMS for c in (n.capitalize(), f"Control, {n}"))],
+        ["Condition", "Seeds", *(c for n in NGRAMS for c in (n.title(), f"{n.title()} control"))],
         [_row(c, [f"{key}/{ngram}" for ngram in NGRAMS for key in measures]) for c in conditions],
     )
 
@@ -181,13 +186,13 @@ def anaphora_table(conditions: list[Condition]) -> Table:
         "is how many symbols shorter fully redundant test meanings are than non-redundant ones.",
         ["Condition", "Seeds", "Anaphoric", "Subject", "Verb", "Test accuracy", "Shortening"],
         rows,
-        {"Test accuracy": ".1%", "Shortening": ".2f"},
+        {"Test accuracy": ".2%", "Shortening": ".2f"},
     )
 
 
 def verdicts_table(conditions: list[Condition]) -> Table:
     def cells(run: Run, prefix: str) -> list[Cell]:
-        found: list[Cell] = [run.seed, number(run.numbers.get("accuracy/test"), ".1%")]
+        found: list[Cell] = [run.seed, number(run.numbers.get("accuracy/test"), ".2%")]
         for role, verdict in zip(TESTED_ROLES, run.verdicts(prefix), strict=True):
             key = f"{prefix}anaphora/{role}"
             effect, p = run.numbers.get(f"{key}/effect"), run.numbers.get(f"{key}/p_value")
@@ -211,14 +216,19 @@ def verdicts_table(conditions: list[Condition]) -> Table:
     )
 
 
+def readings(label: str, is_control_world: bool) -> list[tuple[str, str]]:
+    """A label and a key prefix for true repeats and, in the control world, for false pairs."""
+    if not is_control_world:
+        return [(label, "")]
+    return [(f"{label}: true repeats", ""), (f"{label}: false pairs as repeats", "false_pairs/")]
+
+
 def _readings(condition: Condition) -> list[tuple[str, str]]:
-    """The label and key prefix of each row: in the control world, false pairs get one too."""
-    if not condition.settings.get("false_pairing"):
-        return [(condition.label, "")]
-    return [
-        (f"{condition.label}: true repeats", ""),
-        (f"{condition.label}: false pairs as repeats", FALSE_PAIRS),
-    ]
+    return readings(condition.label, bool(condition.settings.get("false_pairing")))
+
+
+def _if_published(rows: list[Row], text: str) -> str:
+    return f" {text}" if any(row.published for row in rows) else ""
 
 
 def _by_group(play: list[Condition], name: str, key: str, caption: str, spec: str) -> Table:
@@ -241,14 +251,11 @@ def _worst(condition: Condition) -> Number | None:
     return number(min(values, default=None), ".2%")
 
 
-def _published(
-    condition: Condition, values: list[paper.Published], before: Sequence[Cell] = ()
-) -> Row:
+def _published(condition: Condition, values: list[paper.Published], before: Sequence[Cell]) -> Row:
     cells = [
-        Interval(mean, None, None, paper.N_SEEDS)
+        Number(mean, str(mean))
         if half is None
         else Interval(mean, mean - half, mean + half, paper.N_SEEDS)
         for mean, half in values
     ]
-    seeds = None if condition.game == "learn" and not before else paper.N_SEEDS
-    return Row([f"Published {condition.paper_name}", seeds, *before, *cells], published=True)
+    return Row([f"Published {condition.paper_name}", *before, *cells], published=True)

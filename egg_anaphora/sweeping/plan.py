@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError
+from ..handcrafted import draw_lexicon
 from ..runs import RunFolder
 from ..settings import Settings, parse
 from ..world import build_world
@@ -83,6 +86,9 @@ def plan(grids: list[Grid], root: Path) -> list[Job]:
 
 
 def _check_start(settings: Settings) -> None:
+    """What a run would refuse as it starts, as far as can be told without torch."""
+    if settings.game == "learn":
+        draw_lexicon(settings.n_words, np.random.default_rng(0))
     start = settings.load_from_checkpoint
     if start and not Path(start).expanduser().exists():
         raise InputError(f"--load_from_checkpoint {start} does not exist; check the path")

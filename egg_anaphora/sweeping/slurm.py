@@ -23,6 +23,7 @@ OWN_OPTIONS = ("job-name", "array", "output", "error", "signal")  # of sbatch; s
 TICKET_NAME = "slurm_job_id"  # in a run folder: lets a later sweep follow the job
 MAX_ARRAY = 1000  # Slurm's default MaxArraySize is 1001
 MAX_TIMEOUTS = 100  # times that a job may reach its time limit and be requeued
+MIN_MINUTES = 5  # Slurm's warning, on which a job stops, comes up to 150 s before the limit
 LONGEST_POLL = 15.0  # seconds
 
 
@@ -79,8 +80,8 @@ def run_on_slurm(
                 write_atomically(job.folder / TICKET_NAME, tickets[job] + "\n")
         _follow(tickets, folder, board)
     finally:
-        if tickets:  # --full: at once, since submitit's jobs ignore the SIGTERM that comes first
-            subprocess.run(["scancel", "--quiet", "--full", "--signal=KILL", *tickets.values()])
+        if tickets:
+            _cancel(set(tickets.values()), folder)
 
 
 class _Task:
@@ -141,6 +142,16 @@ def _follow(tickets: dict[Job, str], folder: Path, board: Board) -> None:
             else:
                 gone.add(job)
         board.refresh()
+
+
+def _cancel(tickets: set[str], folder: Path) -> None:
+    """Cancel the jobs and see them go, so that the next sweep finds their folders free."""
+    # submitit's jobs ignore scancel's SIGTERM, and would run on until its SIGKILL.
+    for options in (["--state=PENDING"], ["--state=RUNNING", "--signal=INT"], []):
+        subprocess.run(["scancel", "--quiet", *options, *tickets], capture_output=bool(options))
+    deadline = time.monotonic() + 60
+    while tickets.intersection(_queue(folder) or ()) and time.monotonic() < deadline:
+        time.sleep(1)
 
 
 def _queue(folder: Path) -> dict[str, str] | None:

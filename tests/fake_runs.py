@@ -1,0 +1,76 @@
+"""Run folders with chosen numbers in them, for testing the report without training."""
+
+import dataclasses
+import json
+
+from egg_anaphora.meanings import GROUPS, ROLES, SPLITS
+from egg_anaphora.settings import GAMES, resolve
+
+LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split
+Mary,sits,and,John,walks,7 7 7 7,Mary sits and John walks,train
+Mary,sits,and,John,reads,1 2 3 4,Mary sits and John reads,test
+Mary,sits,and,Mary,reads,1 2 4,Mary sits and Ada reads,test
+Mary,sits,and,Mary,sits,1 2,Mary sits and Mary sits,test
+John,sits,and,Mary,sits,3 2 1,John sits and Mary sits,test
+"""
+
+
+def ambiguity(usual, repeated):
+    values = {group: dict.fromkeys(ROLES, usual) for group in GROUPS}
+    values["redundant_subject"]["subj2"] = values["redundant_verb"]["verb2"] = repeated
+    return values
+
+
+def measures(accuracy=0.99, length=6.0, shorter=0.0, bigram=0.2, control=0.1, verdict="none"):
+    lengths = dict.fromkeys(GROUPS, length)
+    lengths |= {"fully_redundant": length - shorter, "partially_redundant": length - shorter / 2}
+    return {
+        "accuracy": dict.fromkeys(SPLITS, accuracy),
+        "accuracy_by_group": dict.fromkeys(SPLITS, dict.fromkeys(GROUPS, accuracy)),
+        "signal_length": lengths,
+        "signal_length_by_split": dict.fromkeys(SPLITS, lengths),
+        "signal_uniqueness": {"unigram": 0.0, "bigram": bigram, "trigram": None},
+        "uniqueness_control": {"unigram": 0.0, "bigram": control, "trigram": None},
+        "predictive_ambiguity": ambiguity(0.01, 0.01 + bigram / 10),
+        "anaphora": {
+            "subject": {"verdict": verdict, "p_value": 0.004, "effect": 0.5},
+            "verb": {"verdict": "none", "p_value": 1.0, "effect": 0.0},
+        },
+        "warnings": [],
+    }
+
+
+def write_run(root, game, result, **flags):
+    settings = resolve(GAMES[game], flags)
+    folder = root / settings.name()
+    folder.mkdir(parents=True)
+    config = {"format_version": 1, "game": game, **dataclasses.asdict(settings)}
+    (folder / "config.json").write_text(json.dumps(config | {"versions": {"egg": None}}))
+    (folder / "result.json").write_text(json.dumps(result))
+    (folder / "language.csv").write_text(LANGUAGE)
+    with (folder / "metrics.jsonl").open("w") as log:
+        for epoch in (1, 2, 3):
+            line = {"epoch": epoch, "acc": result["accuracy"]["test"] * epoch / 3, "length": 7}
+            print(json.dumps(line | {"mode": "train", "rounds": 1000 * epoch}), file=log)
+            print(json.dumps(line | {"mode": "test", "signal_uniqueness/bigram": 0.1}), file=log)
+    return folder
+
+
+def play_run(root, seed=0, result=None, **flags):
+    return write_run(root, "play", result or measures(), random_seed=seed, **flags)
+
+
+def learn_run(root, language, seed, scores, **flags):
+    """Ambiguity is epoch / 100, and twice that at a repeated role."""
+    epochs = range(1, len(scores) + 1)
+    result = measures(accuracy=scores[-1]) | {
+        "epochs_to_perfect": scores.index(1) + 1 if 1 in scores else None,
+        "test_accuracy": scores,
+        "train_loss": [1 / epoch for epoch in epochs],
+        "ambiguity_by_epoch": [ambiguity(epoch / 100, epoch / 50) for epoch in epochs],
+    }
+    return write_run(root, "learn", result, language=language, random_seed=seed, **flags)
+
+
+def perfect_from(epoch, n_epochs=8):
+    return [1 if now >= epoch else 0.5 for now in range(1, n_epochs + 1)]

@@ -1,0 +1,60 @@
+"""Expected values are worked by hand, or are those of Student's sleep data as R reports them."""
+
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from egg_anaphora.reporting.statistics import Interval, interval, one_sample, paired, two_sample
+
+DRUG_1 = [0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0]
+DRUG_2 = [1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4]
+
+
+def test_the_two_sample_test_of_the_sleep_data():
+    test = two_sample(DRUG_1, DRUG_2)
+    assert (test.df, round(test.t, 4), round(test.p, 5)) == (18, -1.8608, 0.07919)
+    assert test.difference == pytest.approx((-1.58, -3.363874, 0.203874, 20), abs=1e-6)
+
+
+def test_the_paired_test_of_the_sleep_data():
+    test = paired(DRUG_1, DRUG_2)
+    assert (test.df, round(test.t, 4), round(test.p, 6)) == (9, -4.0621, 0.002833)
+    assert test.difference == pytest.approx((-1.58, -2.4598858, -0.7001142, 10), abs=1e-6)
+
+
+def test_with_two_values_t_is_cauchy():
+    half = math.tan(0.475 * math.pi)  # the standard error of 1 and 3 is 1
+    assert interval([1, 3]) == pytest.approx((2, 2 - half, 2 + half, 2))
+    assert one_sample([1, 3]).p == pytest.approx(1 - 2 * math.atan(2) / math.pi)
+
+
+def test_unequal_samples_pool_their_variance():
+    # Squares 2 + 0 on 2 degrees; error √(1/3 + 1); with 2 degrees, p = 1 - |t| / √(2 + t²).
+    test = two_sample([1, 2, 3], [6])
+    t = -4 / math.sqrt(4 / 3)
+    assert (test.df, test.t, test.p) == pytest.approx((2, t, 1 + t / math.sqrt(2 + t * t)))
+
+
+def test_too_few_values_or_no_spread_give_no_test():
+    assert interval([None]) is None and two_sample([], [1, 2]) is None
+    assert interval([None, 4]) == Interval(4, None, None, 1)
+    assert two_sample([1], [2]).p is None
+    assert one_sample([0.1] * 7).t is None and one_sample([0, 0]).t is None
+    assert paired([0.3, 0.4, 1.1], [0.2, 0.3, 1.0]).t is None  # they differ only by rounding
+
+
+def test_a_pair_with_an_undefined_value_is_left_out_whole():
+    assert paired([1, None, 5, 9], [0, 7, 2, None]) == one_sample([1, 3])
+
+
+samples = st.lists(st.integers(-50, 50), min_size=2, max_size=12, unique=True)
+
+
+@given(samples, samples)
+def test_it_agrees_with_scipys_own_test(first, second):
+    ours, theirs = two_sample(first, second), stats.ttest_ind(first, second)
+    assert (ours.t, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue), abs=1e-9)
+    assert ours.difference[1:3] == pytest.approx(tuple(theirs.confidence_interval()), abs=1e-9)
