@@ -225,6 +225,23 @@ def test_the_bars_show_each_runs_epoch_and_keep_names_as_text(tmp_path, capsys, 
     assert "epoch 3/9, 99.0%" in out and "4/5 runs" in out and "see [red]log" in out
 
 
+@pytest.mark.parametrize(
+    ("attempt", "cause"),
+    [
+        ("Traceback\nMemoryError: no room\nsrun: error: task 0\n", ": MemoryError: no room"),
+        ("slurmstepd: error: CANCELLED\n", ": slurmstepd: error: CANCELLED"),
+        ('{"epoch": 1}\n', ""),
+    ],
+)
+def test_a_failure_quotes_the_latest_attempt_only(tmp_path, attempt, cause):
+    (job,) = jobs_of(write_grid(tmp_path, {}), tmp_path)
+    log = tmp_path / "log"
+    log.write_text(f"# play []\nerror: an old one\n# play []\n{attempt}")
+    board = Board([job], n_runs=1)
+    board.ended(job, "ended", log)
+    assert board.failures == [f"{job.name}: ended{cause}\n    log: {log}"]
+
+
 def test_a_sweep_runs_both_games_and_then_leaves_them_alone(unbroken, capsys):
     sources, root = unbroken
     configs = [RunFolder(path).read_config() for path in sorted(root.iterdir())]

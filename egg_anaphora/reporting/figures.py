@@ -31,7 +31,7 @@ def figure_5(play: list[Condition]) -> Picture:
 
 def uniqueness_figure(conditions: list[Condition]) -> Picture:
     labels = [wrap(condition.label, 34) for condition in conditions]
-    row_height = max(0.32, 0.14 * max(label.count("\n") + 1 for label in labels))
+    row_height = max(0.32, 0.1 + 0.14 * max(label.count("\n") + 1 for label in labels))
     figure, row = panels(3, 0.8 + row_height * len(conditions), sharex=True, sharey=True)
     for axes, ngram in zip(row, NGRAMS, strict=True):
         axes.axvline(0, color="0.8", linewidth=0.7)

@@ -74,6 +74,7 @@ def build_map(play: list[Condition], across: str, up: str) -> Map:
             is_control = [False] * len(play)
         sides = list(zip(play, is_control, strict=True))
         layers = [[c for c, side in sides if side == one] for one in sorted(set(is_control))]
+    layers.sort(key=lambda layer: all(c.settings.get("false_pairing") for c in layer))
     others = [name for name in swept(play) if name not in mapped]
     pooled = [name for name in others if any(name in swept(layer) for layer in layers)]
     titled = []

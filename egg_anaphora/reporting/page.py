@@ -73,6 +73,7 @@ def _sections(
 
     ambiguity = "predictive_ambiguity"
     return [
+        ("Map", [item for one in found for item in (maps.map_figure(one), maps.map_table(one))]),
         ("Runs", [tables.conditions_table(both)]),
         (
             "Learnability",
@@ -123,7 +124,6 @@ def _sections(
         (
             "Anaphora",
             [
-                *(item for one in found for item in (maps.map_figure(one), maps.map_table(one))),
                 tables.anaphora_table(both),
                 tables.verdicts_table(both),
             ],

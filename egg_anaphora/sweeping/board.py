@@ -1,6 +1,8 @@
 """What a person sees of a sweep: bars on a terminal, and a line for each job that ends."""
 
+import itertools
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -78,9 +80,8 @@ class Board:
         if job.run.finished:
             self._console.print(f"{count} finished {job.name}")
             return
-        said = [] if killed else [line for line in _tail(log) if not line.startswith(("{", "#"))]
-        errors = [line for line in said if line.startswith("error:")] or said
-        cause = f"{how}: {errors[-1][:300]}" if errors else how
+        words = "" if killed else _last_words(log)
+        cause = f"{how}: {words}" if words else how
         self.failures.append(f"{job.name}: {cause}\n    log: {log}")
         self._console.print(f"{count} FAILED {job.name}; see {log}")
 
@@ -108,6 +109,14 @@ def _tail(path: Path) -> list[str]:
     except OSError:
         return []
     return [line.strip() for line in lines[bool(start) : -1] if line.strip()]
+
+
+def _last_words(log: Path) -> str:
+    """The error of the log's latest attempt, which begins at a line with #; else its last line."""
+    attempt = itertools.takewhile(lambda line: not line.startswith("# "), reversed(_tail(log)))
+    said = [line for line in attempt if not line.startswith("{")]
+    errors = [line for line in said if re.match(r"error:|[\w.]*Error\b", line)]
+    return (errors or said or [""])[0][:300]
 
 
 def _last_metrics(job: Job) -> dict[str, Any]:
