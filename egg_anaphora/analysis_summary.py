@@ -1,5 +1,7 @@
 """What `analyse` shows a person."""
 
+import io
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +26,8 @@ _COMPOSITIONALITY = {
 
 def print_analysis(source: str, result: dict[str, Any]) -> None:
     """Print the result of `analyse_language`. Users' text is never read as markup."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the words' letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(_shown(f"{source}: {result['n_rows']:,} rows"), style="bold", soft_wrap=True)
     for note in result["notes"]:

@@ -205,10 +205,10 @@ def split_signals(cells: list[str], separator: str | None, where: Where) -> list
     if separator == "":
         raise InputError("--symbol_separator is empty; use none for one symbol a character")
     shared: dict[str, str] = {}  # one string for each token keeps a large file small in memory
-    signals = [
-        [shared.setdefault(token, token) for token in split_tokens(cell, separator)]
-        for cell in cells
-    ]
+    signals = []
+    for cell in cells:
+        signals.append([shared.setdefault(token, token) for token in split_tokens(cell, separator)])
+        check_size(len(cells), min(len(signals[-1]), MAX_SIGNAL_LENGTH))  # refuse early
     if separator is None and max(map(len, signals)) == 1:
         for row, (cell, signal) in enumerate(zip(cells, signals, strict=True)):
             if signal == [cell] and len(plain_number(cell)) > 2:

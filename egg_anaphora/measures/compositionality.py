@@ -69,15 +69,14 @@ def _information_gap(
         return None
     n_rows = len(meanings)
     features = features.astype(np.int64)
-    outcomes = by_first_use(features * (values.max() + 1) + values)[0]
+    outcomes, codes = by_first_use(features * (values.max() + 1) + values)
+    feature_of = codes // (values.max() + 1)  # for each (feature, value) outcome
 
     def joint_entropy(words: np.ndarray) -> np.ndarray:
         """H(x, word) for each feature x, from the counts of non-zero values and of zeros."""
         totals = np.bincount(words)
-        _, at, counts = np.unique(
-            outcomes * len(totals) + words[rows], return_index=True, return_counts=True
-        )
-        non_zero = np.bincount(features[at], _xlogx(counts))
+        cells, counts = np.unique(outcomes * len(totals) + words[rows], return_counts=True)
+        non_zero = np.bincount(feature_of[cells // len(totals)], _xlogx(counts))
         cells, counts = np.unique(features * len(totals) + words[rows], return_counts=True)
         feature, word = np.divmod(cells, len(totals))
         zero = np.bincount(feature, _xlogx(totals[word] - counts) - _xlogx(totals[word]))
