@@ -30,6 +30,7 @@ def measures(accuracy=0.99, length=6.0, shorter=0.0, bigram=0.2, control=0.1, ve
         "signal_length": lengths,
         "signal_length_by_split": dict.fromkeys(SPLITS, lengths),
         "signal_uniqueness": {"unigram": 0.0, "bigram": bigram, "trigram": None},
+        "uniqueness_at_control_size": {"unigram": 0.0, "bigram": bigram - 0.05, "trigram": None},
         "uniqueness_control": {"unigram": 0.0, "bigram": control, "trigram": None},
         "predictive_ambiguity": ambiguity(0.01, 0.01 + bigram / 10),
         "anaphora": {

@@ -92,7 +92,7 @@ def test_each_claim_has_its_test(paper):
     assert t("figure4", 0) == ("subj2: repeated - non-redundant", 7 / single, 2)
     assert t("figure5", 1) == ("verb2: repeated - non-redundant", 2 / single, 2)
     assert t("uniqueness", 1) == ("bigram uniqueness - 0", 2 / single, 2)
-    assert t("control", 10) == ("bigram uniqueness - its control", 1 / single, 2)
+    assert t("control", 10) == ("bigram uniqueness - its control", 0.5 / single, 2)
     assert t("length", 0) == ("all meanings", 4 / pooled, 4)
     assert t("length", -1) == ("fully redundant - non-redundant", -2 / single, 2)
 
@@ -209,7 +209,10 @@ def test_a_new_report_removes_its_own_stale_files_only(tmp_path, undrawn):
     assert [path.name for path in (tmp_path / "report").glob("[!.]*")] == ["mine.csv"]
 
 
-def test_names_and_words_stay_text(tmp_path):
+def test_names_and_words_stay_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        Figure, "savefig", lambda figure, *a, **k: figure.legends[0].get_tightbbox()
+    )
     root, odd = tmp_path / "<i>runs", r"<b>$\frac$&"
     run = play_run(root / "=1+1", result=measures() | {"warnings": ["<script>"]})
     language = run / "language.csv"

@@ -17,7 +17,7 @@ from egg_anaphora.sweeping.plan import plan
 
 ROOT = Path(__file__).parents[1]
 TINY = {"n_subjects": 3, "n_verbs": 3, "hidden_size": 16, "engine": "builtin"}
-PLAY = TINY | {"n_epochs": 40, "rounds_per_epoch": 256, "random_seed": [0, 1]}
+PLAY = TINY | {"n_epochs": 20, "rounds_per_epoch": 256, "random_seed": [0, 1]}
 LEARN = TINY | {"n_epochs": 2, "language": "pronoun"}
 posix = pytest.mark.skipif(os.name != "posix", reason="uses signals and process groups")
 

@@ -9,7 +9,7 @@ from .conditions import Condition, families
 from .formats import Row, Table
 from .learnability import epochs_needed, n_perfect
 from .statistics import TTest, one_sample, paired, two_sample
-from .tables import CONTENT_ROLES, group_name, number, p_value
+from .tables import AGAINST_CONTROL, CONTENT_ROLES, group_name, number, p_value
 
 _COLUMNS = ("Condition", "Comparison", "Test", "Difference", "t", "df", "p")
 _REPEATED = (("redundant_subject", "subj2"), ("redundant_verb", "verb2"))
@@ -42,12 +42,10 @@ def uniqueness_tests(conditions: list[Condition]) -> Table:
 def control_tests(conditions: list[Condition]) -> Table:
     rows = []
     for condition, ngram in itertools.product(conditions, NGRAMS):
-        test = paired(
-            condition.values(f"signal_uniqueness/{ngram}"),
-            condition.values(f"uniqueness_control/{ngram}"),
-        )
+        test = paired(*(condition.values(f"{key}/{ngram}") for key in AGAINST_CONTROL))
         rows.append(_row(condition.label, f"{ngram} uniqueness − its control", "paired", test))
-    return _table("control", "Is uniqueness above its control?", rows, ".3f")
+    more = " Both are measured in samples of the control's size."
+    return _table("control", "Is uniqueness above its control?", rows, ".3f", more)
 
 
 def length_tests(play: list[Condition]) -> Table:

@@ -9,7 +9,7 @@ from ..measures.uniqueness import NGRAMS
 from .conditions import Condition
 from .drawing import Picture, finish, legend, mark, panels, wrap
 from .learnability import FIGURE_4
-from .tables import AMBIGUITY_GROUPS, CONTENT_ROLES, group_name
+from .tables import AGAINST_CONTROL, AMBIGUITY_GROUPS, CONTENT_ROLES, group_name
 
 _MARKS = "Means and 95% intervals; faint dots are seeds."
 
@@ -36,14 +36,14 @@ def uniqueness_figure(conditions: list[Condition]) -> Picture:
     for axes, ngram in zip(row, NGRAMS, strict=True):
         axes.axvline(0, color="0.8", linewidth=0.7)
         for place, condition in enumerate(conditions):
-            for series, key in enumerate(("signal_uniqueness", "uniqueness_control")):
+            for series, key in enumerate(AGAINST_CONTROL):
                 values = condition.values(f"{key}/{ngram}")
                 mark(axes, place + 0.3 * (series - 0.5), values, series, sideways=True)
         axes.set(title=f"{ngram.capitalize()}s", xlabel="Signal uniqueness")
     row[0].set_yticks(range(len(labels)), labels)
     row[0].set_ylim(len(labels) - 0.5, -0.5)
     legend(figure, ["True repeats", "False pairings (the control)"])
-    caption = f"Signal uniqueness for true repeats and for false pairings. {_MARKS}"
+    caption = f"Uniqueness of true repeats and of false pairings, in samples of one size. {_MARKS}"
     return finish(figure, "uniqueness", "Uniqueness and its control", caption)
 
 

@@ -8,7 +8,8 @@ from .formats import csv_text
 _WANTED = re.compile(
     r"(false_pairs/)?(accuracy/\w+|(accuracy_by_group|signal_length_by_split)/test/\w+"
     r"|anaphora/\w+/(verdict|effect|p_value))"
-    r"|epochs_to_perfect|figure4_epoch|(signal_length|signal_uniqueness|uniqueness_control)/\w+"
+    r"|epochs_to_perfect|figure4_epoch|(signal_length|signal_uniqueness)/\w+"
+    r"|uniqueness_(at_control_size|control)/\w+"
     r"|(figure4|predictive)_ambiguity/\w+/(subj|verb)[12]"
 )
 

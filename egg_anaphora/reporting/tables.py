@@ -13,6 +13,7 @@ from .learnability import epochs_needed, n_perfect
 from .statistics import Interval, interval
 
 CONTENT_ROLES = tuple(role for role in ROLES if role != "conj")
+AGAINST_CONTROL = ("uniqueness_at_control_size", "uniqueness_control")  # in samples of one size
 AMBIGUITY_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb")
 
 
@@ -134,15 +135,20 @@ def length_by_group(play: list[Condition]) -> Table:
 
 
 def control_table(conditions: list[Condition]) -> Table:
-    measures = ("signal_uniqueness", "uniqueness_control")
+    measures = ("signal_uniqueness", *AGAINST_CONTROL)
     return Table(
         "uniqueness_control",
         "Uniqueness beside its control",
         "The control calls a meaning redundant when its second subject or verb is a fixed other "
-        "word than its first, and leaves true repeats out. Only uniqueness above the control "
-        "speaks for anaphora.",
-        ["Condition", "Seeds", *(c for n in NGRAMS for c in (n.title(), f"{n.title()} control"))],
-        [_row(c, [f"{key}/{ngram}" for ngram in NGRAMS for key in measures]) for c in conditions],
+        "word than its first, and leaves true repeats out. Such pairs are rarer than repeats, and "
+        "Eq. 3 depends on the size of its samples, so the repeats are measured again at that size. "
+        "Only what then exceeds the control speaks for anaphora.",
+        ["Condition", "Seeds", "N-grams", "Uniqueness", "At the control's size", "False pairings"],
+        [
+            Row([c.label, len(c.runs), ngram, *(c.interval(f"{key}/{ngram}") for key in measures)])
+            for c in conditions
+            for ngram in NGRAMS
+        ],
     )
 
 
