@@ -26,7 +26,7 @@ History = list[dict[str, Any]]
 Log = Callable[[Scalars], None]
 Rates = list[tuple[Iterable[nn.Parameter], float]]
 
-CPU_PIECE = 640  # rounds played at once on a CPU; see docs/speed.md
+CPU_PIECE = 1280  # rounds played at once on a CPU; see docs/speed.md
 
 
 class Experiment:

@@ -5,10 +5,11 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from .engine import core
 from .length_penalty import LengthPenalisedSender
-from .losses import RunningMean, reconstruction_loss, standardised
+from .losses import RunningMean, accuracies, reconstruction_loss, standardised
 
 Outcome = tuple[Tensor, Any]  # the loss to minimise, and the Interaction
 
@@ -144,8 +145,7 @@ class ListeningGame(nn.Module):
         self, signals: Tensor, labels: Tensor, receiver_input: Any = None, aux_input: Any = None
     ) -> Outcome:
         output = self.receiver(signals)[0]
-        loss, aux = reconstruction_loss(None, signals, None, output, labels, None)
-        length = signals.count_nonzero(dim=1)
-        aux["length"] = length.float()
-        logs = core.Interaction(None, None, labels, None, signals, output.detach(), length, aux)
-        return loss.mean(), logs
+        loss = F.cross_entropy(output.view(labels.numel(), -1), labels.flatten())
+        output, length = output.detach(), signals.count_nonzero(dim=1)
+        aux = accuracies(output, labels) | {"length": length.float()}
+        return loss, core.Interaction(None, None, labels, None, signals, output, length, aux)

@@ -42,6 +42,24 @@ def arrange(inputs: Tensor, w_ih: Tensor, w_hh: Tensor, b_ih: Tensor, b_hh: Tens
     return Weights(gates, new, w_hh)
 
 
+def slopes_in_place(
+    gates: Tensor, new: Tensor, after: Tensor, direct: Tensor, spare: Tensor
+) -> None:
+    """For all steps at once, turn what the forward pass kept into the slopes of h' (`after`).
+
+    `gates` (N, 3H), which held r, z and W_hn h + b_hn, gets the slopes in the three blocks of
+    W_hh h. `new`, which held n, gets the slope in tanh's input. `direct` gets z, the slope in h.
+    """
+    reset, update, recalled = gates.chunk(3, dim=1)
+    z = direct.copy_(update)
+    kept = torch.sub(after, new, out=spare)  # z (h - n)
+    torch.addcmul(kept, kept, z, value=-1, out=update)
+    torch.ops.aten.tanh_backward.grad_input(torch.sub(1, z, out=spare), new, grad_input=new)
+    through_reset = torch.mul(new, recalled, out=spare)
+    torch.mul(new, reset, out=recalled)
+    torch.ops.aten.sigmoid_backward.grad_input(through_reset, reset, grad_input=reset)
+
+
 class Workspace:
     """Memory that one tree hands on to the next, which spares a page fault for every row."""
 
@@ -75,14 +93,14 @@ class Tree:
     def __init__(self, weights: Weights, roots: Tensor, capacity: int, space: Workspace) -> None:
         self._inputs = (*weights, roots)
         self._gate_table, self._new_table, self._recurrent = (w.detach() for w in weights)
-        self._transposed = self._recurrent.T
+        self._transposed = self._recurrent.T.contiguous()
         self._width = width = self._recurrent.shape[1]
         self._n_roots, self._hidden_size = roots.shape
         self._space = space
         rows = self._n_roots + capacity
         self._memory: Tensor | None = space.take(rows * 8 * width, self._recurrent)
         blocks = self._memory[: rows * 8 * width].view(8, rows, width)
-        self._state, self._before, self._new, self._grad, self._scratch = blocks[:5].unbind()
+        self._state, self._before, self._new, self._grad, self._direct = blocks[:5].unbind()
         self._gates = blocks[5:].view(rows, 3 * width)
         self._state[: len(roots)] = F.pad(roots.detach(), (0, width - roots.shape[1]))
         self._minus_one = self._recurrent.new_full((), -1.0)
@@ -151,25 +169,11 @@ class Tree:
         self._space.give(self._memory)
         self._memory = None
 
-    def _slopes(self, nodes: slice) -> None:
-        """Overwrite each gate with the slope of h' in that gate's input, for all nodes at once.
-
-        Afterwards `_gates` has the slopes for the three blocks of W_hh h, `_new` the slope for
-        the input of tanh, and `_scratch` has z, the slope along the direct path from h.
-        """
-        reset, update, recalled = self._gates[nodes].chunk(3, dim=1)
-        new, z = self._new[nodes], self._scratch[nodes].copy_(update)
-        kept = torch.sub(self._state[nodes], new, out=self._grad[nodes])  # z (h - n)
-        torch.addcmul(kept, kept, z, value=-1, out=update)
-        torch.ops.aten.tanh_backward.grad_input(torch.sub(1, z, out=kept), new, grad_input=new)
-        through_reset = torch.mul(new, recalled, out=kept)
-        torch.mul(new, reset, out=recalled)
-        torch.ops.aten.sigmoid_backward.grad_input(through_reset, reset, grad_input=reset)
-
     def _backward(self, grad_states: Tensor) -> tuple[Tensor, ...]:
         self._release()
         nodes, width = slice(self._n_roots, self.size), self._width
-        self._slopes(nodes)
+        blocks = self._gates, self._new, self._state, self._direct, self._grad
+        slopes_in_place(*(block[nodes] for block in blocks))
         grad, by_gate = self._grad, self._gates.view(-1, 3, width)
         grad[: self.size, : self._hidden_size] = grad_states
         grad[: self.size, self._hidden_size :] = 0
@@ -180,7 +184,7 @@ class Tree:
             incoming, gates, z = (
                 grad[start:stop],
                 self._gates[start:stop],
-                self._scratch[start:stop],
+                self._direct[start:stop],
             )
             by_gate[start:stop].mul_(incoming.unsqueeze(1))
             if isinstance(parents, slice):

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 
 from . import engine
-from .analysis import core_measures
+from .analysis import core_measures, with_reasons
 from .checkpoints import read_checkpoint
 from .corpus import read_language, write_language
 from .data import InOrder, Shuffled
@@ -148,6 +148,7 @@ def _run(
         result = core_measures(language, top=getattr(settings, "uniqueness_top", 100) or None)
         result["predictive_ambiguity"] = ambiguity
         result |= experiment.conclude(language, result, recorder.history)
+        result = with_reasons(result)
         write_json(folder.result_path, result)
     except KeyboardInterrupt as stop:
         print(
@@ -202,4 +203,9 @@ def _train(core: Any, experiment: Experiment, recorder: Recorder, state: Any, is
     )
     trainer.start_epoch = recorder.saved_epoch
     with recorder.display.progress(trainer.start_epoch, settings.n_epochs, n_batches):
-        trainer.train(settings.n_epochs)
+        try:
+            trainer.train(settings.n_epochs)
+        except ValueError as error:  # the plain sender refuses to sample from NaN
+            if "invalid values" not in str(error):
+                raise
+            raise recorder.diverged() from None

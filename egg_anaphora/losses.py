@@ -15,17 +15,17 @@ def reconstruction_loss(
     labels: Tensor,
     _aux_input: Any,
 ) -> tuple[Tensor, dict[str, Tensor]]:
-    """Cross-entropy (B,) in nats, the mean over roles, of logits (B, 5 × words) for labels (B, 5).
-
-    `acc` is 1 where all roles are right, and `role_acc` the share that are.
-    """
+    """Cross-entropy (B,) in nats, the mean over roles, of logits (B, 5 × words)."""
     logits = receiver_output.view(labels.numel(), -1)
     loss = F.cross_entropy(logits, labels.flatten(), reduction="none").view_as(labels)
-    is_right = logits.argmax(dim=1).view_as(labels) == labels
-    return loss.mean(dim=1), {
-        "acc": is_right.all(dim=1).float(),
-        "role_acc": is_right.float().mean(dim=1),
-    }
+    return loss.mean(dim=1), accuracies(receiver_output.detach(), labels)
+
+
+def accuracies(receiver_output: Tensor, labels: Tensor) -> dict[str, Tensor]:
+    """`acc` (B,) is 1 where all roles are right, and `role_acc` the share that are."""
+    guesses = receiver_output.view(*labels.shape, -1).argmax(dim=2)
+    share_right = (guesses == labels).sum(dim=1) / labels.shape[1]
+    return {"acc": share_right.floor(), "role_acc": share_right}
 
 
 class RunningMean(nn.Module):

@@ -11,13 +11,63 @@ from .engine import core
 from .settings import Settings
 
 
+class FusedAdamW:
+    """`torch.optim.AdamW(fused=True)`, as much of it as a trainer uses.
+
+    PyTorch's class takes a second to import its compiler, and around each call of the same
+    kernel it spends as long as `learn` needs for a quarter of a step.
+    """
+
+    def __init__(self, groups: list[dict[str, Any]], weight_decay: float) -> None:
+        self.param_groups, self.weight_decay = groups, weight_decay
+        self.state: dict[str, Any] = {}  # for EGG, which moves it; ours is made on the device
+        self._weights = [weight for group in groups for weight in group["params"]]
+        self._count = self._weights[0].new_zeros((), dtype=torch.float32)
+        self._moments = [
+            [[torch.zeros_like(weight) for weight in group["params"]] for _ in range(2)]
+            for group in groups
+        ]
+
+    def zero_grad(self) -> None:
+        for weight in self._weights:
+            weight.grad = None
+
+    @torch.no_grad()
+    def step(self) -> None:
+        self._count += 1
+        for group, (means, squares) in zip(self.param_groups, self._moments, strict=True):
+            weights = group["params"]
+            torch._fused_adamw_(
+                weights,
+                [weight.grad for weight in weights],
+                means,
+                squares,
+                [],
+                [self._count] * len(weights),
+                lr=group["lr"],
+                beta1=0.9,
+                beta2=0.999,
+                weight_decay=self.weight_decay,
+                eps=1e-8,
+                amsgrad=False,
+                maximize=False,
+            )
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"state": [self._count, *(m for pair in self._moments for ms in pair for m in ms)]}
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        for mine, theirs in zip(self.state_dict()["state"], saved["state"], strict=True):
+            mine.copy_(theirs)
+
+
 def build_optimizer(
     settings: Settings, groups: Iterable[tuple[Iterable[nn.Parameter], float]]
-) -> torch.optim.Optimizer:
+) -> Any:
     """An optimiser for (parameters, learning rate) pairs."""
     rated = [{"params": list(weights), "lr": rate} for weights, rate in groups]
     if settings.optimizer == "adam":
-        return torch.optim.AdamW(rated, weight_decay=settings.weight_decay, fused=True)
+        return FusedAdamW(rated, settings.weight_decay)
     kind = torch.optim.SGD if settings.optimizer == "sgd" else torch.optim.Adagrad
     return kind(rated, weight_decay=settings.weight_decay)
 
@@ -33,7 +83,7 @@ class Schedule(core.Callback):
         self,
         settings: Settings,
         n_batches: int,
-        optimizer: torch.optim.Optimizer,
+        optimizer: Any,
         also: Callable[[float], None],
     ) -> None:
         self.settings, self.n_batches, self.optimizer = settings, n_batches, optimizer

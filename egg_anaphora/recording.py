@@ -60,7 +60,7 @@ class Recorder(core.Callback):
         if not is_training:
             return
         if not math.isfinite(loss.item()):
-            raise self._diverged()
+            raise self.diverged()
         self.names, rounds = list(logs.aux), len(logs.labels)
         sums = torch.stack(list(logs.aux.values())).numpy().sum(axis=1, dtype=float)
         self.sums, self.count, self.rounds = (
@@ -86,7 +86,7 @@ class Recorder(core.Callback):
     def on_train_end(self) -> None:
         self._save()
 
-    def _diverged(self) -> RunError:
+    def diverged(self) -> RunError:
         kept = f"The checkpoint of epoch {self.saved_epoch} is kept. " if self.saved_epoch else ""
         return RunError(
             f"the loss or the weights stopped being finite (NaN) in epoch {self.epoch}. {kept}"
@@ -96,7 +96,7 @@ class Recorder(core.Callback):
     def _log(self, mode: str, scalars: Scalars) -> None:
         numbers = {f"{mode}/{name}": value for name, value in scalars.items() if value is not None}
         if not all(map(math.isfinite, numbers.values())):
-            raise self._diverged()
+            raise self.diverged()
         line = json.dumps({**scalars, "mode": mode, "epoch": self.epoch})
         with self.folder.metrics_path.open("a") as file:
             print(line, file=file)
@@ -107,7 +107,7 @@ class Recorder(core.Callback):
         if self.epoch == self.saved_epoch:
             return
         if not all(weight.isfinite().all() for weight in self.trainer.game.parameters()):
-            raise self._diverged()
+            raise self.diverged()
         paths, every = [self.folder.checkpoint_path], self.settings.checkpoint_freq
         if every and self.epoch % every == 0:
             paths.insert(0, self.folder.path / f"checkpoint-{self.epoch}.pt")

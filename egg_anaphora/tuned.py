@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from . import gru_small
 from .engine import core
 from .gru import Tree, Workspace, arrange
 from .meanings import EOS
@@ -81,27 +82,28 @@ class TunedReceiver(core.RnnReceiverDeterministic):
     def __init__(self, agent: nn.Module, vocab_size: int, embed_dim: int, hidden_size: int) -> None:
         super().__init__(agent, vocab_size, embed_dim, hidden_size, cell="gru")
         self._space = Workspace()
+        self._grids: list[gru_small.Grid] = []
 
     def forward(
         self, message: Tensor, input: Any = None, aux_input: Any = None, lengths: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The agent's output for each signal (B, T), read up to and including its first EOS."""
         cell = self.encoder.cell
-        weights = arrange(
-            self.encoder.embedding.weight,
-            cell.weight_ih_l0,
-            cell.weight_hh_l0,
-            cell.bias_ih_l0,
-            cell.bias_hh_l0,
-        )
+        parameters = self.encoder.embedding.weight, *cell.all_weights[0]
+        if len(message) * cell.hidden_size <= gru_small.SMALL:
+            heard = gru_small.SmallGRU.apply(self._grids, message, *parameters)
+        else:
+            heard = self._read_as_tree(message, parameters)
+        zeros = heard.new_zeros(message.shape[0])
+        return self.agent(heard, input, aux_input), zeros, zeros
+
+    def _read_as_tree(self, message: Tensor, parameters: tuple[Tensor, ...]) -> Tensor:
         levels, leaves = _prefix_tree(message.cpu().numpy())
-        root = weights.recurrent.new_zeros(1, cell.hidden_size)
-        tree = Tree(weights, root, message.numel(), self._space)
+        root = parameters[0].new_zeros(1, self.encoder.cell.hidden_size)
+        tree = Tree(arrange(*parameters), root, message.numel(), self._space)
         for parents, symbols in levels:
             tree.grow(parents, symbols)
-        heard = tree.states().index_select(0, torch.as_tensor(leaves, device=message.device))
-        zeros = heard.new_zeros(len(message))
-        return self.agent(heard, input, aux_input), zeros, zeros
+        return tree.states().index_select(0, torch.as_tensor(leaves, device=message.device))
 
 
 def _prefix_tree(signals: np.ndarray) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:

@@ -7,7 +7,6 @@ imports `egg`.
 import importlib
 import importlib.metadata
 import importlib.util
-import os
 from typing import Any
 
 from ..errors import InputError

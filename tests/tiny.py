@@ -1,0 +1,77 @@
+"""Runs small enough to take a fraction of a second."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from egg_anaphora import play
+
+ROOT = Path(__file__).parent.parent
+TINY = [
+    "--n_subjects=4",
+    "--n_verbs=4",
+    "--hidden_size=20",
+    "--embed_dim=8",
+    "--batch_size=32",
+    "--rounds_per_epoch=160",
+    "--n_epochs=4",
+    "--n_threads=1",
+]
+ENGINES = ["builtin", pytest.param("egg", marks=pytest.mark.egg)]
+
+
+def run(folder, *flags, command=play):
+    command.main([*TINY, f"--run_dir={folder}", *flags])
+    return folder
+
+
+def spawn(*arguments, **options):
+    """A Python process of its own, which finds the package wherever it starts."""
+    path = os.pathsep.join(filter(None, [*options.pop("path", []), str(ROOT)]))
+    return subprocess.Popen(
+        [sys.executable, *map(str, arguments)],
+        env={**os.environ, "PYTHONPATH": path, "OMP_NUM_THREADS": "1"},
+        text=True,
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
+    )
+
+
+def read_json(path):
+    return json.loads(path.read_text())
+
+
+def logged(folder):
+    def refuse(constant):
+        raise ValueError(f"{constant} is not JSON")
+
+    lines = (folder / "metrics.jsonl").read_text().splitlines()
+    return [json.loads(line, parse_constant=refuse) for line in lines]
+
+
+def outcome(folder):
+    """All that two equal runs must share."""
+    return {n: (folder / n).read_bytes() for n in ("language.csv", "metrics.jsonl", "result.json")}
+
+
+def contents(folder):
+    return {p.name: p.read_bytes() for p in folder.iterdir() if p.name != ".lock"}
+
+
+def events(folder):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    return EventAccumulator(str(folder), purge_orphaned_data=False).Reload()
+
+
+def fails(capsys, status, function, *arguments, **options):
+    """The one line with which a command ends."""
+    capsys.readouterr()
+    with pytest.raises(SystemExit) as stop:
+        function(*arguments, **options)
+    assert stop.value.code == status
+    (line,) = capsys.readouterr().err.splitlines()
+    return line
