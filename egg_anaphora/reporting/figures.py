@@ -75,7 +75,7 @@ def _ambiguity(conditions: list[Condition], key: str, number: int, of: str, when
         _dots(axes, conditions, [f"{key}/{group}/{role}" for role in CONTENT_ROLES], CONTENT_ROLES)
         axes.set_title(f"({letter}) {group_name(group)}")
     row[0].set_ylabel("Predictive ambiguity (nats)")
-    row[0].set_ylim(bottom=0)
+    row[0].set_ylim(0, 1.04 * row[0].get_ylim()[1])
     legend(figure, [condition.label for condition in conditions])
     caption = (
         f"Predictive ambiguity in {of}, by role, on the training split. The repeated role is "
