@@ -17,7 +17,7 @@ setup(
     classifiers=[f"Programming Language :: Python :: 3.{minor}" for minor in range(10, 14)],
     packages=[*find_packages(include=["egg_anaphora*"]), "egg_anaphora.zoo_configs"],
     package_dir={"egg_anaphora.zoo_configs": "zoo_configs"},
-    package_data={"": ["*.json", "*.jinja", "py.typed"]},
+    package_data={"": ["*.json", "*.jinja", "zoo_templates/*.jinja", "py.typed"]},
     # EGG is optional and in no registry. PyPI's "egg" is something else: never list it here.
     install_requires=[
         "torch>=2.6,<3",

@@ -56,7 +56,7 @@ def training_step(case: str, tuned: bool) -> Step:
         )
     optimizer: Any = torch.optim.Adam(game.parameters(), settings.lr)
     if tuned:
-        optimizer = build_optimizer(settings, experiment.learning_rates())
+        optimizer = build_optimizer(settings.optimizer, experiment.groups())
     size = settings.batch_size
     data = Shuffled(experiment.examples, world.rows("train"), None, 4 * size, size, 1, seed=0)
     batches = itertools.cycle(list(data))

@@ -1,12 +1,11 @@
 """The paper's two experiments: the game of each, how it learns, and what it adds to the result."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
 
 from . import handcrafted
 from .analysis import core_measures
@@ -19,12 +18,12 @@ from .game_callbacks import PredictiveAmbiguity, Scalars, SignalLength, SignalUn
 from .games import AnaphoraGame, ListeningGame
 from .length_penalty import CostSchedule, LengthPenalisedSender
 from .measures.ambiguity import predictive_ambiguity
+from .optimisation import Group
 from .settings import LearnSettings, PlaySettings, Settings
 from .world import World, shift_second_clause
 
 History = list[dict[str, Any]]
 Log = Callable[[Scalars], None]
-Rates = list[tuple[Iterable[nn.Parameter], float]]
 
 CPU_PIECE = 1280  # rounds played at once on a CPU; see docs/speed.md
 
@@ -47,8 +46,8 @@ class Experiment:
         "optimizer",
     )
 
-    def learning_rates(self) -> Rates:
-        return [(self.game.parameters(), self.settings.lr)]
+    def groups(self) -> list[Group]:
+        return [Group(self.game, self.settings.lr, self.settings.weight_decay)]
 
     def prepare_step(self, done: float) -> None:
         """Called before each training batch, with the share of the run that is done."""
@@ -90,14 +89,11 @@ class Communication(Experiment):
         meanings = torch.from_numpy(world.meanings)
         self.examples = Examples(meanings, lambda rows: one_hot(meanings[rows], settings.n_words))
 
-    def learning_rates(self) -> Rates:
-        settings, sender = self.settings, self.game.sender.sender
-        voice = [w for name, w in sender.named_parameters() if not name.startswith("agent.")]
-        receiver_lr = settings.lr if settings.receiver_lr is None else settings.receiver_lr
+    def groups(self) -> list[Group]:
+        settings, decay = self.settings, self.settings.weight_decay
         return [
-            (sender.agent.parameters(), settings.lr * settings.input_lr_factor),
-            (voice, settings.lr),
-            (self.game.receiver.parameters(), receiver_lr),
+            Group(self.game.sender, settings.lr, decay),
+            Group(self.game.receiver, settings.receiver_lr, decay * settings.receiver_decay_factor),
         ]
 
     def prepare_step(self, done: float) -> None:

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from .engine import core
 from .length_penalty import LengthPenalisedSender
-from .losses import RunningMean, accuracies, reconstruction_loss, standardised
+from .losses import LeaveOneOut, RunningMean, accuracies, reconstruction_loss
 
 Outcome = tuple[Tensor, Any]  # the loss to minimise, and the Interaction
 
@@ -44,10 +44,13 @@ class LengthPenalisedGame(nn.Module):
     ) -> Outcome:
         objective, logs = self._play(sender_input, labels, receiver_input, aux_input)
         if self.training:
-            self.loss_baseline.update(logs.aux["receiver_loss"])
-            self.length_baseline.update(logs.aux["length_penalty"])
+            self._update_baselines(logs.aux["receiver_loss"], logs.aux["length_penalty"])
             self.sender.step(logs.aux["acc"].float().mean().item() if "acc" in logs.aux else 0.0)
         return objective, logs
+
+    def _update_baselines(self, loss: Tensor, penalty: Tensor) -> None:
+        self.loss_baseline.update(loss)
+        self.length_baseline.update(penalty)
 
     def _reinforce(self, loss: Tensor, penalty: Tensor, said: Tensor, guessed: Tensor) -> Tensor:
         """Each round's surrogate loss, from the log-probabilities of the two agents' choices."""
@@ -100,11 +103,17 @@ class AnaphoraGame(LengthPenalisedGame):
     ) -> None:
         super().__init__(sender, receiver, reconstruction_loss)
         self.samples, self.piece = samples, piece
+        self.advantages = LeaveOneOut(samples)
+
+    def _update_baselines(self, loss: Tensor, penalty: Tensor) -> None:
+        super()._update_baselines(loss, penalty)
+        if self.samples > 1:
+            self.advantages.update(loss + penalty)
 
     def _reinforce(self, loss: Tensor, penalty: Tensor, said: Tensor, guessed: Tensor) -> Tensor:
         if self.samples == 1 or not self.training:
             return super()._reinforce(loss, penalty, said, guessed)
-        return standardised(loss + penalty, self.samples) * said
+        return self.advantages(loss + penalty) * said
 
     def _play(
         self, sender_input: Tensor, labels: Any, receiver_input: Any, aux_input: Any

@@ -169,7 +169,7 @@ def _run(
 
 def _train(core: Any, experiment: Experiment, recorder: Recorder, state: Any, is_own: bool) -> None:
     settings, world, examples = experiment.settings, experiment.world, experiment.examples
-    optimizer = build_optimizer(settings, experiment.learning_rates())
+    optimizer = build_optimizer(settings.optimizer, experiment.groups())
     n_batches = settings.batches_per_epoch(world)
     schedule = Schedule(settings, n_batches, optimizer, experiment.prepare_step)
     if state:

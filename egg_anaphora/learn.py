@@ -8,7 +8,7 @@ from .settings import parse
 
 @command
 def main(params: list[str]) -> None:
-    settings = parse("learn", params)
+    settings = parse("learn", params, "python -m egg_anaphora.learn")
     world = settings.world()
     # PyTorch takes seconds to import, so bad flags are refused first.
     from .experiments import Learning

@@ -44,12 +44,30 @@ class RunningMean(nn.Module):
         self.mean += (costs.mean() - self.mean) / self.count
 
 
-def standardised(costs: Tensor, samples: int) -> Tensor:
-    """Costs (B,) less the mean of their meaning's `samples` adjacent rows, over their spread.
+class LeaveOneOut(nn.Module):
+    """Advantages from `samples` adjacent rounds of each meaning, in units of their recent spread.
 
-    This is the leave-one-out advantage, scaled to a root mean square of 1 for each meaning.
+    The spread is that of earlier batches, so a batch gives the same advantages whole or in
+    pieces. One spread serves all meanings: scaling each by its own would weigh a saved symbol
+    like a misheard word, and so change what is optimised.
     """
-    by_meaning = costs.view(-1, samples)
-    centred = by_meaning - by_meaning.mean(dim=1, keepdim=True)
-    spread = centred.square().mean(dim=1, keepdim=True).sqrt()
-    return (centred / (spread + 1e-6)).flatten()
+
+    spread: Tensor
+
+    def __init__(self, samples: int) -> None:
+        super().__init__()
+        self.samples = samples
+        self.register_buffer("spread", torch.zeros(()))
+
+    def _differences(self, costs: Tensor) -> Tensor:
+        """Each cost (B,) less the mean of its meaning's other rounds."""
+        by_meaning = costs.view(-1, self.samples)
+        others = (by_meaning.sum(dim=1, keepdim=True) - by_meaning) / (self.samples - 1)
+        return (by_meaning - others).flatten()
+
+    def forward(self, costs: Tensor) -> Tensor:
+        return self._differences(costs) / torch.where(self.spread > 0, self.spread + 1e-6, 1.0)
+
+    def update(self, costs: Tensor) -> None:
+        latest = self._differences(costs).square().mean().sqrt()
+        self.spread.copy_(torch.where(self.spread > 0, self.spread.lerp(latest, 0.2), latest))

@@ -1,7 +1,7 @@
 """The optimiser, and what moves with the step: learning rates and the entropy bonus."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,15 +11,23 @@ from .engine import core
 from .settings import Settings
 
 
+class Group(NamedTuple):
+    """An agent, and how fast it learns and forgets."""
+
+    agent: nn.Module
+    lr: float
+    weight_decay: float
+
+
 class FusedAdamW:
     """`torch.optim.AdamW(fused=True)`, as much of it as a trainer uses.
 
-    PyTorch's class takes a second to import its compiler, and around each call of the same
-    kernel it spends as long as `learn` needs for a quarter of a step.
+    PyTorch's class imports its compiler, which slows the start, and its bookkeeping around
+    the same kernel would be a large part of each of `learn`'s steps.
     """
 
-    def __init__(self, groups: list[dict[str, Any]], weight_decay: float) -> None:
-        self.param_groups, self.weight_decay = groups, weight_decay
+    def __init__(self, groups: list[dict[str, Any]]) -> None:
+        self.param_groups = groups
         self.state: dict[str, Any] = {}  # for EGG, which moves it; ours is made on the device
         self._weights = [weight for group in groups for weight in group["params"]]
         self._count = self._weights[0].new_zeros((), dtype=torch.float32)
@@ -47,7 +55,7 @@ class FusedAdamW:
                 lr=group["lr"],
                 beta1=0.9,
                 beta2=0.999,
-                weight_decay=self.weight_decay,
+                weight_decay=group["weight_decay"],
                 eps=1e-8,
                 amsgrad=False,
                 maximize=False,
@@ -61,15 +69,14 @@ class FusedAdamW:
             mine.copy_(theirs)
 
 
-def build_optimizer(
-    settings: Settings, groups: Iterable[tuple[Iterable[nn.Parameter], float]]
-) -> Any:
-    """An optimiser for (parameters, learning rate) pairs."""
-    rated = [{"params": list(weights), "lr": rate} for weights, rate in groups]
-    if settings.optimizer == "adam":
-        return FusedAdamW(rated, settings.weight_decay)
-    kind = torch.optim.SGD if settings.optimizer == "sgd" else torch.optim.Adagrad
-    return kind(rated, weight_decay=settings.weight_decay)
+def build_optimizer(name: str, groups: Iterable[Group]) -> Any:
+    kinds = {"adam": FusedAdamW, "sgd": torch.optim.SGD, "adagrad": torch.optim.Adagrad}
+    return kinds[name](
+        [
+            {"params": list(agent.parameters()), "lr": lr, "weight_decay": weight_decay}
+            for agent, lr, weight_decay in groups
+        ]
+    )
 
 
 class Schedule(core.Callback):

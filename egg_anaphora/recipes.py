@@ -12,8 +12,6 @@ RECIPES: dict[str, dict[str, Any]] = {
         "lr": 1e-3,
         "lr_decay": 0.0,
         "weight_decay": 0.0,
-        "receiver_lr": None,
-        "input_lr_factor": 1.0,
         "samples_per_meaning": 1,
         "sender_entropy_coeff": 0.5,
         "entropy_growth": 1.0,

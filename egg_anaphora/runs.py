@@ -33,7 +33,7 @@ class RunFolder:
         config = _read_object(self.config_path)
         if (version := config.get("format_version")) != FORMAT_VERSION:
             raise InputError(
-                f"{self.config_path} has format_version {version}, and this release reads "
+                f"{self.config_path} has format_version {version!r}, and this release reads "
                 f"{FORMAT_VERSION}; if a newer release wrote it, upgrade egg_anaphora"
             )
         return config

@@ -43,7 +43,7 @@ class Settings:
     hidden_size: int = flag(250, "units in each GRU", (1, 2048))
     embed_dim: int = flag(32, "size of a symbol's embedding", (1, 1024))
 
-    n_epochs: int = flag(16, "epochs to train", (1, 100_000))
+    n_epochs: int = flag(22, "epochs to train", (1, 100_000))
     rounds_per_epoch: int = flag(
         25_600, "rounds in an epoch; 0 counts by --passes_per_epoch", (0, 100_000_000)
     )
@@ -53,8 +53,8 @@ class Settings:
     batch_size: int = flag(256, "rounds in a batch", (1, 100_000))
     update_freq: int = flag(1, "batches for each update of the weights", (1, 100_000))
     optimizer: str = flag("adam", "the optimiser", choices=("adam", "sgd", "adagrad"))
-    lr: float = flag(4e-3, "learning rate", (0, 10))
-    lr_decay: float = flag(0.4, "last share of the run, over which the rate falls to 0", (0, 1))
+    lr: float = flag(0.0025, "learning rate", (0, 10))
+    lr_decay: float = flag(0.45, "last share of the run, over which the rate falls to 0", (0, 1))
     weight_decay: float = flag(0.05, "weight decay; with adam it is AdamW's", (0, 10))
     plain_step: bool = flag(False, "train with the engine's own agents, not the tuned ones")
     validation_freq: int = flag(1, "epochs between validations; 0 for none", (0, 100_000))
@@ -94,15 +94,15 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_values(self)
-        if self.n_meanings is None:
-            every = (self.n_subjects * self.n_verbs) ** 2
-            object.__setattr__(self, "n_meanings", min(PAPER_MEANINGS, every))
+        for name, value in _derived_defaults(vars(self)).items():
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, value)
         if self.fp16:
             raise InputError("--fp16 is refused: the agents train in float32 only; leave it out")
         if self.distributed_port is not None:
             raise InputError(
                 "--distributed_port is refused: a run is one process; leave it out, and spread "
-                "seeds over machines with egg_anaphora.sweep"
+                "seeds over machines with a sweep"
             )
         if self.run_dir and self.checkpoint_dir:
             raise InputError(
@@ -160,12 +160,9 @@ class Settings:
     def name(self) -> str:
         """Such as play-length_cost=0.15-seed0: the flags that are not at their defaults."""
         mine = self.identity()
-        titles = {key: mine[key] for key in self.title_flags}
-        recipe = {"recipe": mine["recipe"]} if "recipe" in mine else {}
-        usual = resolve(type(self), titles | recipe).identity()
-        changed = {k: v for k, v in mine.items() if v != usual[k] and k != "random_seed"}
-        if recipe.get("recipe", "fast") != "fast":
-            titles = recipe | titles
+        changed = departures(self.game, {k: v for k, v in mine.items() if k in flags_of(self)})
+        changed.pop("random_seed", None)
+        titles = {k: mine[k] for k in ["recipe"] * ("recipe" in changed) + [*self.title_flags]}
         parts = [self.game]
         parts += [k if v is True else f"{k}={v}" for k, v in (titles | changed).items()]
         name = "-".join(parts)
@@ -201,18 +198,22 @@ class PlaySettings(Settings):
     shared_embeddings: bool = flag(False, "one embedding for each word, whatever its role")
     uniqueness_top: int = flag(100, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000))
 
-    receiver_lr: float | None = flag(None, "the receiver's learning rate, if not --lr", (0, 10))
-    input_lr_factor: float = flag(
-        4.0, "the sender's input layer learns this much faster", (0, 1000)
+    receiver_lr: float = flag(
+        None,
+        "the receiver's learning rate; by default twice --lr, and with paper the same",
+        (0, 20),
+    )
+    receiver_decay_factor: float = flag(
+        5.0, "the receiver's weight decay, as a multiple of --weight_decay", (0, 100)
     )
     samples_per_meaning: int = flag(
         4, "signals drawn for a meaning, each other's baseline; 1 for EGG's running mean", (1, 256)
     )
-    sender_entropy_coeff: float = flag(0.6, "the sender's entropy bonus at the start", (0, 100))
-    entropy_growth: float = flag(2.5, "the bonus ends this many times as large", (0, 100))
-    cost_start_accuracy: float = flag(0.5, "running accuracy that starts the length cost", (0, 1))
-    cost_deadline: float = flag(0.5, "share of the run after which it starts anyway", (0, 1))
-    cost_ramp: float = flag(0.25, "share of the run over which it rises to α", (0, 1))
+    sender_entropy_coeff: float = flag(0.7, "the sender's entropy bonus at the start", (0, 100))
+    entropy_growth: float = flag(2.0, "the bonus ends this many times as large", (0, 100))
+    cost_start_accuracy: float = flag(0.7, "running accuracy that starts the length cost", (0, 1))
+    cost_deadline: float = flag(0.4, "share of the run after which it starts anyway", (0, 1))
+    cost_ramp: float = flag(0.1, "share of the run over which it rises to α", (0, 1))
     input_init_std: float = flag(
         0.5, "spread of the sender's input weights; 0 for PyTorch's", (0, 10)
     )
@@ -261,6 +262,24 @@ class LearnSettings(Settings):
 GAMES: dict[str, type[Settings]] = {"play": PlaySettings, "learn": LearnSettings}
 
 
+def _derived_defaults(values: dict[str, Any]) -> dict[str, Any]:
+    """The defaults that depend on other settings."""
+    derived: dict[str, Any] = {}
+    subjects, verbs, lr = (values.get(name) for name in ("n_subjects", "n_verbs", "lr"))
+    if isinstance(subjects, int) and isinstance(verbs, int):
+        derived["n_meanings"] = min(PAPER_MEANINGS, (subjects * verbs) ** 2)
+    if "receiver_lr" in values and isinstance(lr, int | float):
+        derived["receiver_lr"] = lr * (1 if values.get("recipe") == "paper" else 2)
+    return derived
+
+
+def departures(game: str, values: dict[str, Any]) -> dict[str, Any]:
+    """Those of a run's settings that are not what the defaults and its recipe would make them."""
+    usual = {field.name: field.default for field in dataclasses.fields(GAMES[game])}
+    usual |= RECIPES.get(str(values.get("recipe")), {}) | _derived_defaults(values)
+    return {name: value for name, value in values.items() if value != usual.get(name)}
+
+
 def resolve(kind: type[Settings], given: dict[str, Any]) -> Any:
     """Settings from what was given, over the recipe, over the defaults."""
     values = RECIPES[given.get("recipe", "fast")].copy()
@@ -280,8 +299,8 @@ def from_config(config: dict[str, Any], path: Path) -> Any:
         raise InputError(f"{path} is damaged ({error!r}); restore it") from error
 
 
-def parse(game: str, params: list[str]) -> Any:
+def parse(game: str, params: list[str], program: str | None = None) -> Any:
     """The checked settings of `play` or `learn`, from the command line."""
     kind = GAMES[game]
-    parser = Parser(prog=f"python -m {__package__}.{game}", description=kind.__doc__)
+    parser = Parser(prog=program, description=kind.__doc__)
     return resolve(kind, read_flags(kind, params, parser, RECIPES if game == "play" else {}))

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from egg_anaphora import CostSchedule, LengthPenalisedGame, LengthPenalisedSender
-from egg_anaphora.losses import reconstruction_loss, standardised
+from egg_anaphora.losses import LeaveOneOut, reconstruction_loss
 
 
 class Parrot(torch.nn.Module):
@@ -85,5 +85,7 @@ def test_a_uniform_guess_over_eight_words_costs_ln_8():
 
 
 def test_advantages_compare_the_signals_of_one_meaning():
-    advantages = standardised(torch.tensor([1.0, 3.0, 70.0, 50.0, 9.0, 9.0]), samples=2)
-    assert advantages.tolist() == pytest.approx([-1, 1, 1, -1, 0, 0], abs=1e-5)
+    advantages, costs = LeaveOneOut(samples=3), torch.tensor([1.0, 1.0, 4.0, 9.0, 9.0, 9.0])
+    assert advantages(costs).tolist() == [-1.5, -1.5, 3, 0, 0, 0]
+    advantages.update(costs)  # their root mean square is 1.5
+    assert advantages(costs).tolist() == pytest.approx([-1, -1, 2, 0, 0, 0], abs=1e-5)

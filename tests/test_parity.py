@@ -76,7 +76,7 @@ def stock_steps(experiment):
 
 def our_steps(experiment, messages):
     game, sender = experiment.game, experiment.game.sender.sender
-    optimizer = build_optimizer(experiment.settings, experiment.learning_rates())
+    optimizer = build_optimizer(experiment.settings.optimizer, experiment.groups())
     for step, message in enumerate(messages):
         sender.forward = lambda x, aux, m=message: TunedSender.forward(sender, x, aux, m)
         loss, _ = game(*batch(experiment, step))

@@ -14,7 +14,9 @@ from egg_anaphora import analyse, learn, play
 from egg_anaphora.meanings import GROUPS, ROLES
 from egg_anaphora.settings import PlaySettings, flags_of, parse
 
-SMALL_WORLD = ["--hidden_size=48", "--batch_size=128", "--rounds_per_epoch=6400", "--n_epochs=6"]
+SMALL_WORLD = ["--hidden_size=64", "--embed_dim=16", "--vocab_size=12", "--max_len=5"]
+SMALL_WORLD += ["--batch_size=128", "--rounds_per_epoch=12800", "--n_epochs=6", "--lr=5e-3"]
+SMALL_WORLD += ["--weight_decay=0.1"]
 
 
 def rows_of(folder):
@@ -24,7 +26,7 @@ def rows_of(folder):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("trained"), *SMALL_WORLD, "--length_cost=0.05", "--lr=5e-3")
+    return run(tmp_path_factory.mktemp("trained"), *SMALL_WORLD, "--length_cost=0.02")
 
 
 def test_a_small_world_is_learned_well_above_chance(trained):
@@ -63,7 +65,7 @@ def test_tensorboard_has_every_logged_number_the_settings_and_examples(trained):
     text = {
         tag: board.Tensors(tag)[-1].tensor_proto.string_val[0] for tag in board.Tags()["tensors"]
     }
-    assert b"length_cost: 0.05" in text["settings/text_summary"]
+    assert b"length_cost: 0.02" in text["settings/text_summary"]
     assert re.search(rb"(\w+ \w+) and \1 +-> +\d", text["examples/text_summary"])
 
 
@@ -200,15 +202,9 @@ def test_the_control_world_is_also_measured_by_its_false_pairs(tmp_path):
 
 @pytest.mark.parametrize("language", ["no_elision", "pronoun", "pro_drop"])
 def test_learn_records_the_first_perfect_epoch(tmp_path, language):
-    flags = [f"--language={language}", "--lr=0.02", "--hidden_size=48", "--validation_freq=0"]
-    run(
-        tmp_path,
-        *flags,
-        "--passes_per_epoch=6",
-        "--rounds_per_epoch=0",
-        "--n_epochs=8",
-        command=learn,
-    )
+    flags = [f"--language={language}", "--n_subjects=6", "--n_verbs=6", "--validation_freq=0"]
+    flags += ["--lr=0.01", "--lr_decay=0.5", "--hidden_size=48", "--embed_dim=16"]
+    run(tmp_path, *flags, "--rounds_per_epoch=3200", "--n_epochs=8", command=learn)
     result = read_json(tmp_path / "result.json")
     epoch, scores = result["epochs_to_perfect"], result["test_accuracy"]
     assert scores[epoch - 1] == 1 and all(score < 1 for score in scores[: epoch - 1])

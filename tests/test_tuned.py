@@ -131,7 +131,7 @@ def test_our_adamw_is_pytorchs():
     def train(make):
         weights = [torch.linspace(-1, 1, size).requires_grad_() for size in (3, 40, 7)]
         groups = [{"params": weights[:2], "lr": 0.1}, {"params": weights[2:], "lr": 0.02}]
-        optimizer = make(groups, weight_decay=0.3)
+        optimizer = make([group | {"weight_decay": 0.3} for group in groups])
         for _ in range(5):
             torch.cat(weights).sin().sum().backward()
             optimizer.step()

@@ -33,7 +33,7 @@ def test_the_papers_world():
     }
     assert [len(world.split(name)) for name in SPLITS] == [14_000, 2_000, 4_000]
     assert len(np.unique(world.meanings, axis=0)) == 20_000
-    assert [world.words[word] for word in world.meanings[0]] == "Mary sits and Mary sits".split()
+    assert " ".join(world.words[word] for word in world.meanings[0]) == "Mary sits and Mary sits"
     encoded = one_hot(torch.from_numpy(world.meanings[:1]), len(world.words))
     assert encoded.shape == (1, 160)
     assert encoded[0].nonzero().flatten().tolist() == [1, 32 + 16, 64 + 31, 96 + 1, 128 + 16]
@@ -55,7 +55,7 @@ def test_any_world_has_every_group_in_every_split(n_subjects, n_verbs, n_meaning
     assert len(np.unique(world.meanings, axis=0)) == n_meanings
     assert all(min(counts(world.split(name)).values()) > 0 for name in SPLITS)
     subjects, verbs = world.meanings[:, [0, 3]], world.meanings[:, [1, 4]]
-    assert 1 <= subjects.min() and subjects.max() <= n_subjects < verbs.min()
+    assert subjects.min() >= 1 and subjects.max() <= n_subjects < verbs.min()
     assert verbs.max() < len(world.words) - 1
 
 

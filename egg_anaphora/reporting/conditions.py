@@ -1,15 +1,12 @@
 """Conditions: sets of runs that differ only in their seed, named by the settings that differ."""
 
-import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..handcrafted import LANGUAGES
-from ..recipes import RECIPES
-from ..settings import GAMES
-from ..world import PAPER_MEANINGS
+from ..settings import GAMES, departures
 from . import paper
 from .collect import Remark, Run, Setting, is_number
 from .statistics import Interval, interval
@@ -64,19 +61,9 @@ def families(conditions: Iterable[Condition], *flags: str) -> list[list[Conditio
     """The conditions, in sets within which only these flags differ."""
     found = defaultdict(list)
     for condition in conditions:
-        rest = chosen(condition.game, condition.settings)
+        rest = departures(condition.game, condition.settings)
         found[_key({k: v for k, v in rest.items() if k not in flags})].append(condition)
     return list(found.values())
-
-
-def chosen(game: str, settings: dict[str, Setting]) -> dict[str, Setting]:
-    """The settings that are not what the defaults and the run's recipe would make them."""
-    usual = {field.name: field.default for field in dataclasses.fields(GAMES[game])}
-    usual |= RECIPES.get(str(settings.get("recipe")), {})
-    subjects, verbs = settings.get("n_subjects"), settings.get("n_verbs")
-    if isinstance(subjects, int) and isinstance(verbs, int):
-        usual["n_meanings"] = min(PAPER_MEANINGS, (subjects * verbs) ** 2)
-    return {name: value for name, value in settings.items() if value != usual.get(name)}
 
 
 def describe(settings: dict[str, Setting], names: Iterable[str]) -> str:
@@ -118,6 +105,6 @@ def _label(
         label = paper.NAMES.get(settings[title], str(settings[title]))
     else:
         label = describe(settings, [title]) + (f" ({paper_name})" if paper_name else "")
-    own = chosen(game, settings)
+    own = departures(game, settings)
     extra = [name for name in differing if name != title and (name in own or name not in settings)]
     return f"{label}, {describe(settings, extra)}" if extra else label

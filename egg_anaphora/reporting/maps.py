@@ -13,8 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ..errors import InputError
+from ..settings import departures
 from .collect import Setting
-from .conditions import Condition, chosen, describe, families, rank, short, spell, varying
+from .conditions import Condition, describe, families, rank, short, spell, varying
 from .drawing import WIDTH, Picture, finish, wrap
 from .formats import Row, Table, signed
 from .statistics import Interval, interval
@@ -51,7 +52,7 @@ class Map:
 
 def swept(play: list[Condition]) -> list[str]:
     """The settings that were varied in their own right, those with most values first."""
-    own = set(varying(chosen("play", c.settings) for c in play))
+    own = set(varying(departures("play", c.settings) for c in play))
     names = [name for name in varying(c.settings for c in play) if name in own]
     return sorted(names, key=lambda name: -len(_values(play, name)))
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from ..meanings import GROUPS, ROLES, SPLITS
 from ..measures.uniqueness import NGRAMS
+from ..settings import departures
 from . import paper
 from .collect import TESTED_ROLES, Run
-from .conditions import Condition, chosen, describe
+from .conditions import Condition, describe
 from .formats import Cell, Number, Row, Table, signed
 from .learnability import epochs_needed, n_perfect
 from .statistics import Interval, interval
@@ -33,7 +34,7 @@ def conditions_table(conditions: list[Condition]) -> Table:
     rows = []
     for condition in conditions:
         game, settings = condition.game, condition.settings
-        own = [name for name in chosen(game, settings) if name not in ("language", "recipe")]
+        own = [name for name in departures(game, settings) if name not in ("language", "recipe")]
         recipe = str(settings["recipe"]) if "recipe" in settings else None
         cells: list[Cell] = [condition.label, game, len(condition.runs), recipe]
         rows.append(Row([*cells, condition.paper_name, describe(settings, own) or None]))
