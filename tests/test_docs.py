@@ -1,0 +1,87 @@
+"""The manual's commands run, at a small size, and its tables and links are true."""
+
+import importlib
+import re
+import shlex
+
+import pytest
+from tiny import ROOT, TINY
+
+from egg_anaphora.flags import flags_of
+from egg_anaphora.settings import GAMES, parse
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMAND = re.compile(r"^\s*(?:\S*/)?python -m egg_anaphora\.(\w+)(.*)$", re.MULTILINE)
+
+
+def documented():
+    texts = [page.read_text().replace("\\\n", " ") for page in [*PAGES, ROOT / "Makefile"]]
+    found = {match for text in texts for match in COMMAND.findall(text)}
+    return sorted((name, flags.strip()) for name, flags in found)
+
+
+def main(name, flags):
+    importlib.import_module(f"egg_anaphora.{name}").main(flags)
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    """Stands in for whatever folder of runs a page names."""
+    folder = tmp_path_factory.mktemp("runs")
+    for n, flags in enumerate([[], ["--length_cost=0.15", "--subject_repeat_rate=0.5"]]):
+        main("play", [*TINY, *flags, f"--run_dir={folder / str(n)}"])
+    return folder
+
+
+def test_each_command_is_documented():
+    names = {name for name, _ in documented()}
+    assert names == {"play", "learn", "analyse", "sweep", "report", "to_zoo"}
+
+
+@pytest.mark.parametrize(("name", "line"), documented())
+def test_documented_command(name, line, runs, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for path in ("benchmarks", "zoo_configs"):
+        (tmp_path / path).symlink_to(ROOT / path)
+    flags = shlex.split(line, comments=True)
+    if name in GAMES:
+        flags += TINY
+    elif name == "sweep" and "--run_dir" in flags:
+        flags.append("--dry_run")  # checks every run; tests/test_sweep*.py run grids
+    elif name == "analyse":
+        flags[0] = str(runs / "0" / ("language.csv" if flags[0].endswith(".csv") else ""))
+    elif name == "report":
+        flags[0] = str(runs)
+    elif name == "to_zoo":
+        for part in ("zoo", "core"):
+            (tmp_path / flags[0] / "egg" / part).mkdir(parents=True)
+        (tmp_path / flags[0] / "egg/core/__init__.py").write_text("# A licence.\n")
+    capsys.readouterr()
+    main(name, flags)
+    assert capsys.readouterr().out
+
+
+def test_the_page_of_flags_has_every_flag_and_the_true_defaults():
+    page = (ROOT / "docs" / "flags.md").read_text()
+    assert set(re.findall(r"`--(\w+)`", page)) - {"help", "vocab"} == {
+        name for kind in GAMES.values() for name in flags_of(kind)
+    }
+    columns = parse("play", []), parse("play", ["--recipe=paper"])
+    columns += (parse("learn", ["--language=pronoun"]),)
+    rows = re.findall(r"^\| `--(\w+)` \|([^|]*)\|([^|]*)\|([^|]*)\|[^|]*\|$", page, re.MULTILINE)
+    assert len(rows) > 20
+    for name, *cells in rows:
+        for settings, cell in zip(columns, cells, strict=True):
+            if re.fullmatch(r" [\d,.]+ ", cell):
+                assert getattr(settings, name) == float(cell.replace(",", "")), name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles]
+    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
