@@ -139,7 +139,7 @@ class AnaphoraGame(LengthPenalisedGame):
             total += objective.detach()
             logs.append(log)
         # The trainer calls backward, so give it a loss of this value and with these gradients.
-        linear = sum((w * g).sum() for w, g in zip(weights, gradients, strict=True))
+        linear = torch.stack([(w * g).sum() for w, g in zip(weights, gradients, strict=True)]).sum()
         return total + (linear - linear.detach()), core.Interaction.from_iterable(logs)
 
 

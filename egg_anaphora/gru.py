@@ -91,7 +91,7 @@ class Tree:
     """
 
     def __init__(self, weights: Weights, roots: Tensor, capacity: int, space: Workspace) -> None:
-        self._inputs = (*weights, roots)
+        self._inputs: tuple[Tensor, ...] = (*weights, roots)
         self._gate_table, self._new_table, self._recurrent = (w.detach() for w in weights)
         self._transposed = self._recurrent.T.contiguous()
         self._width = width = self._recurrent.shape[1]

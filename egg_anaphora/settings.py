@@ -14,6 +14,8 @@ from .handcrafted import LANGUAGES
 from .recipes import RECIPES
 from .world import PAPER_MEANINGS, World, build_world
 
+FAST_EPOCHS = 22
+FAST_EPOCHS_WITH_COST = 32  # a language that is cut short has to be learned again
 MAX_SEED = 2**32 - 1  # NumPy's limit, which EGG's seeding inherits
 MAX_BATCH_CELLS = 150_000_000  # batch_size × (max_len + 1) × (hidden_size + embed_dim + vocab_size)
 MAX_WORLD_CELLS = 40_000_000  # max(n_meanings, batch_size) × words
@@ -43,7 +45,7 @@ class Settings:
     hidden_size: int = flag(250, "units in each GRU", (1, 2048))
     embed_dim: int = flag(32, "size of a symbol's embedding", (1, 1024))
 
-    n_epochs: int = flag(22, "epochs to train", (1, 100_000))
+    n_epochs: int = flag(50, "epochs to train", (1, 100_000))
     rounds_per_epoch: int = flag(
         25_600, "rounds in an epoch; 0 counts by --passes_per_epoch", (0, 100_000_000)
     )
@@ -198,6 +200,11 @@ class PlaySettings(Settings):
     shared_embeddings: bool = flag(False, "one embedding for each word, whatever its role")
     uniqueness_top: int = flag(100, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000))
 
+    n_epochs: int = flag(
+        None,
+        f"epochs to train; by default {FAST_EPOCHS}, and {FAST_EPOCHS_WITH_COST} with a length cost",
+        (1, 100_000),
+    )
     receiver_lr: float = flag(
         None,
         "the receiver's learning rate; by default twice --lr, and with paper the same",
@@ -246,7 +253,6 @@ class LearnSettings(Settings):
 
     language: str = flag(MISSING, "the language to learn", choices=LANGUAGES)
     hidden_size: int = _default("hidden_size", 64)
-    n_epochs: int = _default("n_epochs", 50)
     rounds_per_epoch: int = _default("rounds_per_epoch", 0)
     passes_per_epoch: int = _default("passes_per_epoch", 1)
     batch_size: int = _default("batch_size", 32)
@@ -270,13 +276,15 @@ def _derived_defaults(values: dict[str, Any]) -> dict[str, Any]:
         derived["n_meanings"] = min(PAPER_MEANINGS, (subjects * verbs) ** 2)
     if "receiver_lr" in values and isinstance(lr, int | float):
         derived["receiver_lr"] = lr * (1 if values.get("recipe") == "paper" else 2)
+    if "length_cost" in values:
+        derived["n_epochs"] = FAST_EPOCHS_WITH_COST if values["length_cost"] else FAST_EPOCHS
     return derived
 
 
 def departures(game: str, values: dict[str, Any]) -> dict[str, Any]:
     """Those of a run's settings that are not what the defaults and its recipe would make them."""
     usual = {field.name: field.default for field in dataclasses.fields(GAMES[game])}
-    usual |= RECIPES.get(str(values.get("recipe")), {}) | _derived_defaults(values)
+    usual |= _derived_defaults(values) | RECIPES.get(str(values.get("recipe")), {})
     return {name: value for name, value in values.items() if value != usual.get(name)}
 
 

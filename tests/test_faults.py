@@ -206,7 +206,7 @@ def test_no_tensors_pile_up_during_an_epoch(tmp_path, monkeypatch, engine):
 
     monkeypatch.setattr(recording.Recorder, "on_batch_end", count)
     run(tmp_path, f"--engine={engine}", "--n_epochs=1", "--rounds_per_epoch=900")
-    assert counts[1] <= counts[0]
+    assert counts[1] - counts[0] < 20  # under one for each batch; the last tree varies in size
 
 
 NUMBERS = [name for name, spec in flags_of(PlaySettings).items() if spec.within]

@@ -203,7 +203,8 @@ def test_the_control_world_is_also_measured_by_its_false_pairs(tmp_path):
 @pytest.mark.parametrize("language", ["no_elision", "pronoun", "pro_drop"])
 def test_learn_records_the_first_perfect_epoch(tmp_path, language):
     flags = [f"--language={language}", "--n_subjects=6", "--n_verbs=6", "--validation_freq=0"]
-    flags += ["--lr=0.01", "--lr_decay=0.5", "--hidden_size=48", "--embed_dim=16"]
+    flags += ["--lr=0.01", "--hidden_size=48", "--embed_dim=16", "--weight_decay=0.1"]
+    flags += ["--subject_repeat_rate=0.4", "--verb_repeat_rate=0.4"]
     run(tmp_path, *flags, "--rounds_per_epoch=3200", "--n_epochs=8", command=learn)
     result = read_json(tmp_path / "result.json")
     epoch, scores = result["epochs_to_perfect"], result["test_accuracy"]

@@ -18,7 +18,9 @@ HEADER = "# Owned by someone.\n\n# Under some licence.\n"
 def checkout(tmp_path):
     (tmp_path / "egg" / "zoo").mkdir(parents=True)
     (tmp_path / "egg" / "core").mkdir()
-    (tmp_path / "egg" / "core" / "__init__.py").write_text(HEADER + "\nimport os\n# not this\n")
+    (tmp_path / "egg" / "core" / "__init__.py").write_text(
+        HEADER + "\nimport os\n# a later comment\n"
+    )
     return tmp_path
 
 
@@ -30,7 +32,7 @@ def test_the_export_is_whole_headed_and_without_what_upstream_cannot_use(checkou
     assert not names & {"builtin.py", "play.py", "sweeping", "reporting", "synthetic.py"}
     for path in game.rglob("*.py"):
         text = path.read_text()
-        assert text.startswith(HEADER) and "not this" not in text
+        assert text.startswith(HEADER) and "a later comment" not in text
         assert "egg_anaphora" not in set(to_zoo.imports_of(path))
     assert "filelock\n" in (game / "requirements.txt").read_text()
 

@@ -58,12 +58,20 @@ def varying(all_settings: Iterable[dict[str, Setting]]) -> list[str]:
 
 
 def families(conditions: Iterable[Condition], *flags: str) -> list[list[Condition]]:
-    """The conditions, in sets within which only these flags differ."""
-    found = defaultdict(list)
+    """The conditions, in sets within which only these flags, and defaults that follow, differ."""
+
+    def are_kin(a: Condition, b: Condition) -> bool:
+        set_by_user = {*departures(a.game, a.settings), *departures(b.game, b.settings)}
+        return all(a.settings.get(k) == b.settings.get(k) for k in set_by_user - {*flags})
+
+    found: list[list[Condition]] = []
     for condition in conditions:
-        rest = departures(condition.game, condition.settings)
-        found[_key({k: v for k, v in rest.items() if k not in flags})].append(condition)
-    return list(found.values())
+        family = next((f for f in found if all(are_kin(condition, other) for other in f)), None)
+        if family is None:
+            found.append([condition])
+        else:
+            family.append(condition)
+    return found
 
 
 def describe(settings: dict[str, Setting], names: Iterable[str]) -> str:
