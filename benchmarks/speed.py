@@ -34,7 +34,7 @@ FULL_LENGTH = ["--recipe=paper", "--length_cost=0.15", "--eos_init_penalty=30"]
 CASES = {
     "play, batch 5000": ("play", FULL_LENGTH, 1),
     "play, batch 256": ("play", [*FULL_LENGTH, "--batch_size=256"], 10),
-    "learn, batch 32": ("learn", ["--language=pronoun"], 100),
+    "learn, batch 32": ("learn", ["--language=pronoun"], 200),
 }
 
 
@@ -159,7 +159,7 @@ def play_with_stopwatch(flags: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--n_threads", type=int, default=torch.get_num_threads())
-    parser.add_argument("--n_turns", type=int, default=7)
+    parser.add_argument("--n_turns", type=int, default=5)
     parser.add_argument("--runs", action="store_true", help="also time two whole runs")
     parser.add_argument("--memory_of", nargs=2, help=argparse.SUPPRESS)
     parser.add_argument("--play", type=json.loads, help=argparse.SUPPRESS)

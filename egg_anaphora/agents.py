@@ -1,9 +1,11 @@
 """The trained agents of a run folder, ready to speak and listen."""
 
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from .checkpoints import read_checkpoint
@@ -44,9 +46,15 @@ class Run:
 
     @property
     def language(self) -> Language:
-        """language.csv, for `analyse_language`."""
+        """language.csv, for `analyse_language`, with its words numbered as in `words`."""
         self._folder.read_result()
-        return read_language(self._folder.language_path)
+        read = read_language(self._folder.language_path)
+        if read.guesses is None or not set(read.words) <= set(self.words):
+            raise InputError(f"{self._folder.language_path} is not this run's; restore it")
+        numbers = np.array([self.words.index(word) for word in read.words])
+        return dataclasses.replace(
+            read, meanings=numbers[read.meanings], guesses=numbers[read.guesses], words=self.words
+        )
 
     @torch.no_grad()
     def speak(self, sentence: str) -> list[int]:
@@ -69,9 +77,9 @@ class Run:
         return " ".join(self.words[word] for word in logits.view(len(ROLES), -1).argmax(dim=1))
 
     def _read(self, sentence: str) -> list[int]:
-        given = sentence.strip().rstrip(".").split()
+        given = sentence.strip().rstrip(".").split() if isinstance(sentence, str) else []
         if len(given) != len(ROLES):
-            raise InputError(f"{sentence!r} needs five words, as in 'Mary sits and Mary reads'")
+            raise InputError(f"{sentence!r} must be five words, as in 'Mary sits and Mary reads'")
         n_subjects = self._settings.n_subjects
         subjects, verbs = self.words[1 : 1 + n_subjects], self.words[1 + n_subjects : -1]
         meaning = []

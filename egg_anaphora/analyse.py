@@ -42,6 +42,8 @@ def main(params: list[str]) -> None:
     if top is None:
         top = config.get("uniqueness_top", _DEFAULT_TOP)
     result = with_reasons(analyse_language(language, options.random_seed, top or None) | recorded)
+    if run and isinstance(warnings := run.read_result().get("warnings"), list):
+        result["notes"] += [f"The run ended with a warning: {warning}." for warning in warnings]
 
     for path, export in exports.items():
         write_atomically(path, export(language))

@@ -37,6 +37,8 @@ _WHY_NULL = {
 
 def analyse_language(language: Language, seed: int = 0, top: int | None = 100) -> dict[str, Any]:
     """Every measure that the language allows, with the evidence. Keys: docs/analyse.md."""
+    if not isinstance(language, Language):
+        raise InputError("analyse_language needs a Language; for a file, call read_language first")
     result = core_measures(language, seed, top)
     meanings, signals = language.meanings, language.signals
     rng = np.random.default_rng(seed)
@@ -96,7 +98,7 @@ def core_measures(language: Language, seed: int = 0, top: int | None = 100) -> d
     if seed < 0:
         raise InputError(f"the seed is {seed}; use 0 or more")
     if top is not None and top < 1:
-        raise InputError(f"top is {top}, which keeps no n-gram; use 1 or more")
+        raise InputError(f"top is {top}, which keeps no n-gram; use 1 or more, or None for all")
     meanings, signals = language.meanings, language.signals
     splits = _split_masks(language)
     measured_on = "train" if "train" in splits and splits["train"].any() else "all"

@@ -89,6 +89,11 @@ def read_language(
     def where(row: int) -> str:
         return f"{path}, line {table.lines[row]}"
 
+    if symbol_separator is None and (gaps := (_MISSING - {""}).intersection(columns["signal"])):
+        raise InputError(
+            f"{where(min(map(columns['signal'].index, gaps)))}: the signal is missing; fill it in "
+            "or remove the row. If that is a symbol, give --symbol_separator"
+        )
     guesses = columns.get("guess", [])
     return from_tokens(
         {role: columns[role] for role in ROLES if role in columns},

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -53,8 +54,8 @@ def _results_table(result: dict[str, Any]) -> Table:
     table.add_row("Ambiguity (nats)", _cells(ambiguity, ".3f"))
     for role in ("subject", "verb"):
         test = result["anaphora"][role]
-        figures = _cells({"effect": test["effect"], "p": test["p_value"]}, ".3g")
-        table.add_row(f"Anaphora: {role}", f"{test['verdict']} ({figures})")
+        p = "" if test["p_value"] is None else f" (p = {test['p_value']:.3f})"
+        table.add_row(f"Anaphora: {role}", f"{test['verdict']}{p}: {test['reason']}")
     return table
 
 
@@ -99,7 +100,9 @@ class Display:
             )
             self._bar.update(self._task, advance=1, description=text)
 
-    def summary(self, result: dict[str, Any], language: Language, folder: Path) -> None:
+    def summary(
+        self, result: dict[str, Any], language: Language, folder: Path, curves: Path
+    ) -> None:
         if self.is_piped:
             self.log(json.dumps({"mode": "result", "run_dir": str(folder), **result}))
         else:
@@ -107,5 +110,6 @@ class Display:
             for line in example_lines(language.words, language.meanings, language.signals):
                 self.console.print(f"  {line}")
             self.say(f"\nLanguage:  {folder / 'language.csv'}")
+            self.say(f"Curves:    tensorboard --logdir {shlex.quote(str(curves))}")
         for warning in result["warnings"]:
             print(f"warning: {warning}", file=sys.stderr, flush=True)

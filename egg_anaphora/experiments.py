@@ -118,7 +118,9 @@ class Communication(Experiment):
         elif result["accuracy"]["train"] < 0.5:
             warnings.append(
                 "the agents fail in most rounds, so the measures say little. Raise --n_epochs, "
-                "--hidden_size or --max_len, or lower --length_cost"
+                "--hidden_size or --max_len"
+                + ", or lower --length_cost"
+                * bool(settings.length_cost)
             )
         if settings.length_cost and not sender.steps_at_full_cost:
             warnings.append(

@@ -2,6 +2,8 @@
 
 import argparse
 import dataclasses
+import difflib
+import re
 import typing
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
@@ -13,7 +15,12 @@ class Parser(argparse.ArgumentParser):
     """Reports a bad flag as one message, without the usage."""
 
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}; see --help")
+        advice = "see --help"
+        if unknown := re.match(r"unrecognized arguments: .*?(--[\w-]+)", message):
+            known = list(self._option_string_actions)
+            if near := difflib.get_close_matches(unknown[1], known, n=1):
+                advice = f"did you mean {near[0]}?"
+        raise InputError(f"{message}; {advice}")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import os
-import shlex
 import signal
 import sys
 import threading
@@ -16,7 +15,7 @@ import torch
 from . import engine
 from .analysis import core_measures, with_reasons
 from .checkpoints import read_checkpoint
-from .corpus import read_language, write_language
+from .corpus import Language, read_language, write_language
 from .data import InOrder, Shuffled
 from .display import Display
 from .errors import InputError, RunError
@@ -65,14 +64,10 @@ def launch(settings: Settings, world: World, build: Callable[[Any, World], Exper
             if folder.finished:
                 if not display.is_piped:
                     display.say("This run has finished already.")
-                display.summary(
-                    folder.read_result(), read_language(folder.language_path), folder.path
-                )
+                result, language = folder.read_result(), read_language(folder.language_path)
             else:
-                _run(core, experiment, folder, display, borrowed)
-    if not display.is_piped:
-        logdir = settings.tensorboard_dir or str(folder.path)
-        display.say(f"Curves:    tensorboard --logdir {shlex.quote(logdir)}")
+                result, language = _run(core, experiment, folder, display, borrowed)
+    display.summary(result, language, folder.path, Path(settings.tensorboard_dir or folder.path))
 
 
 @contextlib.contextmanager
@@ -126,7 +121,7 @@ def _borrow(settings: Settings, experiment: Experiment) -> dict[str, Any]:
 
 def _run(
     core: Any, experiment: Experiment, folder: RunFolder, display: Display, borrowed: Any
-) -> None:
+) -> tuple[dict[str, Any], Language]:
     settings, world = experiment.settings, experiment.world
     own = None
     if folder.checkpoint_path.exists():
@@ -164,7 +159,7 @@ def _run(
             f"could not write to {error.filename or folder.path}: {error.strerror}. The last "
             "checkpoint is kept; fix that and run the same command again"
         ) from error
-    display.summary(result, language, folder.path)
+    return result, language
 
 
 def _train(core: Any, experiment: Experiment, recorder: Recorder, state: Any, is_own: bool) -> None:

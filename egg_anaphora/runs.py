@@ -29,7 +29,9 @@ class RunFolder:
 
     def read_config(self) -> dict[str, Any]:
         if not self.config_path.exists():
-            raise InputError(f"{self.path} is not a run folder: it has no config.json")
+            holds_runs = any(self.path.glob("*/config.json"))
+            hint = "; name one of the runs in it, or use report for all" * holds_runs
+            raise InputError(f"{self.path} is not a run folder: it has no config.json{hint}")
         config = _read_object(self.config_path)
         if (version := config.get("format_version")) != FORMAT_VERSION:
             raise InputError(

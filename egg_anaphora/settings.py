@@ -202,7 +202,7 @@ class PlaySettings(Settings):
 
     n_epochs: int = flag(
         None,
-        f"epochs to train; by default {FAST_EPOCHS}, and {FAST_EPOCHS_WITH_COST} with a length cost",
+        f"epochs to train; by default {FAST_EPOCHS}, and {FAST_EPOCHS_WITH_COST} if α is above 0",
         (1, 100_000),
     )
     receiver_lr: float = flag(
@@ -233,10 +233,10 @@ class PlaySettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.batch_size % self.samples_per_meaning:
+        if short := -self.batch_size % self.samples_per_meaning:
             raise InputError(
                 f"--batch_size {self.batch_size} must be a multiple of --samples_per_meaning "
-                f"{self.samples_per_meaning}; change one of them"
+                f"{self.samples_per_meaning}; use {self.batch_size + short}, for instance"
             )
         self._check_batch(self.vocab_size, self.max_len)
 

@@ -176,3 +176,12 @@ def test_any_rows_are_read_or_refused(tmp_path_factory, text):
         assert str(path) in str(error)
     else:
         assert sentences(language)[0][0] == "a b and c d"
+
+
+def test_rs_missing_value_is_not_a_signal_of_one_symbol(tmp_path):
+    path = tmp_path / "language.csv"
+    path.write_text("subj1,verb1,subj2,verb2,signal\na,b,a,c,ka mo\na,b,d,c,NA\n")
+    with pytest.raises(InputError, match="line 3: the signal is missing"):
+        read_language(path)
+    language = read_language(path, symbol_separator="space")
+    assert language.spell(language.signals[1]) == ["NA"]

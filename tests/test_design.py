@@ -11,7 +11,7 @@ from egg_anaphora.to_zoo import PACKAGE, imports_of
 
 # A module may import from its own line, without cycles, and from the lines below.
 LAYERS = [
-    "play learn analyse sweep report to_zoo agents",
+    "play learn analyse sweep report to_zoo agents __main__",
     "launch sweeping reporting",
     "experiments recording",
     "game_callbacks evaluation display events checkpoints optimisation",

@@ -167,3 +167,13 @@ def test_sampled_topsim_is_close_to_the_exact_one(monkeypatch):
     monkeypatch.setattr(compositionality, "EXACT_ROWS", 100)
     sampled = compositionality.topographic_similarity(*partly_compositional(True), rng())
     assert sampled == pytest.approx(RECORDED[True][0], abs=0.003)
+
+
+def test_arrays_of_the_wrong_shape_are_named():
+    meanings, signals = np.ones((3, 5), dtype=int), np.ones((3, 2), dtype=int)
+    with pytest.raises(InputError, match="meanings"):
+        signal_length(meanings[:, :4], signals)
+    with pytest.raises(InputError, match="signals"):
+        signal_length(meanings, signals.tolist())
+    with pytest.raises(InputError, match="None for all"):
+        signal_uniqueness(meanings, signals, np.random.default_rng(0), top=0)

@@ -77,7 +77,14 @@ def test_loaded_agents_speak_and_listen_as_the_file_says(trained):
         signal = agents.speak(" ".join(row[role] for role in ROLES).upper() + ".")
         assert signal == [int(symbol) for symbol in row["signal"].split()]
         assert agents.listen(signal) == row["guess"]
-    for sentence in ("Mary sits", "sits Mary and Mary sits", "Zoe sits and Mary sits"):
+    first = agents.language.meanings[0]
+    assert " ".join(agents.words[word] for word in first) == "Mary sits and Mary sits"
+    for sentence in (
+        ["Mary"] * 5,
+        "Mary sits",
+        "sits Mary and Mary sits",
+        "Zoe sits and Mary sits",
+    ):
         with pytest.raises(egg_anaphora.InputError):
             agents.speak(sentence)
     for signal in ([26], [-1], [1.5], "1 2"):
@@ -237,3 +244,14 @@ def test_learn_says_when_it_never_gets_there(tmp_path, capsys):
 def test_both_engines_give_the_same_run(tmp_path, command, flags):
     runs = [run(tmp_path / e, f"--engine={e}", *flags, command=command) for e in ("egg", "builtin")]
     assert outcome(runs[0]) == outcome(runs[1])
+
+
+def test_a_misspelt_flag_gets_a_suggestion(capsys):
+    assert "mean --length_cost?" in fails(capsys, 2, play.main, ["--length-cost", "0.15"])
+
+
+def test_analyse_repeats_a_failed_runs_warning_and_points_to_report(tmp_path, capsys):
+    run(tmp_path / "a")
+    assert "use report" in fails(capsys, 2, analyse.main, [str(tmp_path)])
+    analyse.main([str(tmp_path / "a"), "--json"])
+    assert "fail in most rounds" in json.loads(capsys.readouterr().out)["notes"][-1]

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from egg_anaphora import learn, play, report
 from egg_anaphora.reporting import comparisons, figures, maps, tables
 from egg_anaphora.reporting.collect import collect
-from egg_anaphora.reporting.conditions import find_conditions
+from egg_anaphora.reporting.conditions import families, find_conditions
 from egg_anaphora.reporting.formats import Row, Table, to_csv, to_latex, to_markdown
 from egg_anaphora.reporting.learnability import add_figure_4
 from egg_anaphora.reporting.statistics import Interval
@@ -333,3 +333,13 @@ def test_real_runs_fill_every_column_that_the_made_up_ones_do(paper, tmp_path, u
     assert "false_pairs/anaphora/verb/verdict" in columns
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "never validated" in page and "metrics.jsonl" not in page and "Published" not in page
+
+
+@pytest.mark.parametrize(
+    ("control", "efficiency", "compared"),
+    [({}, {}, True), ({"n_epochs": 32}, {}, True), ({"n_epochs": 5}, {}, False)],
+)
+def test_alphas_are_compared_at_equal_or_at_default_epochs(tmp_path, control, efficiency, compared):
+    play_run(tmp_path, **control)
+    play_run(tmp_path, length_cost=0.15, **efficiency)
+    assert len(families(conditions(tmp_path), "length_cost")) == (1 if compared else 2)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..errors import InputError
 from ..meanings import SUBJ1, SUBJ2, VERB1, VERB2, cut_at_eos, group_masks
 from .numbering import by_first_use, derangement, ngram_numbers
 
@@ -32,6 +33,9 @@ def signal_uniqueness(
     allows, equal in size and disjoint. The result is the mean of `n_draws` draws, or None where
     there are no samples or no n-grams. Shapes: meanings (N, 5), signals (N, L).
     """
+    if top is not None and top < 1:
+        raise InputError(f"top is {top}, which keeps no n-gram; use 1 or more, or None for all")
+    rng = np.random.default_rng(rng)  # a seed will do too
     plain = group_masks(meanings)["non_redundant"]
     redundant, others = np.flatnonzero(~plain), np.flatnonzero(plain)
     size = min(len(redundant), len(others) // 2)
