@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
 from torch.nn import functional as F
 
 ALIGNMENT = 16  # states are padded to whole vector registers; the extra units stay at zero
@@ -85,7 +86,7 @@ class _Level(NamedTuple):
 
 
 class Tree:
-    """Grown a level at a time, outside autograd; `states` then joins it to the graph.
+    """Grown a level at a time, outside autograd; `states_at` or `read_out` then joins it in.
 
     `roots` (R, H) are the initial states, and `capacity` bounds the number of other nodes.
     """
@@ -155,13 +156,23 @@ class Tree:
         self.size = level.stop
         return torch.lerp(new, before, update, out=self._state[rows])
 
-    def states(self) -> Tensor:
-        """The states (size, H) of all nodes. They last until backward, or the next tree."""
-        states = _Unrolled.apply(self, *self._inputs)
+    def states_at(self, nodes: np.ndarray) -> Tensor:
+        """The states (n, H) of these nodes, differentiably. This ends the tree."""
+        return self._join(_StatesAt, self._index(nodes))
+
+    def read_out(self, layer: nn.Linear) -> Tensor:
+        """`layer` of every node's state, differentiably. This ends the tree."""
+        return self._join(_ReadOut, layer.weight, layer.bias)
+
+    def _join(self, function: Any, *arguments: Tensor) -> Tensor:
+        result = function.apply(self, *arguments, *self._inputs)
         self._inputs = ()
-        if not states.requires_grad:
+        if not result.requires_grad:
             self._release()
-        return states
+        return result
+
+    def _unpadded(self, block: Tensor) -> Tensor:
+        return block[: self.size, : self._hidden_size]
 
     def _release(self) -> None:
         if self._memory is None:
@@ -169,14 +180,17 @@ class Tree:
         self._space.give(self._memory)
         self._memory = None
 
-    def _backward(self, grad_states: Tensor) -> tuple[Tensor, ...]:
+    def _start_backward(self) -> Tensor:
+        """Where the caller must put the gradient (size, H) of the states, before `_backward`."""
         self._release()
-        nodes, width = slice(self._n_roots, self.size), self._width
         blocks = self._gates, self._new, self._state, self._direct, self._grad
-        slopes_in_place(*(block[nodes] for block in blocks))
+        slopes_in_place(*(block[self._n_roots : self.size] for block in blocks))
+        self._grad[: self.size, self._hidden_size :] = 0
+        return self._unpadded(self._grad)
+
+    def _backward(self) -> tuple[Tensor, ...]:
+        nodes, width = slice(self._n_roots, self.size), self._width
         grad, by_gate = self._grad, self._gates.view(-1, 3, width)
-        grad[: self.size, : self._hidden_size] = grad_states
-        grad[: self.size, self._hidden_size :] = 0
         grad_recurrent = torch.zeros_like(self._recurrent)
         unsummed = self.size  # the weights' gradient is owed for the nodes from here on back
 
@@ -214,14 +228,29 @@ class Tree:
         )
 
 
-class _Unrolled(torch.autograd.Function):
+class _StatesAt(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, tree: Tree, *_inputs: Tensor) -> Tensor:
-        context.tree = tree
-        # .data: the tree goes on to write elsewhere in this memory, which autograd would forbid.
-        return tree._state.data[: tree.size, : tree._hidden_size]
+    def forward(context: Any, tree: Tree, nodes: Tensor, *_inputs: Tensor) -> Tensor:
+        context.tree, context.nodes = tree, nodes
+        return tree._state.index_select(0, nodes)[:, : tree._hidden_size].contiguous()
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
-    def backward(context: Any, grad_states: Tensor) -> tuple[Tensor | None, ...]:
-        return None, *context.tree._backward(grad_states)
+    @once_differentiable
+    def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        context.tree._start_backward().zero_().index_add_(0, context.nodes, grad)
+        return None, None, *context.tree._backward()
+
+
+class _ReadOut(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, tree: Tree, weight: Tensor, bias: Tensor, *_inputs: Tensor) -> Tensor:
+        context.tree = tree
+        context.save_for_backward(weight)
+        return F.linear(tree._unpadded(tree._state), weight, bias)
+
+    @staticmethod
+    @once_differentiable
+    def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        tree, (weight,) = context.tree, context.saved_tensors
+        torch.mm(grad, weight, out=tree._start_backward())
+        return None, grad.T @ tree._unpadded(tree._state), grad.sum(dim=0), *tree._backward()

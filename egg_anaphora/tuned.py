@@ -57,7 +57,7 @@ class TunedSender(core.RnnSenderReinforce):
                 if not len(rows):
                     break
 
-        log_probs = self.hidden_to_output(tree.states()).log_softmax(dim=1)
+        log_probs = tree.read_out(self.hidden_to_output).log_softmax(dim=1)
         entropies = -(log_probs.exp() * log_probs).sum(dim=1)
         message, at = torch.as_tensor(said, device=device), torch.as_tensor(said_at, device=device)
         chosen = at > 0
@@ -103,7 +103,7 @@ class TunedReceiver(core.RnnReceiverDeterministic):
         tree = Tree(arrange(*parameters), root, message.numel(), self._space)
         for parents, symbols in levels:
             tree.grow(parents, symbols)
-        return tree.states().index_select(0, torch.as_tensor(leaves, device=message.device))
+        return tree.states_at(leaves)
 
 
 def _prefix_tree(signals: np.ndarray) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:
