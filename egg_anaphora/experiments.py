@@ -25,7 +25,7 @@ from .world import World, shift_second_clause
 History = list[dict[str, Any]]
 Log = Callable[[Scalars], None]
 
-CPU_PIECE = 1280  # rounds played at once on a CPU; see docs/speed.md
+CPU_PIECE = 1700  # rounds played at once on a CPU; see docs/speed.md
 
 
 class Experiment:

@@ -94,7 +94,7 @@ class Tree:
     def __init__(self, weights: Weights, roots: Tensor, capacity: int, space: Workspace) -> None:
         self._inputs: tuple[Tensor, ...] = (*weights, roots)
         self._gate_table, self._new_table, self._recurrent = (w.detach() for w in weights)
-        self._transposed = self._recurrent.T.contiguous()
+        self._transposed = self._recurrent.T
         self._width = width = self._recurrent.shape[1]
         self._n_roots, self._hidden_size = roots.shape
         self._space = space
@@ -103,10 +103,11 @@ class Tree:
         blocks = self._memory[: rows * 8 * width].view(8, rows, width)
         self._state, self._before, self._new, self._grad, self._direct = blocks[:5].unbind()
         self._gates = blocks[5:].view(rows, 3 * width)
-        self._state[: len(roots)] = F.pad(roots.detach(), (0, width - roots.shape[1]))
+        self._state[: len(roots)] = self._padded(roots.detach())
         self._minus_one = self._recurrent.new_full((), -1.0)
         self._levels: list[_Level] = []
-        self._symbols: list[Tensor] = []
+        self._parents = np.zeros(rows, dtype=np.int64)
+        self._symbols = np.zeros(rows, dtype=np.int64)
         self.size = self._n_roots
 
     def _index(self, numbers: np.ndarray) -> Tensor:
@@ -121,7 +122,7 @@ class Tree:
         if n_repeats == 0 and parents[-1] - first == count - 1:
             return _Level(start, stop, slice(first, first + count), None)
         shared = None
-        if n_repeats * 8 > count and n_repeats * 3 * self._width**2 > WORTH_SHARING:
+        if n_repeats * 4 > count and n_repeats * 3 * self._width**2 > WORTH_SHARING:
             is_first = np.concatenate([[True], changes])
             shared = self._index(parents[is_first]), self._index(is_first.cumsum() - 1)
         return _Level(start, stop, self._index(parents), shared)
@@ -152,7 +153,7 @@ class Tree:
         torch.add(self._minus_one, new.add_(new).sigmoid_(), alpha=2, out=new)
 
         self._levels.append(level)
-        self._symbols.append(read)
+        self._parents[rows], self._symbols[rows] = parents, symbols
         self.size = level.stop
         return torch.lerp(new, before, update, out=self._state[rows])
 
@@ -171,8 +172,8 @@ class Tree:
             self._release()
         return result
 
-    def _unpadded(self, block: Tensor) -> Tensor:
-        return block[: self.size, : self._hidden_size]
+    def _padded(self, rows: Tensor) -> Tensor:
+        return F.pad(rows, (0, self._width - self._hidden_size))
 
     def _release(self) -> None:
         if self._memory is None:
@@ -181,12 +182,24 @@ class Tree:
         self._memory = None
 
     def _start_backward(self) -> Tensor:
-        """Where the caller must put the gradient (size, H) of the states, before `_backward`."""
+        """Where the caller must put the gradient (size, P) of the states, before `_backward`."""
         self._release()
         blocks = self._gates, self._new, self._state, self._direct, self._grad
         slopes_in_place(*(block[self._n_roots : self.size] for block in blocks))
-        self._grad[: self.size, self._hidden_size :] = 0
-        return self._unpadded(self._grad)
+        return self._grad[: self.size]
+
+    def _add_weight_gradient(self, total: Tensor, nodes: slice) -> None:
+        """One product for all these nodes, whatever their levels."""
+        parents = self._parents[nodes]
+        if not len(parents):
+            return
+        if (np.diff(parents) == 1).all():
+            before = self._state[parents[0] : parents[-1] + 1]
+        else:
+            before = torch.index_select(
+                self._state, 0, self._index(parents), out=self._before[nodes]
+            )
+        total.addmm_(self._gates[nodes].T, before)
 
     def _backward(self) -> tuple[Tensor, ...]:
         nodes, width = slice(self._n_roots, self.size), self._width
@@ -203,7 +216,6 @@ class Tree:
             by_gate[start:stop].mul_(incoming.unsqueeze(1))
             if isinstance(parents, slice):
                 grad[parents].addcmul_(incoming, z).addmm_(gates, self._recurrent)
-                self._before[start:stop] = self._state[parents]
             elif shared is None:
                 grad.index_add_(0, parents, z.mul_(incoming).addmm_(gates, self._recurrent))
             else:
@@ -212,17 +224,17 @@ class Tree:
                 grad.index_add_(0, parents, z.mul_(incoming))
                 grad.index_add_(0, distinct, summed @ self._recurrent)
                 grad_recurrent.addmm_(summed.T, self._state.index_select(0, distinct))
-                if stop < unsummed:
-                    grad_recurrent.addmm_(self._gates[stop:unsummed].T, self._before[stop:unsummed])
+                self._add_weight_gradient(grad_recurrent, slice(stop, unsummed))
                 unsummed = start
-        rest = slice(self._n_roots, unsummed)
-        grad_recurrent.addmm_(self._gates[rest].T, self._before[rest])
+        self._add_weight_gradient(grad_recurrent, slice(self._n_roots, unsummed))
 
-        symbols, n_symbols = torch.cat(self._symbols), len(self._new_table)
-        reads = grad.new_zeros(n_symbols, len(symbols)).scatter_(0, symbols.unsqueeze(0), 1.0)
+        # A bag for each symbol, of the nodes that read it, is the quickest way to sum their rows.
+        order = np.argsort(self._symbols[nodes], kind="stable")
+        starts = self._symbols[nodes][order].searchsorted(np.arange(len(self._new_table)))
+        members, offsets = self._index(order), self._index(starts)
         return (
-            reads @ self._gates[nodes],
-            reads @ self._new[nodes].mul_(grad[nodes]),
+            F.embedding_bag(members, self._gates[nodes], offsets, mode="sum"),
+            F.embedding_bag(members, self._new[nodes].mul_(grad[nodes]), offsets, mode="sum"),
             grad_recurrent,
             grad[: self._n_roots, : self._hidden_size].clone(),
         )
@@ -237,8 +249,9 @@ class _StatesAt(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        context.tree._start_backward().zero_().index_add_(0, context.nodes, grad)
-        return None, None, *context.tree._backward()
+        tree = context.tree
+        tree._start_backward().zero_().index_add_(0, context.nodes, tree._padded(grad))
+        return None, None, *tree._backward()
 
 
 class _ReadOut(torch.autograd.Function):
@@ -246,11 +259,12 @@ class _ReadOut(torch.autograd.Function):
     def forward(context: Any, tree: Tree, weight: Tensor, bias: Tensor, *_inputs: Tensor) -> Tensor:
         context.tree = tree
         context.save_for_backward(weight)
-        return F.linear(tree._unpadded(tree._state), weight, bias)
+        return F.linear(tree._state[: tree.size], tree._padded(weight), bias)
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         tree, (weight,) = context.tree, context.saved_tensors
-        torch.mm(grad, weight, out=tree._start_backward())
-        return None, grad.T @ tree._unpadded(tree._state), grad.sum(dim=0), *tree._backward()
+        torch.mm(grad, tree._padded(weight), out=tree._start_backward())
+        grad_weight = (grad.T @ tree._state[: tree.size])[:, : tree._hidden_size].contiguous()
+        return None, grad_weight, grad.sum(dim=0), *tree._backward()
