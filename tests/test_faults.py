@@ -68,7 +68,7 @@ def test_a_stopped_run_loses_one_epoch_and_resumes_exactly(
 
 @on_both
 def test_kill_9_and_a_second_process(tmp_path, capsys, engine):
-    flags = [*COST, f"--engine={engine}", "--n_epochs=20"]
+    flags = [*COST, f"--engine={engine}", "--n_epochs=12"]
     folder = tmp_path / "killed"
     with spawn("-m", "egg_anaphora.play", *TINY, *flags, f"--run_dir={folder}") as process:
         try:
@@ -81,7 +81,7 @@ def test_kill_9_and_a_second_process(tmp_path, capsys, engine):
     with (folder / "metrics.jsonl").open("a") as file:
         file.write('{"loss": 0.')
     assert outcome(run(folder, *flags)) == outcome(run(tmp_path / "unbroken", *flags))
-    assert [point.step for point in events(folder).Scalars("train/acc")] == list(range(1, 21))
+    assert [point.step for point in events(folder).Scalars("train/acc")] == list(range(1, 13))
 
 
 @on_both

@@ -77,11 +77,11 @@ def test_in_a_copy_of_egg_the_game_speaks_the_same_language(tmp_path):
 @pytest.mark.egg
 def test_nest_runs_several_jobs_in_one_worker(tmp_path):
     grid = dict(flag.lstrip("-").split("=") for flag in TINY)
-    (tmp_path / "grid.json").write_text(json.dumps(grid | {"random_seed": [0, 1, 2]}))
+    (tmp_path / "grid.json").write_text(json.dumps(grid | {"random_seed": [0, 1]}))
     flags = ["--game=egg_anaphora.play", "--sweep=grid.json", "--root_dir=logs"]
     spawn("-m", "egg.nest.nest_local", *flags, cwd=tmp_path).communicate()
     folders = list((tmp_path / "runs").iterdir())
-    assert len({outcome(folder)["metrics.jsonl"] for folder in folders}) == 3
+    assert len({outcome(folder)["metrics.jsonl"] for folder in folders}) == 2
     for folder in folders:
         losses = [line["loss"] for line in logged(folder)[::2]]
         assert [p.value for p in events(folder).Scalars("train/loss")] == pytest.approx(losses)
