@@ -20,6 +20,7 @@ from torch.autograd.function import once_differentiable
 from torch.nn import functional as F
 
 ALIGNMENT = 16  # states are padded to whole vector registers; the extra units stay at zero
+CACHE_LINE = 64  # bytes
 WORTH_SHARING = 1 << 21  # multiplications that siblings must save to repay an extra gather
 
 
@@ -28,7 +29,7 @@ class Weights(NamedTuple):
 
     gate_table: Tensor  # (V, 3P): what each symbol adds to r and z, and then b_hn
     new_table: Tensor  # (V, P): W_in x + b_in
-    recurrent: Tensor  # (3P, P)
+    recurrent: Tensor  # (3H, H): W_hh, which the tree pads in its own memory
 
 
 def arrange(inputs: Tensor, w_ih: Tensor, w_hh: Tensor, b_ih: Tensor, b_hh: Tensor) -> Weights:
@@ -39,26 +40,44 @@ def arrange(inputs: Tensor, w_ih: Tensor, w_hh: Tensor, b_ih: Tensor, b_hh: Tens
     if extra := -size % ALIGNMENT:
         gates = F.pad(gates.view(-1, 3, size), (0, extra)).flatten(1)
         new = F.pad(new, (0, extra))
-        w_hh = F.pad(w_hh.view(3, size, size), (0, extra, 0, extra)).flatten(0, 1)
     return Weights(gates, new, w_hh)
 
 
-def slopes_in_place(
-    gates: Tensor, new: Tensor, after: Tensor, direct: Tensor, spare: Tensor
-) -> None:
-    """For all steps at once, turn what the forward pass kept into the slopes of h' (`after`).
+class _Kept(NamedTuple):
+    """What a level's forward pass leaves in the tree's memory, (n, P) each but for `gates`."""
 
-    `gates` (N, 3H), which held r, z and W_hn h + b_hn, gets the slopes in the three blocks of
-    W_hh h. `new`, which held n, gets the slope in tanh's input. `direct` gets z, the slope in h.
+    gates: Tensor  # (n, 3P): the next three, side by side
+    reset: Tensor  # r
+    update: Tensor  # z
+    recalled: Tensor  # W_hn h + b_hn
+    new: Tensor  # n
+    after: Tensor  # h'
+
+
+def _step_back(incoming: Tensor, kept: _Kept, spare: Tensor, other: Tensor) -> None:
+    """Turn what a level kept into gradients, in place, given that of its states (`incoming`).
+
+    `gates` gets the gradient of W_hh h, `new` that of tanh's input, and `incoming` what reaches
+    h directly.
     """
-    reset, update, recalled = gates.chunk(3, dim=1)
-    z = direct.copy_(update)
-    kept = torch.sub(after, new, out=spare)  # z (h - n)
-    torch.addcmul(kept, kept, z, value=-1, out=update)
-    torch.ops.aten.tanh_backward.grad_input(torch.sub(1, z, out=spare), new, grad_input=new)
-    through_reset = torch.mul(new, recalled, out=spare)
+    _, reset, update, recalled, new, after = kept
+    to_new = torch.addcmul(incoming, incoming, update, value=-1, out=spare)
+    incoming.mul_(update)
+    torch.mul(torch.sub(after, new, out=other), to_new, out=update)  # h' - n is z (h - n)
+    torch.ops.aten.tanh_backward.grad_input(to_new, new, grad_input=new)
+    to_reset = torch.mul(new, recalled, out=spare)
     torch.mul(new, reset, out=recalled)
-    torch.ops.aten.sigmoid_backward.grad_input(through_reset, reset, grad_input=reset)
+    torch.ops.aten.sigmoid_backward.grad_input(to_reset, reset, grad_input=reset)
+
+
+def _allocate(size: int, like: Tensor) -> Tensor:
+    """On a CPU the memory is NumPy's, which asks Linux for huge pages where PyTorch does not."""
+    if not like.is_cpu:
+        return like.new_empty(size)
+    n_bytes = size * like.itemsize
+    raw = np.empty(n_bytes + CACHE_LINE, dtype=np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE  # BLAS's speed and rounding depend on the alignment
+    return torch.from_numpy(raw[start : start + n_bytes]).view(like.dtype)
 
 
 class Workspace:
@@ -70,8 +89,8 @@ class Workspace:
     def take(self, size: int, like: Tensor) -> Tensor:
         spare, self._spare = self._spare, None
         if spare is None or (spare.dtype, spare.device) != (like.dtype, like.device):
-            return like.new_empty(size)
-        return spare if len(spare) >= size else like.new_empty(size)
+            return _allocate(size, like)
+        return spare if len(spare) >= size else _allocate(size, like)
 
     def give(self, memory: Tensor) -> None:
         self._spare = memory
@@ -91,27 +110,30 @@ class Tree:
     `roots` (R, H) are the initial states, and `capacity` bounds the number of other nodes.
     """
 
+    @torch.inference_mode()
     def __init__(self, weights: Weights, roots: Tensor, capacity: int, space: Workspace) -> None:
         self._inputs: tuple[Tensor, ...] = (*weights, roots)
-        self._gate_table, self._new_table, self._recurrent = (w.detach() for w in weights)
-        self._transposed = self._recurrent.T
-        self._width = width = self._recurrent.shape[1]
+        self._gate_table, self._new_table = weights.gate_table, 2 * weights.new_table  # see `grow`
+        self._width = width = self._new_table.shape[1]
         self._n_roots, self._hidden_size = roots.shape
         self._space = space
         rows = self._n_roots + capacity
-        self._memory: Tensor | None = space.take(rows * 8 * width, self._recurrent)
-        blocks = self._memory[: rows * 8 * width].view(8, rows, width)
-        self._state, self._before, self._new, self._grad, self._direct = blocks[:5].unbind()
-        self._gates = blocks[5:].view(rows, 3 * width)
-        self._state[: len(roots)] = self._padded(roots.detach())
+        heights = [3 * width, 3 * width, 3 * rows, rows, rows, rows, rows]
+        self._memory: Tensor | None = space.take(sum(heights) * width, weights.recurrent)
+        blocks = self._memory[: sum(heights) * width].view(-1, width).split(heights)
+        self._recurrent, self._grad_recurrent, gates = blocks[:3]
+        self._state, self._before, self._new, self._grad = blocks[3:]
+        self._gates, self._transposed = gates.view(rows, 3 * width), self._recurrent.T
+        self._unpadded(self._recurrent.zero_()).copy_(weights.recurrent.unflatten(0, (3, -1)))
+        self._state[: len(roots)] = self._padded(roots)
         self._minus_one = self._recurrent.new_full((), -1.0)
-        self._levels: list[_Level] = []
+        self._levels: list[tuple[_Level, _Kept]] = []
         self._parents = np.zeros(rows, dtype=np.int64)
         self._symbols = np.zeros(rows, dtype=np.int64)
         self.size = self._n_roots
 
     def _index(self, numbers: np.ndarray) -> Tensor:
-        return torch.as_tensor(numbers, device=self._state.device)
+        return torch.from_numpy(numbers).to(self._state.device)
 
     def _plan(self, parents: np.ndarray) -> _Level:
         """The cheapest way to reach these parents: a slice, a gather, or one product for many."""
@@ -127,6 +149,7 @@ class Tree:
             shared = self._index(parents[is_first]), self._index(is_first.cumsum() - 1)
         return _Level(start, stop, self._index(parents), shared)
 
+    @torch.inference_mode()
     def grow(self, parents: np.ndarray, symbols: np.ndarray) -> Tensor:
         """Add a node for each (parent, symbol), parents ascending. Returns their states (n, P)."""
         level, read = self._plan(parents), self._index(symbols)
@@ -147,15 +170,16 @@ class Tree:
         gates.narrow(1, 0, 2 * width).sigmoid_()
         reset, update, recalled = gates.chunk(3, dim=1)
 
-        new = torch.index_select(self._new_table, 0, read, out=self._new[rows])
-        new.addcmul_(reset, recalled)
         # tanh a = 2 σ(2a) - 1, and on AMD processors PyTorch's σ is four times as fast.
-        torch.add(self._minus_one, new.add_(new).sigmoid_(), alpha=2, out=new)
+        new = torch.index_select(self._new_table, 0, read, out=self._new[rows])
+        new.addcmul_(reset, recalled, value=2).sigmoid_()
+        torch.add(self._minus_one, new, alpha=2, out=new)
+        after = torch.lerp(new, before, update, out=self._state[rows])
 
-        self._levels.append(level)
+        self._levels.append((level, _Kept(gates, reset, update, recalled, new, after)))
         self._parents[rows], self._symbols[rows] = parents, symbols
         self.size = level.stop
-        return torch.lerp(new, before, update, out=self._state[rows])
+        return after
 
     def states_at(self, nodes: np.ndarray) -> Tensor:
         """The states (n, H) of these nodes, differentiably. This ends the tree."""
@@ -175,6 +199,10 @@ class Tree:
     def _padded(self, rows: Tensor) -> Tensor:
         return F.pad(rows, (0, self._width - self._hidden_size))
 
+    def _unpadded(self, recurrent: Tensor) -> Tensor:
+        """The part (3, H, H) of a matrix (3P, P) that stands for W_hh."""
+        return recurrent.unflatten(0, (3, -1))[:, : self._hidden_size, : self._hidden_size]
+
     def _release(self) -> None:
         if self._memory is None:
             raise RuntimeError("the tuned GRU can be differentiated only once for each forward")
@@ -184,8 +212,6 @@ class Tree:
     def _start_backward(self) -> Tensor:
         """Where the caller must put the gradient (size, P) of the states, before `_backward`."""
         self._release()
-        blocks = self._gates, self._new, self._state, self._direct, self._grad
-        slopes_in_place(*(block[self._n_roots : self.size] for block in blocks))
         return self._grad[: self.size]
 
     def _add_weight_gradient(self, total: Tensor, nodes: slice) -> None:
@@ -201,42 +227,42 @@ class Tree:
             )
         total.addmm_(self._gates[nodes].T, before)
 
-    def _backward(self) -> tuple[Tensor, ...]:
-        nodes, width = slice(self._n_roots, self.size), self._width
-        grad, by_gate = self._grad, self._gates.view(-1, 3, width)
-        grad_recurrent = torch.zeros_like(self._recurrent)
+    @torch.inference_mode()
+    def _descend(self) -> None:
+        """Carry the gradient from the last level to the roots, and sum that of W_hh."""
+        grad, grad_recurrent, width = self._grad, self._grad_recurrent.zero_(), self._width
         unsummed = self.size  # the weights' gradient is owed for the nodes from here on back
+        scratch = grad.new_empty(2, max(len(kept.new) for _, kept in self._levels), width)
 
-        for start, stop, parents, shared in reversed(self._levels):
-            incoming, gates, z = (
-                grad[start:stop],
-                self._gates[start:stop],
-                self._direct[start:stop],
-            )
-            by_gate[start:stop].mul_(incoming.unsqueeze(1))
+        for (start, stop, parents, shared), kept in reversed(self._levels):
+            direct, gates = grad[start:stop], kept.gates
+            _step_back(direct, kept, *scratch[:, : stop - start].unbind())
             if isinstance(parents, slice):
-                grad[parents].addcmul_(incoming, z).addmm_(gates, self._recurrent)
+                grad[parents].add_(direct).addmm_(gates, self._recurrent)
             elif shared is None:
-                grad.index_add_(0, parents, z.mul_(incoming).addmm_(gates, self._recurrent))
+                grad[:start].index_add_(0, parents, direct.addmm_(gates, self._recurrent))
             else:
                 distinct, place = shared
                 summed = gates.new_zeros(len(distinct), 3 * width).index_add_(0, place, gates)
-                grad.index_add_(0, parents, z.mul_(incoming))
+                grad[:start].index_add_(0, parents, direct)
                 grad.index_add_(0, distinct, summed @ self._recurrent)
                 grad_recurrent.addmm_(summed.T, self._state.index_select(0, distinct))
                 self._add_weight_gradient(grad_recurrent, slice(stop, unsummed))
                 unsummed = start
         self._add_weight_gradient(grad_recurrent, slice(self._n_roots, unsummed))
 
+    def _backward(self) -> tuple[Tensor, ...]:
+        self._descend()
+        nodes = slice(self._n_roots, self.size)
         # A bag for each symbol, of the nodes that read it, is the quickest way to sum their rows.
         order = np.argsort(self._symbols[nodes], kind="stable")
         starts = self._symbols[nodes][order].searchsorted(np.arange(len(self._new_table)))
         members, offsets = self._index(order), self._index(starts)
         return (
             F.embedding_bag(members, self._gates[nodes], offsets, mode="sum"),
-            F.embedding_bag(members, self._new[nodes].mul_(grad[nodes]), offsets, mode="sum"),
-            grad_recurrent,
-            grad[: self._n_roots, : self._hidden_size].clone(),
+            F.embedding_bag(members, self._new[nodes], offsets, mode="sum"),
+            self._unpadded(self._grad_recurrent).clone().flatten(0, 1),
+            self._grad[: self._n_roots, : self._hidden_size].clone(),
         )
 
 
@@ -250,7 +276,8 @@ class _StatesAt(torch.autograd.Function):
     @once_differentiable
     def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         tree = context.tree
-        tree._start_backward().zero_().index_add_(0, context.nodes, tree._padded(grad))
+        with torch.inference_mode():
+            tree._start_backward().zero_().index_add_(0, context.nodes, tree._padded(grad))
         return None, None, *tree._backward()
 
 
@@ -265,6 +292,7 @@ class _ReadOut(torch.autograd.Function):
     @once_differentiable
     def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         tree, (weight,) = context.tree, context.saved_tensors
-        torch.mm(grad, tree._padded(weight), out=tree._start_backward())
+        with torch.inference_mode():
+            torch.mm(grad, tree._padded(weight), out=tree._start_backward())
         grad_weight = (grad.T @ tree._state[: tree.size])[:, : tree._hidden_size].contiguous()
         return None, grad_weight, grad.sum(dim=0), *tree._backward()

@@ -9,10 +9,27 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .gru import slopes_in_place
 from .meanings import EOS
 
 SMALL = 4096  # rows × hidden units, up to which this beats the tree
+
+
+def _slopes_in_place(
+    gates: Tensor, new: Tensor, after: Tensor, direct: Tensor, spare: Tensor
+) -> None:
+    """For all steps at once, turn what the forward pass kept into the slopes of h' (`after`).
+
+    `gates` (N, 3H), which held r, z and W_hn h + b_hn, gets the slopes in the three blocks of
+    W_hh h. `new`, which held n, gets the slope in tanh's input. `direct` gets z, the slope in h.
+    """
+    reset, update, recalled = gates.chunk(3, dim=1)
+    z = direct.copy_(update)
+    kept = torch.sub(after, new, out=spare)  # z (h - n)
+    torch.addcmul(kept, kept, z, value=-1, out=update)
+    torch.ops.aten.tanh_backward.grad_input(torch.sub(1, z, out=spare), new, grad_input=new)
+    through_reset = torch.mul(new, recalled, out=spare)
+    torch.mul(new, reset, out=recalled)
+    torch.ops.aten.sigmoid_backward.grad_input(through_reset, reset, grad_input=reset)
 
 
 class Grid:
@@ -56,7 +73,7 @@ class Grid:
 
     def read_back(self, grad_heard: Tensor, w_hh: Tensor) -> None:
         """Leaves the gradients of W_hh h in `gates`, and of tanh's input in `new`."""
-        slopes_in_place(self.gates, self.new, self.after, self.direct, self.spare)
+        _slopes_in_place(self.gates, self.new, self.after, self.direct, self.spare)
         self.grad.zero_().index_copy_(0, self.ends, grad_heard)
         for outgoing, incoming, for_gates, gates, by_gate, direct in self.behind[:-1]:
             by_gate.mul_(for_gates)

@@ -42,13 +42,13 @@ class TunedSender(core.RnnSenderReinforce):
         said_at = np.zeros_like(said)  # the node that chose each symbol; 0 where none did
         rows = np.arange(len(x))  # those still talking
         branches = (is_first.cumsum() - 1) * (vocab_size + 1) + vocab_size
-        with torch.no_grad():
+        with torch.inference_mode():
             for step in range(self.max_len):
                 distinct, place = np.unique(branches, return_inverse=True)
                 said_at[rows, step] = nodes = tree.size + place
                 states = tree.grow(*np.divmod(distinct, vocab_size + 1))
                 if signals is None:
-                    symbols = self._choose(states, torch.as_tensor(place, device=device))
+                    symbols = self._choose(states, torch.from_numpy(place).to(device))
                 else:
                     symbols = signals[:, step].cpu().numpy()[rows]
                 said[rows, step] = symbols
