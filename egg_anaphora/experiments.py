@@ -17,7 +17,7 @@ from .evaluation import greedy
 from .game_callbacks import PredictiveAmbiguity, Scalars, SignalLength, SignalUniqueness
 from .games import AnaphoraGame, ListeningGame
 from .length_penalty import CostSchedule, LengthPenalisedSender
-from .measures.ambiguity import predictive_ambiguity
+from .measures.ambiguity import mean_by_group
 from .optimisation import Group
 from .settings import LearnSettings, PlaySettings, Settings
 from .world import World, shift_second_clause
@@ -179,12 +179,12 @@ class _LearningCurve(core.Callback):
             self.experiment.game,
             self.experiment.examples,
         )
-        guesses = greedy(game, examples, world.rows("test"))[1].argmax(axis=2)
-        logits = greedy(game, examples, world.rows("train"))[1]
+        guesses = greedy(game, examples, world.rows("test")).guesses
+        entropies = greedy(game, examples, world.rows("train")).entropies
         self.history.append(
             {
                 "train_loss": loss * self.experiment.settings.update_freq,
                 "test_accuracy": float((guesses == world.split("test")).all(axis=1).mean()),
-                "ambiguity_by_epoch": predictive_ambiguity(world.split("train"), logits),
+                "ambiguity_by_epoch": mean_by_group(world.split("train"), entropies),
             }
         )

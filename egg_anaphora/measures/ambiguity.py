@@ -13,13 +13,20 @@ def predictive_ambiguity(
     Shapes: meanings (N, 5), logits (N, 5, atoms). None for an empty group, and for one with
     logits that are not numbers.
     """
+    return mean_by_group(meanings, role_entropies(logits))
+
+
+def role_entropies(logits: np.ndarray) -> np.ndarray:
+    """H(softmax) (N, 5) of logits (N, 5, atoms)."""
     with np.errstate(invalid="ignore"):
         shifted = np.subtract(logits, logits.max(axis=2, keepdims=True), dtype=np.float64)
     shifted = np.maximum(shifted, -1e4)  # a logit of -inf is a probability of 0
     weights = np.exp(shifted)
     total = weights.sum(axis=2)
-    entropy = np.log(total) - (weights * shifted).sum(axis=2) / total  # (N, 5)
+    return np.log(total) - (weights * shifted).sum(axis=2) / total
 
+
+def mean_by_group(meanings: np.ndarray, entropy: np.ndarray) -> dict[str, dict[str, float | None]]:
     def mean(values: np.ndarray) -> float | None:
         return float(values.mean()) if len(values) and np.isfinite(values).all() else None
 
