@@ -25,17 +25,20 @@ from egg_anaphora.data import Shuffled
 from egg_anaphora.experiments import Communication, Learning
 from egg_anaphora.losses import reconstruction_loss
 from egg_anaphora.optimisation import build_optimizer
-from egg_anaphora.settings import parse
+from egg_anaphora.settings import GAMES, parse
 
 Step = Callable[[], Any]
 HAS_EGG = engine.egg_version() is not None
-# Each case: the game, its flags, and how many steps make one turn.
 FULL_LENGTH = ["--recipe=paper", "--length_cost=0.15", "--eos_init_penalty=30"]
+SMALL, LARGE = "play, batch 256", "play, batch 5000"
+# Each case: the game, its flags, and how many steps make one turn. Large batches leave malloc
+# holding more memory, which spares stock EGG page faults, so the small batch is timed both ways.
 CASES = {
-    "play, batch 5000": ("play", FULL_LENGTH, 1),
-    "play, batch 256": ("play", [*FULL_LENGTH, "--batch_size=256"], 10),
+    SMALL: ("play", [*FULL_LENGTH, "--batch_size=256"], 10),
     "learn, batch 32": ("learn", ["--language=pronoun"], 200),
+    LARGE: ("play", FULL_LENGTH, 1),
 }
+CASES[f"{SMALL}, after batch 5000"] = CASES[SMALL]
 
 
 def training_step(case: str, tuned: bool) -> Step:
@@ -104,15 +107,17 @@ def own_peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
-def compare(case: str, n_turns: int) -> float:
+def compare(case: str, n_turns: int, n_threads: int) -> float:
     """Print one case, and return the baseline's seconds for a step."""
+    torch.set_num_threads(GAMES[CASES[case][0]].usual_threads or n_threads)
     steps = [training_step(case, tuned=False), training_step(case, tuned=True), bare_products(case)]
     first = [seconds(step) for step in steps]
     turns = [[seconds(step, CASES[case][2]) for step in steps] for _ in range(n_turns)]
     base, ours, floor = (statistics.median(side) for side in zip(*turns, strict=True))
     ratios = [turn[0] / turn[1] for turn in turns]
     print(
-        f"{case}: baseline {base * 1e3:.2f} ms, ours {ours * 1e3:.2f} ms, ratio {base / ours:.2f} "
+        f"{case}, threads {torch.get_num_threads()}: baseline {base * 1e3:.2f} ms, "
+        f"ours {ours * 1e3:.2f} ms, ratio {base / ours:.2f} "
         f"(turns {min(ratios):.2f} to {max(ratios):.2f})\n"
         f"  bare products {floor * 1e3:.2f} ms, ours {ours / floor:.2f} times that; "
         f"warm-up step: baseline {first[0] * 1e3:.0f} ms, ours {first[1] * 1e3:.0f} ms",
@@ -159,7 +164,7 @@ def play_with_stopwatch(flags: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--n_threads", type=int, default=torch.get_num_threads())
-    parser.add_argument("--n_turns", type=int, default=5)
+    parser.add_argument("--n_turns", type=int, default=9)
     parser.add_argument("--runs", action="store_true", help="also time two whole runs")
     parser.add_argument("--memory_of", nargs=2, help=argparse.SUPPRESS)
     parser.add_argument("--play", type=json.loads, help=argparse.SUPPRESS)
@@ -175,12 +180,11 @@ def main() -> None:
         return
 
     baseline = "stock EGG" if HAS_EGG else "our plain path, since EGG is not installed"
-    print(f"Baseline: {baseline}. torch {torch.__version__}, {options.n_threads} threads.")
-    step_seconds = {case: compare(case, options.n_turns) for case in CASES}
-    large = "play, batch 5000"
-    base, ours = (peak_megabytes(large, side, options.n_threads) for side in ("baseline", "ours"))
-    print(f"peak memory, {large}: baseline {base:.0f} MB, ours {ours:.0f} MB, {ours / base:.0%}")
-    epoch = 56 * step_seconds[large]
+    print(f"Baseline: {baseline}. torch {torch.__version__}.")
+    step_seconds = {case: compare(case, options.n_turns, options.n_threads) for case in CASES}
+    base, ours = (peak_megabytes(LARGE, side, options.n_threads) for side in ("baseline", "ours"))
+    print(f"peak memory, {LARGE}: baseline {base:.0f} MB, ours {ours:.0f} MB, {ours / base:.0%}")
+    epoch = 56 * step_seconds[LARGE]
     print(f"baseline epoch of the paper's schedule (56 steps, nothing else): {epoch:.0f} s")
     if options.runs:
         for length_cost in (0.15, 0.0):

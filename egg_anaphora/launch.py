@@ -40,9 +40,8 @@ def launch(settings: Settings, world: World, build: Callable[[Any, World], Exper
     threads = settings.n_threads
     if not threads and folder.config_path.exists():  # rounding depends on the number of threads
         threads = min(folder.read_config().get("n_threads") or 0, os.cpu_count() or 1)
-    settings = dataclasses.replace(
-        settings, engine=engine_name, n_threads=threads or torch.get_num_threads()
-    )
+    threads = threads or settings.usual_threads or torch.get_num_threads()
+    settings = dataclasses.replace(settings, engine=engine_name, n_threads=threads)
 
     with _started(core, settings) as device:
         experiment = build(settings, world)

@@ -18,7 +18,7 @@ FAST_EPOCHS = 22
 FAST_EPOCHS_WITH_COST = 32  # a language that is cut short has to be learned again
 MAX_SEED = 2**32 - 1  # NumPy's limit, which EGG's seeding inherits
 MAX_BATCH_CELLS = 150_000_000  # batch_size × (max_len + 1) × (hidden_size + embed_dim + vocab_size)
-MAX_WORLD_CELLS = 40_000_000  # max(n_meanings, batch_size) × words
+MAX_WORLD_CELLS = 100_000_000  # max(n_meanings, batch_size) × words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +27,7 @@ class Settings:
 
     game: ClassVar[str]
     title_flags: ClassVar[tuple[str, ...]]  # always part of a run's name
+    usual_threads: ClassVar[int | None] = None  # None for PyTorch's choice
 
     n_subjects: int = flag(15, "subjects in the lexicon", (2, 500), too_low="allows only repeats")
     n_verbs: int = flag(15, "verbs in the lexicon", (2, 500), too_low="allows only repeats")
@@ -87,7 +88,7 @@ class Settings:
     no_cuda: bool = flag(False, "stay on the CPU even if there is a GPU", incidental=True)
     n_threads: int | None = flag(
         None,
-        "CPU threads; by default PyTorch's choice, kept on resuming",
+        "CPU threads; by default PyTorch's choice for play and 1 for learn, kept on resuming",
         (1, 256),
         incidental=True,
     )
@@ -250,6 +251,7 @@ class LearnSettings(Settings):
 
     game = "learn"
     title_flags = ("language",)
+    usual_threads = 1  # its batches are too small to repay a second
 
     language: str = flag(MISSING, "the language to learn", choices=LANGUAGES)
     hidden_size: int = _default("hidden_size", 64)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 import torch
-from tiny import ENGINES, contents, events, fails, logged, outcome, read_json, run
+from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, read_json, run
 
 import egg_anaphora
 from egg_anaphora import analyse, learn, play
@@ -224,6 +224,13 @@ def test_learn_records_the_first_perfect_epoch(tmp_path, language):
     assert (
         egg_anaphora.load_run(tmp_path).listen([*map(int, row["signal"].split())]) == row["guess"]
     )
+
+
+def test_learn_takes_one_thread_unless_told_otherwise(tmp_path, monkeypatch):
+    monkeypatch.setattr("torch.get_num_threads", lambda: 2)
+    flags = [flag for flag in TINY if "n_threads" not in flag] + ["--n_epochs=1"]
+    learn.main([*flags, "--language=pronoun", f"--run_dir={tmp_path}"])
+    assert read_json(tmp_path / "config.json")["n_threads"] == 1
 
 
 def test_learn_says_when_it_never_gets_there(tmp_path, capsys):
