@@ -15,9 +15,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
 from .corpus import Language
-from .meanings import EOS, SUBJ1, SUBJ2, VERB1, VERB2, group_masks
-
-_SHOWN_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb", "fully_redundant")
+from .meanings import DISJOINT_GROUPS, EOS, SUBJ1, SUBJ2, VERB1, VERB2, group_masks
 
 
 def example_lines(words: Sequence[str], meanings: np.ndarray, signals: np.ndarray) -> list[str]:
@@ -26,7 +24,7 @@ def example_lines(words: Sequence[str], meanings: np.ndarray, signals: np.ndarra
     model = meanings[masks["fully_redundant"].argmax()]
     is_same = meanings == model
     likeness = 2 * is_same[:, [SUBJ1, VERB1]].sum(axis=1) + is_same[:, [SUBJ2, VERB2]].sum(axis=1)
-    rows = [np.where(masks[group], likeness, -1).argmax() for group in _SHOWN_GROUPS]
+    rows = [np.where(masks[group], likeness, -1).argmax() for group in DISJOINT_GROUPS]
     sentences = [" ".join(words[word] for word in meanings[row]) for row in rows]
     spoken = [" ".join(str(s) for s in signals[row] if s != EOS) or "(silence)" for row in rows]
     width = max(map(len, sentences))
@@ -49,13 +47,15 @@ def _results_table(result: dict[str, Any]) -> Table:
     ends = ("all", "non_redundant", "fully_redundant")
     table.add_row("Signal length", _cells({g: result["signal_length"][g] for g in ends}, ".2f"))
     table.add_row("Signal uniqueness", _cells(result["signal_uniqueness"], ".3f"))
-    table.add_row("  with false pairs", _cells(result["uniqueness_control"], ".3f"))
+    # Uniqueness grows with the sample, so only these two rows may be compared.
+    table.add_row("  repeats, few rows", _cells(result["uniqueness_at_control_size"], ".3f"))
+    table.add_row("  false pairs, as few", _cells(result["uniqueness_control"], ".3f"))
     ambiguity = {k: v for k, v in result["predictive_ambiguity"]["all"].items() if k != "conj"}
     table.add_row("Ambiguity (nats)", _cells(ambiguity, ".3f"))
-    for role in ("subject", "verb"):
-        test = result["anaphora"][role]
-        p = "" if test["p_value"] is None else f" (p = {test['p_value']:.3f})"
-        table.add_row(f"Anaphora: {role}", f"{test['verdict']}{p}: {test['reason']}")
+    for name, measures in [("Anaphora", result), ("False pairs", result.get("false_pairs"))]:
+        for role, test in measures["anaphora"].items() if measures else ():
+            p = "" if test["p_value"] is None else f" (p = {test['p_value']:.3f})"
+            table.add_row(f"{name}: {role}", f"{test['verdict']}{p}: {test['reason']}")
     return table
 
 

@@ -1,9 +1,12 @@
-"""The two ways in which a command ends badly, and the exit status of each."""
+"""The ways in which a command ends early, and the exit status of each."""
 
+import contextlib
 import functools
 import os
+import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 
 
 class InputError(ValueError):
@@ -32,3 +35,27 @@ def command(main: Callable[[list[str]], None]) -> Callable[[list[str]], None]:
             raise SystemExit(130) from None
 
     return guarded
+
+
+@contextlib.contextmanager
+def stoppable(advice: Callable[[], str]) -> Iterator[None]:
+    """On Ctrl-C or SIGTERM, unwind, print how to go on, and exit with the signal's status."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise KeyboardInterrupt(number)
+
+    # A handler that is already there, such as submitit's, stays.
+    is_ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    )
+    if is_ours:
+        signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        print(advice(), file=sys.stderr)
+        raise SystemExit(128 + next(iter(interrupt.args), signal.SIGINT)) from None
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -19,8 +19,9 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn import functional as F
 
+from .workspace import Workspace
+
 ALIGNMENT = 16  # states are padded to whole vector registers; the extra units stay at zero
-CACHE_LINE = 64  # bytes
 WORTH_SHARING = 1 << 21  # multiplications that siblings must save to repay an extra gather
 
 
@@ -68,32 +69,6 @@ def _step_back(incoming: Tensor, kept: _Kept, spare: Tensor, other: Tensor) -> N
     to_reset = torch.mul(new, recalled, out=spare)
     torch.mul(new, reset, out=recalled)
     torch.ops.aten.sigmoid_backward.grad_input(to_reset, reset, grad_input=reset)
-
-
-def _allocate(size: int, like: Tensor) -> Tensor:
-    """On a CPU the memory is NumPy's, which asks Linux for huge pages where PyTorch does not."""
-    if not like.is_cpu:
-        return like.new_empty(size)
-    n_bytes = size * like.itemsize
-    raw = np.empty(n_bytes + CACHE_LINE, dtype=np.uint8)
-    start = -raw.ctypes.data % CACHE_LINE  # BLAS's speed and rounding depend on the alignment
-    return torch.from_numpy(raw[start : start + n_bytes]).view(like.dtype)
-
-
-class Workspace:
-    """Memory that one tree hands on to the next, which spares a page fault for every row."""
-
-    def __init__(self) -> None:
-        self._spare: Tensor | None = None
-
-    def take(self, size: int, like: Tensor) -> Tensor:
-        spare, self._spare = self._spare, None
-        if spare is None or (spare.dtype, spare.device) != (like.dtype, like.device):
-            return _allocate(size, like)
-        return spare if len(spare) >= size else _allocate(size, like)
-
-    def give(self, memory: Tensor) -> None:
-        self._spare = memory
 
 
 class _Level(NamedTuple):

@@ -3,9 +3,6 @@
 import contextlib
 import dataclasses
 import os
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -18,9 +15,9 @@ from .checkpoints import read_checkpoint
 from .corpus import Language, read_language, write_language
 from .data import InOrder, Shuffled
 from .display import Display
-from .errors import InputError, RunError
+from .errors import InputError, RunError, stoppable
 from .evaluation import whole_language
-from .experiments import Experiment
+from .experiments import Experiment, History
 from .files import write_json
 from .optimisation import Schedule, build_optimizer
 from .recording import Recorder
@@ -96,14 +93,7 @@ def _started(core: Any, settings: Settings) -> Iterator[torch.device]:
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             undo.callback(torch.use_deterministic_algorithms, False)
             torch.use_deterministic_algorithms(True, warn_only=True)
-        is_main_thread = threading.current_thread() is threading.main_thread()
-        if is_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-            undo.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _terminate))
         yield device
-
-
-def _terminate(number: int, _frame: Any) -> None:
-    raise KeyboardInterrupt(number)
 
 
 def _borrow(settings: Settings, experiment: Experiment) -> dict[str, Any]:
@@ -135,22 +125,17 @@ def _run(
         write_json(folder.config_path, {"format_version": FORMAT_VERSION, **config})
 
     recorder = Recorder(settings, folder, display, world.words, experiment.extra_scalars)
-    try:
-        _train(core, experiment, recorder, own or borrowed, is_own=own is not None)
-        language, ambiguity = whole_language(experiment.game, experiment.examples, world)
-        write_language(folder.language_path, language)
-        result = core_measures(language, top=getattr(settings, "uniqueness_top", 100) or None)
-        result["predictive_ambiguity"] = ambiguity
-        result |= experiment.conclude(language, result, recorder.history)
-        result = with_reasons(result)
-        write_json(folder.result_path, result)
-    except KeyboardInterrupt as stop:
-        print(
+
+    def advice() -> str:
+        return (
             f"stopped, with {recorder.saved_epoch} of {settings.n_epochs} epochs saved in "
-            f"{folder.path}; run the same command again to resume",
-            file=sys.stderr,
+            f"{folder.path}; run the same command again to resume"
         )
-        raise SystemExit(128 + (stop.args[0] if stop.args else signal.SIGINT)) from None
+
+    try:
+        with stoppable(advice):
+            _train(core, experiment, recorder, own or borrowed, is_own=own is not None)
+            result, language = _measure(experiment, folder, recorder.history)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -158,6 +143,19 @@ def _run(
             f"could not write to {error.filename or folder.path}: {error.strerror}. The last "
             "checkpoint is kept; fix that and run the same command again"
         ) from error
+    return result, language
+
+
+def _measure(
+    experiment: Experiment, folder: RunFolder, history: History
+) -> tuple[dict[str, Any], Language]:
+    """Write the language, and then the result, which marks the run as finished."""
+    language, ambiguity = whole_language(experiment.game, experiment.examples, experiment.world)
+    write_language(folder.language_path, language)
+    top = getattr(experiment.settings, "uniqueness_top", 100) or None
+    result = core_measures(language, top=top) | {"predictive_ambiguity": ambiguity}
+    result = with_reasons(result | experiment.conclude(language, result, history))
+    write_json(folder.result_path, result)
     return result, language
 
 

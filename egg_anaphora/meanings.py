@@ -31,6 +31,7 @@ def group_masks(meanings: np.ndarray) -> dict[str, np.ndarray]:
 
 
 GROUPS = tuple(group_masks(np.empty((0, len(ROLES)))))
+DISJOINT_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb", "fully_redundant")
 
 
 def cut_at_eos(signals: np.ndarray) -> np.ndarray:

@@ -4,18 +4,14 @@ The same command again skips the runs that finished and resumes the others.
 """
 
 import argparse
-import contextlib
 import dataclasses
 import re
 import shlex
-import signal
 import sys
-import threading
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
-from .errors import InputError, RunError, command
+from .errors import InputError, RunError, command, stoppable
 from .files import write_atomically
 from .flags import Parser
 from .settings import GAMES
@@ -63,16 +59,17 @@ def _run(
 ) -> None:
     request = _slurm_request(options)
     board = Board(jobs, n_runs)
+    stopping = stoppable(lambda: "stopped; the same command goes on from each run's last epoch")
     if request is None:
         local.check_free(jobs)
         room = max(1, local.n_cores() // max(job.n_threads for job in jobs))
         n_workers = min(options.n_workers or room, len(jobs))
         print(f"{summary}. Running here, with {_count(n_workers, 'worker')}", flush=True)
-        with _stoppable(), board:
+        with stopping, board:
             local.run_locally(jobs, n_workers, board)
     else:
         print(f"{summary}. Running on Slurm", flush=True)
-        with _stoppable(), board:
+        with stopping, board:
             slurm.run_on_slurm(jobs, root, options.n_workers, request, board)
     if board.failures:
         listed = "".join(f"  {failure}\n" for failure in board.failures)
@@ -99,29 +96,6 @@ def _slurm_request(options: argparse.Namespace) -> slurm.Request | None:
             "or give --executor slurm"
         )
     return None
-
-
-@contextlib.contextmanager
-def _stoppable() -> Iterator[None]:
-    """Let SIGTERM end the sweep as Ctrl-C does, and say how to go on."""
-
-    def stop(number: int, frame: object) -> None:
-        raise KeyboardInterrupt(number)
-
-    ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    )
-    if ours:
-        signal.signal(signal.SIGTERM, stop)
-    try:
-        yield
-    except KeyboardInterrupt as interrupt:
-        print("stopped; the same command goes on from each run's last epoch", file=sys.stderr)
-        raise SystemExit(128 + next(iter(interrupt.args), signal.SIGINT)) from None
-    finally:
-        if ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _copy_grids(sources: list[str], folder: Path) -> None:

@@ -11,8 +11,9 @@ from torch import Tensor, nn
 
 from . import gru_small
 from .engine import core
-from .gru import Tree, Workspace, arrange
+from .gru import Tree, arrange
 from .meanings import EOS
+from .workspace import Workspace
 
 
 class TunedSender(core.RnnSenderReinforce):

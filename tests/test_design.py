@@ -16,7 +16,7 @@ LAYERS = [
     "experiments recording",
     "game_callbacks evaluation display events checkpoints optimisation",
     "games losses",
-    "archs length_penalty tuned gru gru_small data",
+    "archs length_penalty tuned gru gru_small workspace data",
     "engine",
     "settings recipes flags runs",
     "analysis analysis_summary arrays exports synthetic",

@@ -115,12 +115,16 @@ def test_piped_output_is_json_lines_that_name_engine_and_recipe_first(tmp_path, 
 
 def test_a_terminal_gets_a_table_and_sentences(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    run(tmp_path / "[red]x")
+    monkeypatch.setenv("COLUMNS", "120")
+    result = read_json(run(tmp_path / "[red]x", "--false_pairing", *SMALL_WORLD) / "result.json")
     shown = capsys.readouterr().out
     assert re.match(r"Engine \w+, recipe fast", shown) and '"mode"' not in shown
     for text in ("accuracy", "left", "Signal length", "Anaphora: verb", "Mary sits and Mary sits"):
         assert text in shown
-    assert "[red]x/language.csv" in shown
+    assert "[red]x/language.csv" in shown and "False pairs: verb" in shown
+    rows = {"repeats, few rows": "uniqueness_at_control_size", "as few": "uniqueness_control"}
+    for row, key in rows.items():
+        assert re.search(f"{row} .*bigram {result[key]['bigram']:.3f}", shown)
 
 
 def test_a_finished_run_is_left_alone_and_other_settings_are_refused(tmp_path, capsys):

@@ -22,8 +22,6 @@ from .mentions import (
 )
 from .numbering import ngram_numbers, places_in, rank_in_group, row_numbers
 
-VERDICTS = ("none", "overt", "elided", "inconclusive")
-
 LEVEL = 0.05  # for the whole language
 N_TESTS = 4  # two roles, two statistics
 MIN_EFFECT = 0.25  # one form more, or one symbol fewer, in every fourth repeat

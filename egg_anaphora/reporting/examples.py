@@ -6,13 +6,12 @@ import numpy as np
 
 from ..corpus import read_language
 from ..errors import InputError
-from ..meanings import SUBJ1, VERB1, group_masks
+from ..meanings import DISJOINT_GROUPS, SUBJ1, VERB1, group_masks
 from .collect import Remark, damage
 from .conditions import Condition
 from .formats import Row, Table
 from .tables import group_name
 
-_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb", "fully_redundant")
 N_OPENINGS = 2
 
 
@@ -51,7 +50,7 @@ def _examples(path: Path) -> list[list[str | None]]:
     lines = []
     for anchor in order[masks["fully_redundant"][order]][:N_OPENINGS]:
         alike = (meanings[:, [SUBJ1, VERB1]] == meanings[anchor, [SUBJ1, VERB1]]).all(axis=1)
-        for group in _GROUPS:
+        for group in DISJOINT_GROUPS:
             for row in order[(alike & masks[group])[order]][:1]:
                 heard = None
                 if guesses is not None:
