@@ -28,7 +28,7 @@ setup(
         "jinja2>=3.1",
         "matplotlib>=3.8",
         "openpyxl>=3.1",
-        "rapidfuzz>=3.6",
+        "rapidfuzz>=3.8",
         "rich>=13",
         "submitit>=1.5",
         "tensorboard>=2.20",

@@ -124,7 +124,9 @@ def test_a_terminal_gets_a_table_and_sentences(tmp_path, capsys, monkeypatch):
     assert "[red]x/language.csv" in shown and "False pairs: verb" in shown
     rows = {"repeats, few rows": "uniqueness_at_control_size", "as few": "uniqueness_control"}
     for row, key in rows.items():
-        assert re.search(f"{row} .*bigram {result[key]['bigram']:.3f}", shown)
+        assert re.search(
+            row + ".*bigram {bigram:.3f}, trigram {trigram:.3f}".format(**result[key]), shown
+        )
 
 
 def test_a_finished_run_is_left_alone_and_other_settings_are_refused(tmp_path, capsys):
