@@ -44,6 +44,11 @@ def main(params: list[str]) -> None:
     result = with_reasons(analyse_language(language, options.random_seed, top or None) | recorded)
     if run and isinstance(warnings := run.read_result().get("warnings"), list):
         result["notes"] += [f"The run ended with a warning: {warning}." for warning in warnings]
+    if config.get("false_pairing"):
+        result["notes"].append(
+            "This is a run in the control world. The verdicts here are for true repeats; those "
+            "for its false pairs are under false_pairs in result.json, and in report."
+        )
 
     for path, export in exports.items():
         write_atomically(path, export(language))

@@ -91,7 +91,11 @@ def _marked(sentence: dict[str, list[str]], span: list[int] | None) -> Text:
 def _tables(result: dict[str, Any]) -> Iterator[Table]:
     rows = "training split" if result["measured_on"] == "train" else "all rows"
     table = _table(
-        f"Signal uniqueness ({rows})", "", "repeats", "false pairings", "repeats, as few rows"
+        f"Signal uniqueness ({rows})",
+        "",
+        "repeats",
+        "control: false pairings",
+        "at the control's size",
     )
     for name, value in result["signal_uniqueness"].items():
         mean, sd = result["uniqueness_control"][name], result["uniqueness_control_sd"][name]

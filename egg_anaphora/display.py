@@ -38,6 +38,10 @@ def _cells(values: dict[str, float | None], form: str) -> str:
     )
 
 
+def _verdict(test: dict[str, Any]) -> str:
+    return test["verdict"] + ("" if test["p_value"] is None else f" (p = {test['p_value']:.3f})")
+
+
 def _results_table(result: dict[str, Any]) -> Table:
     table = Table(show_header=False, box=box.SIMPLE)
     table.add_column(style="bold", no_wrap=True)
@@ -48,14 +52,15 @@ def _results_table(result: dict[str, Any]) -> Table:
     table.add_row("Signal length", _cells({g: result["signal_length"][g] for g in ends}, ".2f"))
     table.add_row("Signal uniqueness", _cells(result["signal_uniqueness"], ".3f"))
     # Uniqueness grows with the sample, so only these two rows may be compared.
-    table.add_row("  repeats, few rows", _cells(result["uniqueness_at_control_size"], ".3f"))
-    table.add_row("  false pairs, as few", _cells(result["uniqueness_control"], ".3f"))
+    table.add_row("  at the control's size", _cells(result["uniqueness_at_control_size"], ".3f"))
+    table.add_row("  control: false pairings", _cells(result["uniqueness_control"], ".3f"))
     ambiguity = {k: v for k, v in result["predictive_ambiguity"]["all"].items() if k != "conj"}
     table.add_row("Ambiguity (nats)", _cells(ambiguity, ".3f"))
-    for name, measures in [("Anaphora", result), ("False pairs", result.get("false_pairs"))]:
-        for role, test in measures["anaphora"].items() if measures else ():
-            p = "" if test["p_value"] is None else f" (p = {test['p_value']:.3f})"
-            table.add_row(f"{name}: {role}", f"{test['verdict']}{p}: {test['reason']}")
+    for role, test in result["anaphora"].items():
+        table.add_row(f"Anaphora: {role}", f"{_verdict(test)}: {test['reason']}")
+    if "false_pairs" in result:
+        for role, test in result["false_pairs"]["anaphora"].items():
+            table.add_row(f"False pairs: {role}", f"{_verdict(test)}, if counted as repeats")
     return table
 
 
@@ -111,5 +116,8 @@ class Display:
                 self.console.print(f"  {line}")
             self.say(f"\nLanguage:  {folder / 'language.csv'}")
             self.say(f"Curves:    tensorboard --logdir {shlex.quote(str(curves))}")
-        for warning in result["warnings"]:
+        self.warn(result["warnings"])
+
+    def warn(self, warnings: list[str]) -> None:
+        for warning in warnings:
             print(f"warning: {warning}", file=sys.stderr, flush=True)

@@ -49,6 +49,14 @@ class Experiment:
     def groups(self) -> list[Group]:
         return [Group(self.game, self.settings.lr, self.settings.weight_decay)]
 
+    def cautions(self) -> list[str]:
+        """What the settings alone show to be amiss; said before training, and kept after it."""
+        return [
+            f"with --{name} {rate:g}, some kinds of test sentence never come in training"
+            for name in ("subject_repeat_rate", "verb_repeat_rate")
+            if (rate := getattr(self.settings, name)) in (0, 1)
+        ]
+
     def prepare_step(self, done: float) -> None:
         """Called before each training batch, with the share of the run that is done."""
 
@@ -96,6 +104,22 @@ class Communication(Experiment):
             Group(self.game.receiver, settings.receiver_lr, decay * settings.receiver_decay_factor),
         ]
 
+    def cautions(self) -> list[str]:
+        settings, found = self.settings, super().cautions()
+        n_signals = sum((settings.vocab_size - 1) ** n for n in range(settings.max_len + 1))
+        if n_signals < settings.n_meanings:
+            found.append(
+                f"there are only {n_signals} signals for {settings.n_meanings} meanings; "
+                "raise --vocab_size or --max_len"
+            )
+        is_complete = settings.n_meanings == (settings.n_subjects * settings.n_verbs) ** 2
+        if settings.false_pairing and is_complete and self.world.frequencies is None:
+            found.append(
+                "--false_pairing changes nothing in a world where all sentences are equally "
+                "frequent; set --subject_repeat_rate and --verb_repeat_rate"
+            )
+        return found
+
     def prepare_step(self, done: float) -> None:
         growth = 1 + (self.settings.entropy_growth - 1) * done
         self.game.sender_entropy_coeff = self.settings.sender_entropy_coeff * growth
@@ -118,7 +142,7 @@ class Communication(Experiment):
         elif result["accuracy"]["train"] < 0.5:
             warnings.append(
                 "the agents fail in most rounds, so the measures say little. Raise --n_epochs, "
-                "--hidden_size or --max_len"
+                "--hidden_size, --vocab_size or --max_len"
                 + ", or lower --length_cost"
                 * bool(settings.length_cost)
             )

@@ -10,6 +10,16 @@ from typing import Any, NoReturn
 
 from .errors import InputError
 
+# Likely guesses that spelling alone would lead to the wrong flag, or to none.
+_ALIASES = {"seed": "random_seed", "alpha": "length_cost", "n_nouns": "n_subjects"}
+
+
+def nearest_flags(guess: str, names: Sequence[str]) -> list[str]:
+    """The flag, if any, that an unknown one was meant to be. Names are without their dashes."""
+    guess = guess.lstrip("-").lower()
+    meant = _ALIASES.get(guess, _ALIASES.get(guess.removesuffix("s")))
+    return [meant] if meant in names else difflib.get_close_matches(guess, names, n=1)
+
 
 class Parser(argparse.ArgumentParser):
     """Reports a bad flag as one message, without the usage."""
@@ -17,9 +27,9 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         advice = "see --help"
         if unknown := re.match(r"unrecognized arguments: .*?(--[\w-]+)", message):
-            known = list(self._option_string_actions)
-            if near := difflib.get_close_matches(unknown[1], known, n=1):
-                advice = f"did you mean {near[0]}?"
+            known = [flag.lstrip("-") for flag in self._option_string_actions]
+            if near := nearest_flags(unknown[1], known):
+                advice = f"did you mean --{near[0]}?"
         raise InputError(f"{message}; {advice}")
 
 
@@ -30,6 +40,7 @@ class Flag:
     choices: Sequence[str] | None = None
     too_low: str = "is too low"  # why a value under the range can't work
     incidental: bool = False  # says where or how a run is carried out, not which run it is
+    about: str = "optimisation"  # or "the game" or "the world": its heading in the help
 
 
 def flag(default: Any, help: str, within: tuple[float, float] | None = None, **more: Any) -> Any:
@@ -64,6 +75,8 @@ def read_flags(
 ) -> dict[str, Any]:
     """The values that `params` gives, by field. Help also shows what each preset changes."""
     hints = typing.get_type_hints(kind)
+    headings = "the game", "the world", "optimisation", "where and how"
+    groups = {heading: parser.add_argument_group(heading) for heading in headings}
     for field in dataclasses.fields(kind):
         name, spec = field.name, field.metadata["flag"]
         value_type = (typing.get_args(hints[name]) or [hints[name]])[0]
@@ -81,7 +94,7 @@ def read_flags(
         if spec.within:
             notes.append("from {} to {}".format(*spec.within))
         text = spec.help + (f" ({'; '.join(notes)})" if notes else "")
-        parser.add_argument(
+        groups["where and how" if spec.incidental else spec.about].add_argument(
             f"--{name}", default=argparse.SUPPRESS, help=text.replace("%", "%%"), **options
         )
     return vars(parser.parse_args(params))

@@ -48,9 +48,10 @@ def launch(settings: Settings, world: World, build: Callable[[Any, World], Exper
             borrowed = _borrow(settings, experiment)
         with contextlib.nullcontext() if folder.finished else folder.claim():
             folder.check(settings.identity())  # again: another process may have come and gone
-            recipe = getattr(settings, "recipe", "paper")
+            recipe = getattr(settings, "recipe", None)
+            named = f"recipe {recipe}, " if recipe else ""
             display.say(
-                f"Engine {engine_name}, recipe {recipe}, on {device}, in {folder.path}",
+                f"Engine {engine_name}, {named}on {device}, in {folder.path}",
                 engine=engine_name,
                 recipe=recipe,
                 device=str(device),
@@ -62,6 +63,7 @@ def launch(settings: Settings, world: World, build: Callable[[Any, World], Exper
                     display.say("This run has finished already.")
                 result, language = folder.read_result(), read_language(folder.language_path)
             else:
+                display.warn(experiment.cautions())
                 result, language = _run(core, experiment, folder, display, borrowed)
     display.summary(result, language, folder.path, Path(settings.tensorboard_dir or folder.path))
 
@@ -155,6 +157,7 @@ def _measure(
     top = getattr(experiment.settings, "uniqueness_top", 100) or None
     result = core_measures(language, top=top) | {"predictive_ambiguity": ambiguity}
     result = with_reasons(result | experiment.conclude(language, result, history))
+    result["warnings"] += experiment.cautions()
     write_json(folder.result_path, result)
     return result, language
 

@@ -5,6 +5,7 @@ import hashlib
 import json
 import math
 from dataclasses import MISSING, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,6 +21,9 @@ MAX_SEED = 2**32 - 1  # NumPy's limit, which EGG's seeding inherits
 MAX_BATCH_CELLS = 150_000_000  # batch_size × (max_len + 1) × (hidden_size + embed_dim + vocab_size)
 MAX_WORLD_CELLS = 100_000_000  # max(n_meanings, batch_size) × words
 
+game_flag = partial(flag, about="the game")
+world_flag = partial(flag, about="the world")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -29,22 +33,24 @@ class Settings:
     title_flags: ClassVar[tuple[str, ...]]  # always part of a run's name
     usual_threads: ClassVar[int | None] = None  # None for PyTorch's choice
 
-    n_subjects: int = flag(15, "subjects in the lexicon", (2, 500), too_low="allows only repeats")
-    n_verbs: int = flag(15, "verbs in the lexicon", (2, 500), too_low="allows only repeats")
-    n_meanings: int = flag(
+    n_subjects: int = world_flag(
+        15, "subjects in the lexicon", (2, 500), too_low="allows only repeats"
+    )
+    n_verbs: int = world_flag(15, "verbs in the lexicon", (2, 500), too_low="allows only repeats")
+    n_meanings: int = world_flag(
         None, f"sentences in the world; by default {PAPER_MEANINGS}, or all if fewer", (12, 500_000)
     )
-    subject_repeat_rate: float | None = flag(
+    subject_repeat_rate: float | None = world_flag(
         None, "share of training rounds that repeat the subject; by default the world's", (0, 1)
     )
-    verb_repeat_rate: float | None = flag(
+    verb_repeat_rate: float | None = world_flag(
         None, "share of training rounds that repeat the verb; by default the world's", (0, 1)
     )
-    data_seed: int = flag(0, "seed of the world and its split", (0, MAX_SEED))
-    random_seed: int = flag(0, "seed of the run", (0, MAX_SEED))
+    data_seed: int = world_flag(0, "seed of the world and its split", (0, MAX_SEED))
+    random_seed: int = game_flag(0, "seed of the run", (0, MAX_SEED))
 
-    hidden_size: int = flag(250, "units in each GRU", (1, 2048))
-    embed_dim: int = flag(32, "size of a symbol's embedding", (1, 1024))
+    hidden_size: int = game_flag(250, "units in each GRU", (1, 2048))
+    embed_dim: int = game_flag(32, "size of a symbol's embedding", (1, 1024))
 
     n_epochs: int = flag(50, "epochs to train", (1, 100_000))
     rounds_per_epoch: int = flag(
@@ -193,13 +199,24 @@ class PlaySettings(Settings):
     game = "play"
     title_flags = ("length_cost",)
 
-    length_cost: float = flag(0.0, "α, what each symbol costs the sender", (0, 100))
-    vocab_size: int = flag(26, "symbols, EOS included", (2, 4096), too_low="leaves only EOS")
-    max_len: int = flag(10, "symbols before EOS", (1, 100), too_low="leaves no room for a signal")
-    recipe: str = flag("fast", "a set of defaults; any flag overrides it", choices=tuple(RECIPES))
-    false_pairing: bool = flag(False, "the control world: false pairs take the place of repeats")
-    shared_embeddings: bool = flag(False, "one embedding for each word, whatever its role")
-    uniqueness_top: int = flag(100, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000))
+    length_cost: float = game_flag(0.0, "α, what each symbol costs the sender", (0, 100))
+    vocab_size: int = game_flag(
+        26,
+        "symbols, with the end-of-signal mark EOS included",
+        (2, 4096),
+        too_low="leaves only EOS",
+    )
+    max_len: int = game_flag(
+        10, "symbols before EOS", (1, 100), too_low="leaves no room for a signal"
+    )
+    recipe: str = game_flag(
+        "fast", "a set of defaults; any flag overrides it", choices=tuple(RECIPES)
+    )
+    false_pairing: bool = world_flag(
+        False, "the control world: false pairs take the place of repeats"
+    )
+    shared_embeddings: bool = game_flag(False, "one embedding for each word, whatever its role")
+    uniqueness_top: int = game_flag(100, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000))
 
     n_epochs: int = flag(
         None,
@@ -253,7 +270,7 @@ class LearnSettings(Settings):
     title_flags = ("language",)
     usual_threads = 1  # its batches are too small to repay a second
 
-    language: str = flag(MISSING, "the language to learn", choices=LANGUAGES)
+    language: str = game_flag(MISSING, "the language to learn", choices=LANGUAGES)
     hidden_size: int = _default("hidden_size", 64)
     rounds_per_epoch: int = _default("rounds_per_epoch", 0)
     passes_per_epoch: int = _default("passes_per_epoch", 1)

@@ -43,6 +43,8 @@ def main(params: list[str]) -> None:
         f"{_count(len(jobs), 'run')} in {root}: {states['finished']} finished, "
         f"{states['unfinished']} to resume, {states['new']} new"
     )
+    if others := {path.parent for path in root.glob("*/config.json")} - {j.folder for j in jobs}:
+        summary += f"; {_count(len(others), 'other run')} there will be in a report too"
     if options.dry_run:
         for job in jobs:
             words = ["python", "-m", f"{__package__}.{job.settings.game}", *job.params]

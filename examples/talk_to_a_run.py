@@ -7,10 +7,12 @@ import sys
 
 from egg_anaphora import analyse_language, load_run
 
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
 run = load_run(sys.argv[1])
 signal = run.speak("Mary sits and Mary reads")
 print("The sender says:", signal)
 print("The receiver understands:", run.listen(signal))
 
 for role, test in analyse_language(run.language)["anaphora"].items():
-    print(f"{role}: {test['verdict']} (p = {test['p_value']}, effect = {test['effect']})")
+    print(f"{role}: {test['verdict']}: {test['reason']}")

@@ -122,7 +122,7 @@ def test_a_terminal_gets_a_table_and_sentences(tmp_path, capsys, monkeypatch):
     for text in ("accuracy", "left", "Signal length", "Anaphora: verb", "Mary sits and Mary sits"):
         assert text in shown
     assert "[red]x/language.csv" in shown and "False pairs: verb" in shown
-    rows = {"repeats, few rows": "uniqueness_at_control_size", "as few": "uniqueness_control"}
+    rows = {"control's size": "uniqueness_at_control_size", "control:": "uniqueness_control"}
     for row, key in rows.items():
         assert re.search(
             row + ".*bigram {bigram:.3f}, trigram {trigram:.3f}".format(**result[key]), shown
@@ -259,12 +259,32 @@ def test_both_engines_give_the_same_run(tmp_path, command, flags):
     assert outcome(runs[0]) == outcome(runs[1])
 
 
-def test_a_misspelt_flag_gets_a_suggestion(capsys):
-    assert "mean --length_cost?" in fails(capsys, 2, play.main, ["--length-cost", "0.15"])
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("length-cost", "length_cost"), ("alpha", "length_cost"), ("seed", "random_seed")],
+)
+def test_a_mistaken_flag_gets_a_suggestion(capsys, typed, meant):
+    assert f"mean --{meant}?" in fails(capsys, 2, play.main, [f"--{typed}", "1"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (["--vocab_size=3", "--max_len=2"], "only 7 signals for 256 meanings"),
+        (["--false_pairing"], "--false_pairing changes nothing"),
+        (["--verb_repeat_rate=1"], "never come in training"),
+        (["--false_pairing", "--verb_repeat_rate=0.5"], None),
+    ],
+)
+def test_hopeless_settings_are_pointed_out_before_training(tmp_path, capsys, flags, said):
+    kept = read_json(run(tmp_path, "--n_epochs=1", *flags) / "result.json")["warnings"]
+    assert len(kept) == 1 + bool(said) and "fail in most rounds" in kept[0]
+    assert (said or kept[0]) in capsys.readouterr().err.splitlines()[0]
 
 
 def test_analyse_repeats_a_failed_runs_warning_and_points_to_report(tmp_path, capsys):
-    run(tmp_path / "a")
+    run(tmp_path / "a", "--false_pairing", "--verb_repeat_rate=0.5")
     assert "use report" in fails(capsys, 2, analyse.main, [str(tmp_path)])
     analyse.main([str(tmp_path / "a"), "--json"])
-    assert "fail in most rounds" in json.loads(capsys.readouterr().out)["notes"][-1]
+    *_, warning, world = json.loads(capsys.readouterr().out)["notes"]
+    assert "fail in most rounds" in warning and "control world" in world

@@ -275,6 +275,15 @@ def test_the_map_counts_each_place_and_keeps_the_control_world_apart(search):
     assert (true[-1], false[-1]) == ("6.00", "3.00")
 
 
+def test_the_control_world_is_an_axis_only_on_request(tmp_path):
+    for cost, is_control in [(0.0, False), (0.1, False), (0.1, True)]:
+        result = measures() | {"false_pairs": measures()}
+        play_run(tmp_path, 0, result, length_cost=cost, false_pairing=is_control)
+    found = conditions(tmp_path)
+    assert maps.default_axes(found) == []
+    assert "true repeats" in maps.build_map(found, "length_cost", "false_pairing").notes[0]
+
+
 def test_many_other_settings_are_pooled_and_marked(search, monkeypatch):
     for size in range(8, 14):
         play_run(search, result=measures(verdict="overt"), hidden_size=size)

@@ -118,6 +118,8 @@ def test_a_grid_saved_on_windows_reads_the_same(tmp_path, encoding):
         ({"n_epoch": 3, "n_epochs": 4}, "sets n_epochs twice"),
         ({"lenght_cost": 1}, "did you mean length_cost?"),
         ({"--length_cost": 1}, "did you mean length_cost?"),
+        ({"seeds": [0, 1]}, "did you mean random_seed?"),
+        ('{"shared_embeddings": [False, True]}', "lower case"),
         ({"help": True}, "has no flag 'help'"),
         ({"max_len": []}, "empty list"),
         ({"max_len": None}, "can't be null"),
@@ -186,6 +188,22 @@ def test_a_dry_run_lists_each_distinct_run_with_its_state(tmp_path, capsys):
     assert lines[2].startswith("python -m egg_anaphora.play --random_seed=2 --n_threads=1 '--run")
     assert summary.endswith("1 finished, 1 to resume, 1 new")
     assert len(list(root.iterdir())) == 2
+
+
+def test_other_runs_in_the_folder_are_mentioned(tmp_path, capsys):
+    play_run(tmp_path, 5)
+    sweep.main([write_grid(tmp_path, {}), f"--run_dir={tmp_path}", "--dry_run"])
+    assert "1 new; 1 other run there" in capsys.readouterr().out
+
+
+def test_an_ended_run_is_shown_with_its_accuracy_and_what_its_name_hides(tmp_path, capsys):
+    grid = TINY | {"subject_repeat_rate": [0.25, 0.5], "verb_repeat_rate": 0.5, "vocab_size": 10}
+    job = jobs_of(write_grid(tmp_path, grid), tmp_path)[0]
+    job.folder.mkdir()
+    job.run.result_path.write_text(json.dumps({"accuracy": {"test": 0.5}, "warnings": ["[b]ad"]}))
+    Board([job], n_runs=1).ended(job, "ended", tmp_path)
+    shown = capsys.readouterr().out
+    assert shown.endswith(" (subject_repeat_rate=0.25): test accuracy 50.0%\n  warning: [b]ad\n")
 
 
 def test_shipped_grids_go_by_name_and_can_be_printed_and_copied(tmp_path, capsys):

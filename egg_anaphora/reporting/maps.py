@@ -59,6 +59,7 @@ def swept(play: list[Condition]) -> list[str]:
 
 def default_axes(play: list[Condition]) -> list[list[str]]:
     names = [n for n in swept(play) if n.isidentifier() and len(_values(play, n)) <= MAX_VALUES]
+    names = [name for name in names if name != "false_pairing"]  # that gets rows of its own
     others = [name for name in names[1:] if name not in _tied(play, names[0])]
     return [[names[0], others[0]]] if others else []
 
@@ -91,6 +92,8 @@ def build_map(play: list[Condition], across: str, up: str) -> Map:
             squares = {place: _square(found, prefix) for place, found in places.items()}
             titled.append((label, squares))
     notes = [f"The runs also differ in {', '.join(pooled)}."] if pooled else []
+    if "false_pairing" in (across, up):
+        notes.append("Every place is measured on true repeats, also in the control world.")
     for axis, names in zip((across, up), tied, strict=True):
         notes += [
             f"Throughout, {name} equals {axis}." for name in names if name not in (across, up)
@@ -143,7 +146,8 @@ def map_figure(found: Map) -> Picture:
     caption = (
         "Left: the runs whose verdict is overt or elided for a role, of all runs. Middle: mean "
         "test accuracy. Right: how many symbols shorter fully redundant test meanings are than "
-        "non-redundant ones. Hatched places were not run."
+        "non-redundant ones; a small world has few of them, one for every five subject-verb "
+        "pairs. Hatched places were not run."
     )
     if any(square.n_inconclusive for square in squares):
         caption += " A ? marks a place with an inconclusive run."

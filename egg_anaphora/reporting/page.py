@@ -75,6 +75,7 @@ def _sections(
     return [
         ("Map", [item for one in found for item in (maps.map_figure(one), maps.map_table(one))]),
         ("Runs", [tables.conditions_table(both)]),
+        ("Anaphora", [tables.anaphora_table(both), tables.verdicts_table(both)]),
         (
             "Learnability",
             [
@@ -119,13 +120,6 @@ def _sections(
                 *draw(figures.figure_5, play),
                 comparisons.ambiguity_tests(play, ambiguity, 5),
                 tables.ambiguity_table(play, ambiguity, 5),
-            ],
-        ),
-        (
-            "Anaphora",
-            [
-                tables.anaphora_table(both),
-                tables.verdicts_table(both),
             ],
         ),
         ("Examples", [examples_table(_leading(learn) + _leading(play), remarks)]),

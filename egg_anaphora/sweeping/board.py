@@ -17,6 +17,7 @@ from rich.progress import (
 )
 from rich.table import Column
 
+from ..errors import InputError
 from .plan import Job
 
 MAX_BARS = 16
@@ -61,7 +62,7 @@ class Board:
     def running(self, job: Job) -> None:
         if job not in self._bars:
             self._bars[job] = self._progress.add_task(
-                job.name,
+                job.label,
                 total=job.settings.n_epochs,
                 completed=_last_metrics(job).get("epoch", 0),
                 note="starting",
@@ -78,12 +79,12 @@ class Board:
         self._n_ended += 1
         count = f"[{self._n_ended}/{self._n_runs}]"
         if job.run.finished:
-            self._console.print(f"{count} finished {job.name}")
+            self._console.print(f"{count} finished {job.label}{_outcome(job)}")
             return
         words = "" if killed else _last_words(log)
         cause = f"{how}: {words}" if words else how
         self.failures.append(f"{job.name}: {cause}\n    log: {log}")
-        self._console.print(f"{count} FAILED {job.name}; see {log}")
+        self._console.print(f"{count} FAILED {job.label}; see {log}")
 
     def refresh(self) -> None:
         if self._progress.disable:
@@ -98,6 +99,15 @@ class Board:
         failed = f", {len(self.failures)} failed" if self.failures else ""
         note = f"{self._n_ended}/{self._n_runs} runs{failed}"
         self._progress.update(self._whole, completed=done, note=note)
+
+
+def _outcome(job: Job) -> str:
+    try:
+        result = job.run.read_result()
+        warnings = "".join(f"\n  warning: {warning}" for warning in result["warnings"])
+        return f": test accuracy {result['accuracy']['test']:.1%}{warnings}"
+    except (InputError, KeyError, TypeError):  # `report` says what is wrong with the file
+        return ""
 
 
 def _tail(path: Path) -> list[str]:

@@ -1,6 +1,5 @@
 """Grids in the format of EGG's nest: a JSON object that maps each flag to a value or a list."""
 
-import difflib
 import itertools
 import json
 import math
@@ -13,6 +12,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from ..errors import InputError
+from ..flags import nearest_flags
 from ..settings import GAMES
 
 MAX_BYTES = 1_000_000
@@ -96,7 +96,8 @@ def _read_pairs(source: str) -> tuple[tuple[str, Any], ...]:
     except json.JSONDecodeError as error:
         raise InputError(
             f"{source}, line {error.lineno}, column {error.colno}, is not JSON ({error.msg}); "
-            f"write it like {example}, with no comment and no comma before a closing bracket"
+            f"write it like {example}, with true and false in lower case, no comment and no "
+            "comma before a closing bracket"
         ) from None
     except (ValueError, RecursionError):  # a number or a nesting too large for Python
         pairs = None
@@ -114,7 +115,7 @@ def _full_name(key: str, names: list[str], where: str) -> str:
     matches = [key] if key in names else [name for name in names if _completes(key, name)]
     if len(matches) == 1:
         return matches[0]
-    near = matches or difflib.get_close_matches(key.lower(), names, n=1)
+    near = matches or nearest_flags(key, names)
     advice = f"did you mean {' or '.join(near)}?" if near else "its --help lists the flags"
     raise InputError(f"{where} has no flag {key[:60]!r}; {advice}")
 

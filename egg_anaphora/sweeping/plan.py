@@ -1,7 +1,8 @@
 """From grids to jobs. Whatever can be refused is refused here, before anything is written."""
 
 import inspect
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,15 @@ class Job:
     settings: Settings
     flags: tuple[str, ...]  # as the grid gives them
     folder: Path
+    varied: tuple[str, ...] = ()  # the sweep's varying flags that its name leaves out
 
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({' '.join(self.varied)})" if self.varied else self.name
 
     @property
     def run(self) -> RunFolder:
@@ -82,7 +88,17 @@ def plan(grids: list[Grid], root: Path) -> list[Job]:
         job.run.check(job.settings.identity())
         if job.run.finished:
             job.run.read_result()
-    return list(jobs.values())
+    everywhere = set.intersection(*(set(job.flags) for job in jobs.values()))
+    return [replace(job, varied=_unnamed(job, everywhere)) for job in jobs.values()]
+
+
+def _unnamed(job: Job, everywhere: set[str]) -> tuple[str, ...]:
+    """A name that would be too long is a digest, which says nothing to a person."""
+    named = ("random_seed", *job.settings.title_flags)
+    if not re.search(r"-[0-9a-f]{10}-seed\d+$", job.name):
+        return ()
+    flags = (flag.lstrip("-") for flag in job.flags if flag not in everywhere)
+    return tuple(flag for flag in flags if flag.partition("=")[0] not in named)
 
 
 def _check_start(settings: Settings) -> None:
