@@ -17,7 +17,7 @@ _ALIASES = {"seed": "random_seed", "alpha": "length_cost", "n_nouns": "n_subject
 def nearest_flags(guess: str, names: Sequence[str]) -> list[str]:
     """The flag, if any, that an unknown one was meant to be. Names are without their dashes."""
     guess = guess.lstrip("-").lower()
-    meant = _ALIASES.get(guess, _ALIASES.get(guess.removesuffix("s")))
+    meant = _ALIASES.get(guess) or _ALIASES.get(guess.removesuffix("s"), "")
     return [meant] if meant in names else difflib.get_close_matches(guess, names, n=1)
 
 
