@@ -15,9 +15,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmarks.synthetic import WITH_ANAPHORA, WITHOUT_ANAPHORA, generate  # noqa: E402
 from egg_anaphora.measures.anaphora import anaphora_test  # noqa: E402
 from egg_anaphora.measures.uniqueness import signal_uniqueness  # noqa: E402
-from egg_anaphora.synthetic import WITH_ANAPHORA, WITHOUT_ANAPHORA, generate  # noqa: E402
 
 FOUND = ("overt", "elided")
 

@@ -21,11 +21,11 @@ from typing import Any
 import torch
 
 from egg_anaphora import engine
+from egg_anaphora.config.settings import GAMES, parse
 from egg_anaphora.data import Shuffled
-from egg_anaphora.experiments import Communication, Learning
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.optimisation import build_optimizer
-from egg_anaphora.settings import GAMES, parse
+from egg_anaphora.training.experiments import Communication, Learning
+from egg_anaphora.training.optimisation import build_optimizer
 
 Step = Callable[[], Any]
 HAS_EGG = engine.egg_version() is not None
@@ -147,7 +147,7 @@ def whole_run(length_cost: float, n_threads: int, baseline_epoch: float) -> None
 def play_with_stopwatch(flags: list[str]) -> None:
     """Run `play`, then print the seconds between the starts and ends of its validations."""
     from egg_anaphora import play
-    from egg_anaphora.recording import Recorder
+    from egg_anaphora.training.recording import Recorder
 
     marks, record = [], Recorder.on_validation_end
 

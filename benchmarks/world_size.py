@@ -10,10 +10,10 @@ from concurrent.futures import ProcessPoolExecutor
 
 import torch
 
-from egg_anaphora.analysis import core_measures
-from egg_anaphora.evaluation import whole_language
-from egg_anaphora.experiments import Communication
-from egg_anaphora.settings import parse
+from egg_anaphora.analysis.measurement import core_measures
+from egg_anaphora.config.settings import parse
+from egg_anaphora.training.evaluation import whole_language
+from egg_anaphora.training.experiments import Communication
 
 from .speed import own_peak_megabytes
 

@@ -10,9 +10,9 @@ from typing import Any
 from .version import __version__
 
 _PUBLIC = {
-    "agents": ["load_run", "Run"],
-    "analysis": ["analyse_arrays", "analyse_interaction", "analyse_language"],
-    "corpus": ["Language", "read_language"],
+    "training.trained": ["load_run", "Run"],
+    "analysis.measurement": ["analyse_arrays", "analyse_interaction", "analyse_language"],
+    "languages.corpus": ["Language", "read_language"],
     "errors": ["InputError", "RunError"],
     "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
     "games": ["LengthPenalisedGame"],

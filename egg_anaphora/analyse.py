@@ -7,15 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .analysis import analyse_language, with_reasons
-from .analysis_summary import print_analysis
-from .corpus import Language, read_language
+from .analysis.measurement import analyse_language, with_reasons
+from .analysis.printing import print_analysis
+from .config.flags import Parser
 from .errors import InputError, command
-from .exports import csar_corpus, elcc_corpus
 from .files import write_atomically
-from .flags import Parser
-from .meanings import GROUPS, ROLES
-from .runs import RunFolder
+from .languages.corpus import Language, read_language
+from .languages.exports import csar_corpus, elcc_corpus
+from .storage.folder import RunFolder
+from .world.roles import GROUPS, ROLES
 
 _EXPORTS: dict[str, Callable[[Language], str]] = {
     "export_elcc": elcc_corpus,

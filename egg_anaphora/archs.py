@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from .config.settings import PlaySettings, Settings
 from .engine import core
-from .meanings import EOS, ROLES
-from .settings import PlaySettings, Settings
-from .tuned import TunedReceiver, TunedSender
+from .fast_gru.agents import TunedReceiver, TunedSender
+from .world.roles import EOS, ROLES
 
 
 class Dense(nn.Module):

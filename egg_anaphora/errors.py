@@ -3,7 +3,9 @@
 import contextlib
 import functools
 import os
+import shlex
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -15,6 +17,11 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """Work that began and could not finish. The message says how to go on. Status 1."""
+
+
+def shell_line(*words: object) -> str:
+    """A command to suggest, quoted for this system's shell."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(map(str, words))
 
 
 def command(main: Callable[[list[str]], None]) -> Callable[[list[str]], None]:

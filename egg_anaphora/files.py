@@ -1,11 +1,19 @@
-"""Writing a file so that a kill or a full disk leaves the old one whole."""
+"""Users' paths, and writing a file so that a kill or a full disk leaves the old one whole."""
 
 import json
 import os
 from pathlib import Path
 from typing import Any
 
-from .errors import RunError
+from .errors import InputError, RunError
+
+
+def user_path(text: str | Path) -> Path:
+    """A path as a user gives it, with ~ expanded."""
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise InputError(f"the ~ in {text} names no user; correct the path") from None
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

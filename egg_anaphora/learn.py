@@ -2,8 +2,8 @@
 
 import sys
 
+from .config.settings import parse
 from .errors import command
-from .settings import parse
 
 
 @command
@@ -11,8 +11,8 @@ def main(params: list[str]) -> None:
     settings = parse("learn", params, "python -m egg_anaphora.learn")
     world = settings.world()
     # PyTorch takes seconds to import, so bad flags are refused first.
-    from .experiments import Learning
-    from .launch import launch
+    from .training.experiments import Learning
+    from .training.launch import launch
 
     launch(settings, world, Learning)
 

@@ -2,8 +2,8 @@
 
 import sys
 
+from .config.settings import parse
 from .errors import command
-from .settings import parse
 
 
 @command
@@ -11,8 +11,8 @@ def main(params: list[str]) -> None:
     settings = parse("play", params, "python -m egg_anaphora.play")
     world = settings.world()
     # PyTorch takes seconds to import, so bad flags are refused first.
-    from .experiments import Communication
-    from .launch import launch
+    from .training.experiments import Communication
+    from .training.launch import launch
 
     launch(settings, world, Communication)
 

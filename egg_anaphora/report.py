@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
+from .config.flags import Parser
 from .errors import InputError, command
-from .flags import Parser
 from .reporting.collect import Run, Setting, collect
 from .reporting.conditions import rank, spell
 from .reporting.page import FILES, build_report, write_report

@@ -11,10 +11,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from .config.flags import Parser
+from .config.settings import GAMES
 from .errors import InputError, RunError, command, stoppable
 from .files import write_atomically
-from .flags import Parser
-from .settings import GAMES
 from .sweeping import local, slurm
 from .sweeping.board import Board
 from .sweeping.grids import find_grid, read_grid, shipped_grids

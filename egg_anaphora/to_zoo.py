@@ -8,9 +8,9 @@ from pathlib import Path
 
 import jinja2
 
+from .config.flags import Parser
 from .errors import InputError, command
 from .files import write_atomically
-from .flags import Parser
 from .sweeping.grids import shipped_grids
 from .version import __version__
 

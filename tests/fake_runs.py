@@ -3,8 +3,8 @@
 import dataclasses
 import json
 
-from egg_anaphora.meanings import GROUPS, ROLES, SPLITS
-from egg_anaphora.settings import GAMES, resolve
+from egg_anaphora.config.settings import GAMES, resolve
+from egg_anaphora.world.roles import GROUPS, ROLES, SPLITS
 
 LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split
 Mary,sits,and,John,walks,7 7 7 7,Mary sits and John walks,train

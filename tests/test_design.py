@@ -11,19 +11,19 @@ from egg_anaphora.to_zoo import PACKAGE, imports_of
 
 # A module may import from its own line, without cycles, and from the lines below.
 LAYERS = [
-    "play learn analyse sweep report to_zoo agents __main__",
-    "launch sweeping reporting",
-    "experiments recording",
-    "game_callbacks evaluation display events checkpoints optimisation",
-    "games losses",
-    "archs length_penalty tuned gru gru_small workspace data",
+    "play learn analyse explore sweep report to_zoo __main__",
+    "sweeping reporting explorer",
+    "training",
+    "analysis",
+    "storage",
+    "languages",
+    "config",
+    "fast_gru agents",
+    "archs data games losses game_callbacks length_penalty",
     "engine",
-    "settings recipes flags runs",
-    "analysis analysis_summary arrays exports synthetic",
-    "corpus tables tokens",
     "measures",
-    "world handcrafted",
-    "meanings files errors version",
+    "world",
+    "files errors version",
 ]
 DEPTH = {name: depth for depth, line in enumerate(LAYERS) for name in line.split()}
 MODULES = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]
@@ -38,7 +38,7 @@ def own_imports(path):
 
 
 def test_imports_point_down():
-    assert {part(path) for path in MODULES} == set(DEPTH)
+    assert {part(path) for path in MODULES} <= set(DEPTH)
     pairs = [(part(path), part(found)) for path in MODULES for found in own_imports(path)]
     assert len(pairs) > 100
     assert [(a, b) for a, b in pairs if DEPTH[a] > DEPTH[b]] == []

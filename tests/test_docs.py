@@ -7,8 +7,8 @@ import shlex
 import pytest
 from tiny import ROOT, TINY
 
-from egg_anaphora.flags import flags_of
-from egg_anaphora.settings import GAMES, parse
+from egg_anaphora.config.flags import flags_of
+from egg_anaphora.config.settings import GAMES, parse
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMAND = re.compile(r"^\s*(?:\S*/)?python -m egg_anaphora\.(\w+)(.*)$", re.MULTILINE)

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ..meanings import ROLES, group_masks
+from ..world.roles import PAPER, Roles
 
 
 def predictive_ambiguity(
-    meanings: np.ndarray, logits: np.ndarray
+    meanings: np.ndarray, logits: np.ndarray, roles: Roles = PAPER
 ) -> dict[str, dict[str, float | None]]:
     """PA(group, role) = the mean over the group of H(softmax(logits[:, role])), in nats.
 
     Shapes: meanings (N, 5), logits (N, 5, atoms). None for an empty group, and for one with
     logits that are not numbers.
     """
-    return mean_by_group(meanings, role_entropies(logits))
+    return mean_by_group(meanings, role_entropies(logits), roles)
 
 
 def role_entropies(logits: np.ndarray) -> np.ndarray:
@@ -26,11 +26,13 @@ def role_entropies(logits: np.ndarray) -> np.ndarray:
     return np.log(total) - (weights * shifted).sum(axis=2) / total
 
 
-def mean_by_group(meanings: np.ndarray, entropy: np.ndarray) -> dict[str, dict[str, float | None]]:
+def mean_by_group(
+    meanings: np.ndarray, entropy: np.ndarray, roles: Roles = PAPER
+) -> dict[str, dict[str, float | None]]:
     def mean(values: np.ndarray) -> float | None:
         return float(values.mean()) if len(values) and np.isfinite(values).all() else None
 
     return {
-        group: {role: mean(entropy[rows, column]) for column, role in enumerate(ROLES)}
-        for group, rows in group_masks(meanings).items()
+        group: {role: mean(entropy[rows, column]) for column, role in enumerate(roles.told)}
+        for group, rows in roles.groups(meanings).items()
     }

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..meanings import cut_at_eos
+from ..world.roles import cut_at_eos
 from .mentions import (
     MENTIONS,
     AdditiveFit,

@@ -4,7 +4,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from ..meanings import cut_at_eos
+from ..world.roles import cut_at_eos
 from .mentions import count_matrix
 from .numbering import by_first_use, renumber
 

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein, Prefix
 from scipy import sparse
 
-from ..meanings import EOS, cut_at_eos
+from ..world.roles import EOS, cut_at_eos
 from .anaphora import N_FORMS, choose_referents, displacement
 from .mentions import MENTIONS, Mentions, commonest_ngrams, excess_in_repeats
 from .numbering import ngram_numbers, rank_in_group, row_numbers

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from ..meanings import cut_at_eos, group_masks
+from ..world.roles import PAPER, Roles, cut_at_eos
 
 
-def signal_length(meanings: np.ndarray, signals: np.ndarray) -> dict[str, float | None]:
+def signal_length(
+    meanings: np.ndarray, signals: np.ndarray, roles: Roles = PAPER
+) -> dict[str, float | None]:
     """The mean number of symbols before EOS in each group; None for an empty group.
 
-    Shapes: meanings (N, 5), signals (N, L).
+    Shapes: meanings (N, roles), signals (N, L).
     """
     lengths = np.count_nonzero(cut_at_eos(signals), axis=1)
     return {
         group: float(lengths[rows].mean()) if rows.any() else None
-        for group, rows in group_masks(meanings).items()
+        for group, rows in roles.groups(meanings).items()
     }

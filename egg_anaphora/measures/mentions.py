@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..meanings import CONJ, SUBJ1, SUBJ2, VERB1, VERB2
+from ..world.roles import CONJ, SUBJ1, SUBJ2, VERB1, VERB2
 from .numbering import by_first_use, places_in
 
 MENTIONS = {"subject": [SUBJ1, SUBJ2], "verb": [VERB1, VERB2]}

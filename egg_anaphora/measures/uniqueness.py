@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from ..meanings import SUBJ1, SUBJ2, VERB1, VERB2, cut_at_eos, group_masks
+from ..world.roles import PAPER, SUBJ1, SUBJ2, VERB1, VERB2, Roles, cut_at_eos, group_masks
 from .numbering import by_first_use, derangement, ngram_numbers
 
+TOP = 100  # the commonest n-grams of a sample that the paper keeps
 NGRAMS = ("unigram", "bigram", "trigram")
 
 
@@ -23,8 +24,9 @@ def signal_uniqueness(
     meanings: np.ndarray,
     signals: np.ndarray,
     rng: np.random.Generator,
-    top: int | None = 100,
+    top: int | None = TOP,
     n_draws: int = 10,
+    roles: Roles = PAPER,
 ) -> dict[str, float | None]:
     """SU = J(non-redundant, non-redundant') - J(redundant, non-redundant), for each n-gram size.
 
@@ -36,7 +38,7 @@ def signal_uniqueness(
     if top is not None and top < 1:
         raise InputError(f"top is {top}, which keeps no n-gram; use 1 or more, or None for all")
     rng = np.random.default_rng(rng)  # a seed will do too
-    plain = group_masks(meanings)["non_redundant"]
+    plain = roles.groups(meanings)["non_redundant"]
     redundant, others = np.flatnonzero(~plain), np.flatnonzero(plain)
     size = min(len(redundant), len(others) // 2)
     grams = ngram_numbers(cut_at_eos(signals), len(NGRAMS))

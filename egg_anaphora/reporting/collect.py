@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..config.flags import flags_of
+from ..config.settings import GAMES
 from ..errors import InputError
-from ..flags import flags_of
-from ..runs import RunFolder
-from ..settings import GAMES
+from ..storage.folder import RunFolder
 
 Setting = str | int | float | bool | None
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..handcrafted import LANGUAGES
-from ..settings import GAMES, departures
+from ..config.settings import GAMES, departures
+from ..world.handcrafted import LANGUAGES
 from . import paper
 from .collect import Remark, Run, Setting, is_number
 from .statistics import Interval, interval

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..corpus import read_language
 from ..errors import InputError
-from ..meanings import DISJOINT_GROUPS, SUBJ1, VERB1, group_masks
+from ..languages.corpus import read_language
+from ..world.roles import DISJOINT_GROUPS, SUBJ1, VERB1, group_masks
 from .collect import Remark, damage
 from .conditions import Condition
 from .formats import Row, Table

@@ -12,8 +12,8 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from ..config.settings import departures
 from ..errors import InputError
-from ..settings import departures
 from .collect import Setting
 from .conditions import Condition, describe, families, rank, short, spell, varying
 from .drawing import WIDTH, Picture, finish, wrap

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ..meanings import GROUPS, ROLES, SPLITS
+from ..config.settings import departures
 from ..measures.uniqueness import NGRAMS
-from ..settings import departures
+from ..world.roles import GROUPS, ROLES, SPLITS
 from . import paper
 from .collect import TESTED_ROLES, Run
 from .conditions import Condition, describe

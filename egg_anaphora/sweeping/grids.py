@@ -11,9 +11,9 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
+from ..config.flags import nearest_flags
+from ..config.settings import GAMES
 from ..errors import InputError
-from ..flags import nearest_flags
-from ..settings import GAMES
 
 MAX_BYTES = 1_000_000
 _SET_BY_SWEEP = ("run_dir", "checkpoint_dir")

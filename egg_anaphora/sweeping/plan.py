@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ..config.settings import Settings, parse
 from ..errors import InputError
-from ..handcrafted import draw_lexicon
-from ..runs import RunFolder
-from ..settings import Settings, parse
-from ..world import build_world
+from ..storage.folder import RunFolder
+from ..world.handcrafted import draw_lexicon
+from ..world.paper import build_world
 from .grids import Grid
 
 MAX_JOBS = 10_000

@@ -1,0 +1,1 @@
+"""The verdicts, evidence and grammar of a language. No torch."""

@@ -1,0 +1,158 @@
+"""What `analyse` shows a person."""
+
+import io
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ..measures.anaphora import LEVEL, MIN_EFFECT
+from ..world.roles import GROUPS, ROLES
+
+_UNITS = {
+    "shared_form": "extra uses of one form per repeat",
+    "shortening": "symbols fewer per repeat",
+}
+_COMPOSITIONALITY = {
+    "topsim": "topographic similarity",
+    "posdis": "positional disentanglement",
+    "bosdis": "bag-of-symbols disentanglement",
+}
+
+
+def print_analysis(source: str, result: dict[str, Any]) -> None:
+    """Print the result of `analyse_language`. Users' text is never read as markup."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the words' letters
+        sys.stdout.reconfigure(errors="backslashreplace")
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(_shown(f"{source}: {result['n_rows']:,} rows"), style="bold", soft_wrap=True)
+    for note in result["notes"]:
+        console.print(f"Note: {note}")
+    for role in result["anaphora"]:
+        console.print()
+        for part in _role(role, result["anaphora"][role], result["evidence"][role]):
+            console.print(part)
+    console.print(
+        f"\nA verdict needs p <= {LEVEL}, an effect of {MIN_EFFECT} or more, and a word that is "
+        "not said twice."
+    )
+    for table in _tables(result):
+        console.print()
+        console.print(table)
+    if reasons := _reasons(result):
+        console.print("\nA dash is an undefined value:\n" + "\n".join(reasons))
+
+
+def _role(role: str, test: dict[str, Any], evidence: dict[str, Any]) -> Iterator[RenderableType]:
+    headline = Text(f"{role.capitalize()}: {test['verdict']}", style="bold")
+    if test["p_value"] is not None:
+        size = f"{_number(test['effect'], 2)} {_UNITS[test['statistic']]}"
+        headline.append(f"  (p = {test['p_value']:.3f}; effect {size})", style="not bold")
+    yield headline
+    yield f"{test['reason'][0].upper()}{test['reason'][1:]}."
+    if evidence["anaphors"]:
+        heading = "candidate anaphor" if test["verdict"] == "overt" else "unconfirmed candidate"
+        table = _table(None, heading, "of repeats", "of others", "specificity", "words")
+        for one in evidence["anaphors"]:
+            table.add_row(
+                _shown(" ".join(one["form"])),
+                f"{one['coverage']:.0%}",
+                f"{one['elsewhere']:.0%}",
+                f"{one['specificity']:.2f}",
+                f"{one['n_referents']} of {test['n_referents']}",
+            )
+        yield ""
+        yield table
+    if evidence["minimal_pairs"]:
+        legend = {"overt": "signal, [anaphor]", "elided": "signal, [] for the gap"}
+        table = _table(None, "minimal pair", legend.get(test["verdict"], "signal"), align="left")
+        for number, pair in enumerate(evidence["minimal_pairs"]):
+            if number:
+                table.add_row()
+            for sentence, span in ((pair["other"], None), (pair["repeat"], pair["span"])):
+                table.add_row(_shown(" ".join(sentence["meaning"])), _marked(sentence, span))
+        yield ""
+        yield table
+
+
+def _marked(sentence: dict[str, list[str]], span: list[int] | None) -> Text:
+    symbols = [_shown(symbol) for symbol in sentence["signal"]]
+    if span is None:
+        return Text(" ".join(symbols) or "(empty)")
+    start, stop = span
+    mark = Text(f"[{' '.join(symbols[start:stop])}]", style="bold magenta")
+    return Text(" ").join([*map(Text, symbols[:start]), mark, *map(Text, symbols[stop:])])
+
+
+def _tables(result: dict[str, Any]) -> Iterator[Table]:
+    rows = "training split" if result["measured_on"] == "train" else "all rows"
+    table = _table(
+        f"Signal uniqueness ({rows})",
+        "",
+        "repeats",
+        "control: false pairings",
+        "at the control's size",
+    )
+    for name, value in result["signal_uniqueness"].items():
+        mean, sd = result["uniqueness_control"][name], result["uniqueness_control_sd"][name]
+        control = "-" if mean is None else f"{_number(mean)} (sd {sd:.3f})"
+        matched = _number(result["uniqueness_at_control_size"][name])
+        table.add_row(name, _number(value), control, matched)
+    yield table
+
+    accuracy = result.get("accuracy_by_group", {})
+    title = f"Signal length ({rows})" + (" and accuracy" if accuracy else "")
+    table = _table(title, "", "length", *accuracy)
+    for group in GROUPS:
+        shares = [shares[group] for shares in accuracy.values()]
+        table.add_row(
+            group,
+            _number(result["signal_length"][group], 2),
+            *("-" if share is None else f"{share:.1%}" for share in shares),
+        )
+    yield table
+
+    if "predictive_ambiguity" in result:
+        table = _table(f"Predictive ambiguity in nats ({rows})", "", *ROLES)
+        for group, by_role in result["predictive_ambiguity"].items():
+            table.add_row(group, *(_number(by_role[role]) for role in ROLES))
+        yield table
+
+    table = _table("Compositionality (all rows)", "", "value")
+    for key, name in _COMPOSITIONALITY.items():
+        table.add_row(name, _number(result["compositionality"][key]))
+    yield table
+
+    if "epochs_to_perfect" in result:
+        table = _table("Learning", "", "value")
+        table.add_row("epochs to 100% on the test split", _number(result["epochs_to_perfect"], 0))
+        yield table
+
+
+def _reasons(result: dict[str, Any]) -> list[str]:
+    """One line for each measure that has a dash in the tables."""
+    hidden = ("anaphora", "accuracy", "signal_length_by_split", "uniqueness_control_sd")
+    by_measure = {path.split(".")[0]: why for path, why in result["reasons"].items()}
+    return [f"  {key}: {why}" for key, why in by_measure.items() if key not in hidden]
+
+
+def _table(title: str | None, first: str, *headings: str, align: Any = "right") -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, title_justify="left", title_style="bold")
+    table.title, table.min_width = title, len(title or "")
+    table.add_column(first, overflow="fold")
+    for heading in headings:
+        table.add_column(heading, justify=align, overflow="fold")
+    return table
+
+
+def _number(value: float | None, digits: int = 3) -> str:
+    return "-" if value is None else f"{round(value, digits) + 0.0:.{digits}f}"
+
+
+def _shown(text: str) -> str:
+    """Text with its control characters spelt out, so that none can act on the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

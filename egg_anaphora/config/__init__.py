@@ -1,0 +1,1 @@
+"""Settings, recipes and flags. No torch."""

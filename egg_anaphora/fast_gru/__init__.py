@@ -1,0 +1,1 @@
+"""The tuned path: the engine's GRU agents, computed faster."""

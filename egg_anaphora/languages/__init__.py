@@ -1,0 +1,1 @@
+"""Other people's files and arrays, in and out. No torch."""

@@ -1,0 +1,1 @@
+"""Run folders, their formats and migrations."""

@@ -1,0 +1,1 @@
+"""Roles and links, the worlds, and the handcrafted languages. No torch."""

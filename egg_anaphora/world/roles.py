@@ -1,0 +1,77 @@
+"""What a world's meanings are made of: roles, their kinds of word, and links.
+
+A meaning is a row of word numbers, one for each role. A word has the same number in
+every role, so a repeat is an equality. A signal is a row of symbols, padded with EOS.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+
+EOS = 0
+SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The link subj2=subj1 holds where those two roles have the same word."""
+
+    kinds: dict[str, str]  # each role, in order, with its kind of word
+    links: dict[str, str]  # each link that can hold, by its name in groups
+    n_known: int = 0  # the first roles are context, which the listener knows
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.kinds)
+
+    @property
+    def told(self) -> list[str]:
+        """The roles that the signal has to convey."""
+        return self.names[self.n_known :]
+
+    def columns(self, link: str) -> list[int]:
+        """The places of a link's anaphor and of its antecedent."""
+        return [self.names.index(role) for role in link.split("=")]
+
+    def holds(self, link: str, meanings: np.ndarray) -> np.ndarray:
+        return np.equal(*meanings[:, self.columns(link)].T)
+
+    def groups(self, meanings: np.ndarray) -> dict[str, np.ndarray]:
+        """For meanings (N, roles), the rows (N,) of each redundancy group."""
+        if getattr(meanings, "shape", ())[1:] != (len(self.kinds),):
+            raise InputError(f"meanings must be a NumPy array of {self.names}")
+        held = {name: self.holds(link, meanings) for name, link in self.links.items()}
+        repeated = np.zeros(meanings.shape, dtype=bool)
+        for name, link in self.links.items():
+            repeated[:, self.columns(link)[0]] |= held[name]
+        count = repeated.sum(axis=1)
+        most = max(1, len({self.columns(link)[0] for link in self.links.values()}))
+        return {
+            "all": count >= 0,
+            "non_redundant": count == 0,
+            "partially_redundant": (count > 0) & (count < most),
+            **{f"redundant_{name}": rows & (count == 1) for name, rows in held.items()},
+            "fully_redundant": count == most,
+        }
+
+
+PAPER = Roles(
+    dict(subj1="noun", verb1="verb", conj="conj", subj2="noun", verb2="verb"),
+    {"subject": "subj2=subj1", "verb": "verb2=verb1"},
+)
+
+
+def cut_at_eos(signals: np.ndarray) -> np.ndarray:
+    """Signals (N, L) with whatever follows each first EOS turned into EOS."""
+    if not isinstance(signals, np.ndarray) or signals.ndim != 2:
+        raise InputError("signals must be a NumPy array of rows, padded with 0")
+    return signals * np.logical_and.accumulate(signals != EOS, axis=1)
+
+
+ROLES = tuple(PAPER.names)
+SUBJ1, VERB1, CONJ, SUBJ2, VERB2 = range(5)
+group_masks = PAPER.groups
+GROUPS = tuple(group_masks(np.empty((0, len(ROLES)))))
+DISJOINT_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb", "fully_redundant")

@@ -1,0 +1,155 @@
+"""The `paper` recipe against EGG's stock game: live with EGG, and from a record without it.
+
+`python tests/test_parity.py`, where EGG is installed, writes the record again.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional as F
+from torch.testing import assert_close
+
+from egg_anaphora.archs import Dense
+from egg_anaphora.config.settings import parse
+from egg_anaphora.fast_gru.agents import TunedSender
+from egg_anaphora.training.experiments import Communication
+from egg_anaphora.training.optimisation import build_optimizer
+
+RECORD = Path(__file__).parents[1] / "fixtures" / "stock_egg.json"
+ALPHAS = [0.0, 0.15]
+STEPS, ROWS = 4, 12
+
+
+def ours(alpha, hidden=10, flags=()):
+    flags = ["--recipe=paper", f"--length_cost={alpha}", f"--hidden_size={hidden}", *flags]
+    settings = parse("play", flags)
+    experiment = Communication(settings, settings.world())
+    # Weights from a formula, so that the record holds for any release of any generator.
+    for name, weight in experiment.game.double().named_parameters():
+        phases = torch.arange(weight.numel()).double() ** 2 * 0.37 + len(name)
+        weight.data = phases.sin().view_as(weight) / hidden**0.5
+    experiment.game.sender.sender.hidden_to_output.bias.data[0] += 1  # so that lengths vary
+    return experiment
+
+
+def batch(experiment, step):
+    inputs, labels = experiment.examples.batch(torch.arange(ROWS) * 1601 + step)
+    return inputs.double(), labels
+
+
+def gradients(sender, receiver):
+    agents = {"sender": sender, "receiver": receiver}
+    return {f"{a}.{n}": w.grad.clone() for a in agents for n, w in agents[a].named_parameters()}
+
+
+def stock_game(experiment):
+    from egg import core
+
+    def loss(_input, _message, _receiver_input, output, labels, _aux):
+        by_role = F.cross_entropy(output.view(-1, 5, 32).transpose(1, 2), labels, reduction="none")
+        return by_role.mean(dim=1), {}
+
+    hidden = experiment.settings.hidden_size
+    sender = core.RnnSenderReinforce(Dense(160, hidden), 26, 32, hidden, 10, cell="gru")
+    receiver = core.RnnReceiverDeterministic(Dense(hidden, 160), 26, 32, hidden, cell="gru")
+    sender.double().load_state_dict(experiment.game.sender.sender.state_dict())
+    receiver.double().load_state_dict(experiment.game.receiver.state_dict())
+    return core.SenderReceiverRnnReinforce(
+        sender, receiver, loss, 0.5, length_cost=experiment.settings.length_cost
+    )
+
+
+def stock_steps(experiment):
+    game = stock_game(experiment)
+    optimizer = torch.optim.Adam(game.parameters(), lr=1e-3)
+    torch.manual_seed(0)
+    for step in range(STEPS):
+        loss, logs = game(*batch(experiment, step))
+        loss.backward()
+        yield logs.message, loss.item(), gradients(game.sender, game.receiver)
+        optimizer.step()
+        optimizer.zero_grad()
+
+
+def our_steps(experiment, messages):
+    game, sender = experiment.game, experiment.game.sender.sender
+    optimizer = build_optimizer(experiment.settings.optimizer, experiment.groups())
+    for step, message in enumerate(messages):
+        sender.forward = lambda x, aux, m=message: TunedSender.forward(sender, x, aux, m)
+        loss, _ = game(*batch(experiment, step))
+        loss.backward()
+        yield loss.item(), gradients(sender, game.receiver)
+        optimizer.step()
+        optimizer.zero_grad()
+
+
+def digest(gradient):
+    """Two numbers that any change to a gradient moves."""
+    probe = torch.arange(gradient.numel()).double().cos()
+    return [gradient.norm().item(), (gradient.flatten() @ probe).item()]
+
+
+def greedy(game, experiment):
+    logs = game.eval()(*batch(experiment, 0))[1]
+    signals = [row[: row.index(0)] for row in logs.message.tolist()]
+    return {"signals": signals, "output": digest(logs.receiver_output)}
+
+
+@pytest.mark.egg
+@pytest.mark.parametrize("alpha", ALPHAS)
+def test_loss_and_every_gradient_equal_stock_eggs(alpha):
+    experiment = ours(alpha, hidden=250)
+    messages, losses, stock = zip(*stock_steps(experiment), strict=True)
+    assert len({int((row == 0).int().argmax()) for row in torch.cat(messages)}) > 5
+    expected = list(zip(losses, stock, strict=True))
+    # EGG keeps its baselines and lengths in float32.
+    assert_close(list(our_steps(experiment, messages)), expected, rtol=1e-5, atol=1e-6)
+
+
+@pytest.mark.egg
+def test_our_weights_load_into_stock_wrappers_and_say_the_same():
+    experiment = ours(0.15, hidden=250)
+    experiment.game.sender.sender.hidden_to_output.bias.data[0] -= 1
+    mine, stock = greedy(experiment.game, experiment), greedy(stock_game(experiment), experiment)
+    assert mine["signals"] == stock["signals"] and any(mine["signals"])
+    assert mine["output"] == pytest.approx(stock["output"])
+
+
+@pytest.mark.parametrize("alpha", ALPHAS)
+def test_loss_and_gradients_equal_those_recorded_from_egg(alpha):
+    steps = json.loads(RECORD.read_text())["training"][str(alpha)]
+    messages = [torch.tensor(step["message"]) for step in steps]
+    for step, (loss, grads) in zip(steps, our_steps(ours(alpha), messages), strict=True):
+        assert loss == pytest.approx(step["loss"], rel=1e-5)
+        assert grads.keys() == step["gradients"].keys()
+        for name, gradient in grads.items():
+            np.testing.assert_allclose(digest(gradient), step["gradients"][name], 1e-4, 1e-6)
+
+
+def talkative(flags=()):
+    experiment = ours(0.0, flags=flags)
+    experiment.game.sender.sender.hidden_to_output.bias.data[0] -= 1
+    return experiment
+
+
+@pytest.mark.parametrize("flags", [[], ["--plain_step"]])
+def test_greedy_signals_equal_those_recorded_from_egg(flags):
+    experiment = talkative(flags)
+    mine, stock = greedy(experiment.game, experiment), json.loads(RECORD.read_text())["greedy"]
+    assert mine["signals"] == stock["signals"] and any(mine["signals"])
+    assert mine["output"] == pytest.approx(stock["output"])
+
+
+if __name__ == "__main__":
+    training = {
+        alpha: [
+            {"message": m.tolist(), "loss": x, "gradients": {k: digest(v) for k, v in g.items()}}
+            for m, x, g in stock_steps(ours(alpha))
+        ]
+        for alpha in ALPHAS
+    }
+    record = {"training": training, "greedy": greedy(stock_game(talkative()), talkative())}
+    RECORD.write_text(json.dumps(record) + "\n")
