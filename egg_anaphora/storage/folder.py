@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
-
-from ..errors import InputError, RunError
+from ..errors import InputError
 from ..files import write_atomically
 from ..languages.corpus import Language, read_language
 from ..world.roles import PAPER, Roles
+from . import locks
 
 FORMAT_VERSION = 1
 
@@ -102,25 +101,8 @@ class RunFolder:
                 "Use its settings, or another --run_dir"
             )
 
-    @contextlib.contextmanager
-    def claim(self) -> Iterator[None]:
-        """Make the folder and keep other processes out. The claim ends with its process."""
-        lock = filelock.FileLock(self.path / ".lock", timeout=0)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except filelock.Timeout:
-            raise InputError(
-                f"another process is using {self.path}; wait for it, or use another --run_dir"
-            ) from None
-        except OSError as error:
-            raise RunError(
-                f"could not write to {self.path}: {error.strerror}; choose another --run_dir"
-            ) from error
-        try:
-            yield
-        finally:
-            lock.release()
+    def claim(self) -> contextlib.AbstractContextManager[None]:
+        return locks.claim(self.path)
 
 
 def _read_object(path: Path) -> dict[str, Any]:
