@@ -13,8 +13,9 @@ from ..measures import compositionality
 from ..measures.ambiguity import predictive_ambiguity
 from ..measures.anaphora import RoleTest, Statistic, anaphora_test
 from ..measures.evidence import candidate_anaphors, minimal_pairs
+from ..measures.false_pairing import uniqueness_control
 from ..measures.length import signal_length
-from ..measures.uniqueness import signal_uniqueness, uniqueness_control
+from ..measures.uniqueness import signal_uniqueness
 from ..world.roles import CONJ, SPLITS, group_masks
 
 _NO_SENTENCES = "there are no such sentences"

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ..world.roles import PAPER, Roles, cut_at_eos
+from ..world.roles import PAPER, Roles
+from .ngrams import lengths
 
 
 def signal_length(
     meanings: np.ndarray, signals: np.ndarray, roles: Roles = PAPER
 ) -> dict[str, float | None]:
-    """The mean number of symbols before EOS in each group; None for an empty group.
+    """The mean symbols before EOS, for meanings (N, roles) and signals (N, L)."""
+    sizes = lengths(signals)
+    return {group: mean(sizes[rows]) for group, rows in roles.groups(meanings).items()}
 
-    Shapes: meanings (N, roles), signals (N, L).
-    """
-    lengths = np.count_nonzero(cut_at_eos(signals), axis=1)
-    return {
-        group: float(lengths[rows].mean()) if rows.any() else None
-        for group, rows in roles.groups(meanings).items()
-    }
+
+def mean(values: np.ndarray | list[float]) -> float | None:
+    """None if there are no values, or if one is not a number."""
+    return float(np.mean(values)) if len(values) and np.isfinite(values).all() else None

@@ -7,9 +7,10 @@ from samples import all_meanings
 from egg_anaphora.errors import InputError
 from egg_anaphora.measures import compositionality
 from egg_anaphora.measures.ambiguity import predictive_ambiguity
+from egg_anaphora.measures.false_pairing import uniqueness_control
 from egg_anaphora.measures.length import signal_length
 from egg_anaphora.measures.numbering import by_first_use
-from egg_anaphora.measures.uniqueness import signal_uniqueness, uniqueness_control
+from egg_anaphora.measures.uniqueness import signal_uniqueness
 from egg_anaphora.world.handcrafted import LANGUAGES, Lexicon, alphabet_size, draw_lexicon, speak
 from egg_anaphora.world.roles import GROUPS, group_masks
 
