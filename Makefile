@@ -2,6 +2,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# The tested torch has no build for some Macs, so other systems take setup.py's range.
+TORCH ?= $(if $(filter Linux,$(shell uname -s)),torch==2.13.0,torch)
+# A package index to take torch from, such as PyTorch's own for its CPU build.
+TORCH_INDEX ?=
+IS_RECENT = -c "import sys; sys.exit(sys.version_info < (3, 10))"
 
 .PHONY: play test paper setup
 
@@ -20,7 +25,15 @@ paper: setup
 
 setup: $(VENV)/.installed
 
+# An environment keeps the Python that made it, so one with too old a Python is made afresh.
 $(VENV)/.installed: setup.py
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install torch==2.13.0 -e ".[test]"
+	@if ! $(BIN)/python $(IS_RECENT) 2>/dev/null; then \
+	  $(PYTHON) $(IS_RECENT) || { \
+	    echo "$(PYTHON) is not Python 3.10 or later; name one, as in: make setup PYTHON=python3.12" >&2; \
+	    exit 1; }; \
+	  $(PYTHON) -m venv $(if $(wildcard $(VENV)/pyvenv.cfg),--clear) $(VENV); \
+	fi
+	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(BIN)/python -m ensurepip
+	$(if $(TORCH_INDEX),$(BIN)/python -m pip install "$(TORCH)" --index-url "$(TORCH_INDEX)")
+	$(BIN)/python -m pip install "$(TORCH)" -e ".[test]"
 	touch $@

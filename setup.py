@@ -24,14 +24,14 @@ setup(
         "numpy>=1.26",
         "scipy>=1.11",
         "charset-normalizer>=3",
-        "filelock>=3.12",
+        "filelock>=3.30",
         "jinja2>=3.1",
         "matplotlib>=3.8",
         "openpyxl>=3.1",
         "rapidfuzz>=3.8",
         "rich>=13",
         "submitit>=1.5",
-        "tensorboard>=2.20",
+        "tensorboard>=2.21",  # 2.20 needs pkg_resources, which setuptools has dropped
     ],
     extras_require={"test": ["hypothesis", "mypy", "pytest", "ruff"]},
 )
