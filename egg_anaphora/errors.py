@@ -2,10 +2,11 @@
 
 import contextlib
 import functools
+import io
 import os
+import re
 import shlex
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -21,7 +22,23 @@ class RunError(RuntimeError):
 
 def shell_line(*words: object) -> str:
     """A command to suggest, quoted for this system's shell."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(map(str, words))
+    return " ".join(map(_windows_quote if os.name == "nt" else shlex.quote, map(str, words)))
+
+
+def _windows_quote(word: str) -> str:
+    """For cmd and PowerShell alike, though no quoting stops both %NAME% and $NAME.
+
+    subprocess.list2cmdline is for no shell, and leaves the & of R&D bare.
+    """
+    if re.fullmatch(r"[\w./\\:=+-]+", word):
+        return word
+    # A backslash is an escape only in a run that ends at a quotation mark.
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '\\"') + '"'
+
+
+def drop_output() -> None:
+    """Send stdout nowhere, once its reader has gone, as under `| head`."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def command(main: Callable[[list[str]], None]) -> Callable[[list[str]], None]:
@@ -29,10 +46,12 @@ def command(main: Callable[[list[str]], None]) -> Callable[[list[str]], None]:
 
     @functools.wraps(main)
     def guarded(params: list[str]) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may have no α
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             main(params)
-        except BrokenPipeError:  # as under `| head`; keep Python's last flush quiet too
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except BrokenPipeError:
+            drop_output()  # keeps Python's last flush quiet too
             raise SystemExit(1) from None
         except (InputError, RunError, OSError) as error:
             print(f"error: {error}", file=sys.stderr, flush=True)

@@ -37,3 +37,8 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_atomically(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
+
+
+def is_number(value: Any) -> bool:
+    """Whether a value from JSON is a number that a measure could have. NaN is not."""
+    return type(value) in (int, float) and abs(value) < 1e15

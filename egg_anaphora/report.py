@@ -1,10 +1,10 @@
 """Write DIR/report.html from the runs under DIR, with its tables and figures as files."""
 
 import sys
-from pathlib import Path
 
 from .config.flags import Parser
 from .errors import InputError, command
+from .files import user_path
 from .reporting.collect import Run, Setting, collect
 from .reporting.conditions import rank, spell
 from .reporting.page import FILES, build_report, write_report
@@ -13,8 +13,8 @@ from .reporting.page import FILES, build_report, write_report
 @command
 def main(params: list[str]) -> None:
     options = _parser().parse_args(params)
-    root = Path(options.dir).expanduser()
-    out = Path(options.out_dir).expanduser() if options.out_dir else root
+    root = user_path(options.dir)
+    out = user_path(options.out_dir) if options.out_dir else root
     for path in (out / FILES, out, *out.parents):
         if path.is_file():
             raise InputError(f"{path} is a file, not a folder; move it, or give another --out_dir")

@@ -6,26 +6,34 @@ The same command again skips the runs that finished and resumes the others.
 import argparse
 import dataclasses
 import re
-import shlex
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from .config.flags import Parser
 from .config.settings import GAMES
-from .errors import InputError, RunError, command, stoppable
-from .files import write_atomically
+from .errors import InputError, RunError, command, shell_line, stoppable
+from .files import user_path, write_atomically
 from .sweeping import local, slurm
-from .sweeping.board import Board
+from .sweeping.board import Board, say
 from .sweeping.grids import find_grid, read_grid, shipped_grids
 from .sweeping.plan import Job, plan
+
+# The flags that stand for an option of sbatch, with the unit of their value.
+_SLURM_FLAGS = {
+    "partition": ("partition", ""),
+    "timeout_min": ("time", ""),
+    "mem_gb": ("mem", "G"),
+    "gpus": ("gpus_per_node", ""),
+}
 
 
 @command
 def main(params: list[str]) -> None:
     options = _parser().parse_intermixed_args(params)
     if options.copy_grids:
-        _copy_grids(options.grids or list(shipped_grids()), Path(options.copy_grids).expanduser())
+        _copy_grids(options.grids or list(shipped_grids()), user_path(options.copy_grids))
         return
     if not options.grids:
         raise InputError(f"name a grid: a JSON file, or one of {', '.join(shipped_grids())}")
@@ -33,11 +41,14 @@ def main(params: list[str]) -> None:
         for source in options.grids:
             print(find_grid(source).read_text(encoding="utf-8", errors="replace").strip())
         return
-    if not options.run_dir:
+    if not options.run_dir and not options.dry_run:
         raise InputError("--run_dir is required: the folder that gets a subfolder for each run")
 
-    root = Path(options.run_dir).expanduser()
+    root = user_path(options.run_dir or "runs")
     jobs = plan([read_grid(source, options.game) for source in options.grids], root)
+    request = _slurm_request(options)
+    if any(name.startswith("gpus") for name in request) or "gpu" in str(request.get("gres")):
+        jobs = list(map(_on_gpu, jobs))
     states = Counter(job.state for job in jobs)
     summary = (
         f"{_count(len(jobs), 'run')} in {root}: {states['finished']} finished, "
@@ -47,57 +58,72 @@ def main(params: list[str]) -> None:
         summary += f"; {_count(len(others), 'other run')} there will be in a report too"
     if options.dry_run:
         for job in jobs:
-            words = ["python", "-m", f"{__package__}.{job.settings.game}", *job.params]
-            print(f"{shlex.join(words)}  # {job.state}")
+            line = shell_line("python", "-m", f"{__package__}.{job.settings.game}", *job.params)
+            print(f"{line}  # {job.state}")
         print(f"# {summary}")
     elif left := [job for job in jobs if job.state != "finished"]:
-        _run(left, len(jobs), root, options, summary)
+        board = Board(left, len(jobs))
+        with stoppable(lambda: "stopped; the same command goes on from each run's last epoch"):
+            if _takes_slurm(options):
+                say(f"{summary}. Running on Slurm")
+                with board:
+                    slurm.run_on_slurm(left, root, options.n_workers, request, board)
+            else:
+                local.check_free(left)
+                room = max(1, local.n_cores() // max(job.n_threads for job in left))
+                n_workers = min(options.n_workers or room, len(left))
+                say(f"{summary}. Running here, with {_count(n_workers, 'worker')}")
+                with board:
+                    local.run_locally(left, n_workers, board)
+        if board.failures:
+            raise RunError(_failures(board, len(jobs)))
+        say(f"All finished. Next: {shell_line('python', '-m', f'{__package__}.report', root)}")
     else:
         print(summary)
 
 
-def _run(
-    jobs: list[Job], n_runs: int, root: Path, options: argparse.Namespace, summary: str
-) -> None:
-    request = _slurm_request(options)
-    board = Board(jobs, n_runs)
-    stopping = stoppable(lambda: "stopped; the same command goes on from each run's last epoch")
-    if request is None:
-        local.check_free(jobs)
-        room = max(1, local.n_cores() // max(job.n_threads for job in jobs))
-        n_workers = min(options.n_workers or room, len(jobs))
-        print(f"{summary}. Running here, with {_count(n_workers, 'worker')}", flush=True)
-        with stopping, board:
-            local.run_locally(jobs, n_workers, board)
-    else:
-        print(f"{summary}. Running on Slurm", flush=True)
-        with stopping, board:
-            slurm.run_on_slurm(jobs, root, options.n_workers, request, board)
-    if board.failures:
-        listed = "".join(f"  {failure}\n" for failure in board.failures)
-        raise RunError(
-            f"{len(board.failures)} of {_count(n_runs, 'run')} failed:\n{listed}"
-            "The same command resumes them and skips the rest"
-        )
-    print(f"All finished. Next: python -m {__package__}.report {shlex.quote(str(root))}")
+def _failures(board: Board, n_runs: int) -> str:
+    lines = [f"{len(board.failures)} of {_count(n_runs, 'run')} failed:"]
+    lines += [f"  {failure}" for failure in board.failures]
+    if board.n_errors:
+        lines.append("A run that ended in an error will do so again until its cause is put right.")
+    if board.n_errors < len(board.failures):
+        lines.append("The same command resumes those that were killed, and skips the finished.")
+    return "\n".join(lines)
 
 
-def _slurm_request(options: argparse.Namespace) -> slurm.Request | None:
-    """What to ask of Slurm, or None if the sweep runs here."""
-    names = [field.name for field in dataclasses.fields(slurm.Request)]
-    given = {name: value for name in names if (value := getattr(options, name)) is not None}
-    if given.get("timeout_min", slurm.MIN_MINUTES) < slurm.MIN_MINUTES:
-        raise InputError(f"--timeout_min leaves no time to train; use {slurm.MIN_MINUTES} or more")
+def _slurm_request(options: argparse.Namespace) -> slurm.Request:
+    """The options of sbatch that the user gave, in either way."""
+    request = dict(options.sbatch or ())
+    for flag, (option, unit) in _SLURM_FLAGS.items():
+        if value := getattr(options, flag):
+            if option in request:
+                raise InputError(f"--{flag} and --sbatch {option} set the same thing; give one")
+            request[option] = f"{value}{unit}"
+    if 0 < slurm.minutes(request) < slurm.MIN_MINUTES:
+        flag = "--timeout_min" if options.timeout_min else "--sbatch time"
+        raise InputError(f"{flag} leaves no time to train; use {slurm.MIN_MINUTES} or more minutes")
+    return request
+
+
+def _takes_slurm(options: argparse.Namespace) -> bool:
     if options.executor == "slurm" and not slurm.slurm_answers():
         raise InputError("no Slurm answers `scontrol ping` here; use --executor local")
     if options.executor == "slurm" or (options.executor == "auto" and slurm.on_cluster()):
-        return slurm.Request(**given)
-    if given:
+        return True
+    if given := [flag for flag in (*_SLURM_FLAGS, "sbatch") if getattr(options, flag)]:
         raise InputError(
-            f"--{next(iter(given))} is for Slurm, and this sweep would run locally; leave it out, "
+            f"--{given[0]} is for Slurm, and this sweep would run locally; leave it out, "
             "or give --executor slurm"
         )
-    return None
+    return False
+
+
+def _on_gpu(job: Job) -> Job:
+    """A job that was given a GPU fails if it can't use it, and never trains on the CPU."""
+    if refusing := {"--no_cuda", "--device=cpu", "--device=mps"}.intersection(job.flags):
+        raise InputError(f"the jobs ask for a GPU, but the grid has {min(refusing)}; drop one")
+    return dataclasses.replace(job, flags=(*job.flags, "--device=cuda"))
 
 
 def _copy_grids(sources: list[str], folder: Path) -> None:
@@ -126,24 +152,20 @@ def _positive(text: str) -> int:
 def _sbatch_option(text: str) -> tuple[str, str | bool]:
     if not (match := re.fullmatch(r"(?:--)?([a-z][a-z_-]*)(?:=(.+))?", text)):
         raise argparse.ArgumentTypeError(f"{text!r} won't do; write it like account=lab")
-    if match[1].replace("_", "-") in slurm.OWN_OPTIONS:
+    if (name := match[1].replace("-", "_")) in slurm.OWN_OPTIONS:
         raise argparse.ArgumentTypeError(f"the sweep sets {match[1]} itself; leave it out")
-    return match[1], match[2] or True
+    return name, match[2] or True
 
 
 def _parser() -> Parser:
     parser = Parser(prog=f"python -m {__package__}.sweep", description=__doc__)
     add = parser.add_argument
+    count: dict[str, Any] = {"type": _positive, "metavar": "N"}
     shipped = ", ".join(shipped_grids())
     add("grids", nargs="*", metavar="GRID", help=f"a JSON file, or a shipped grid: {shipped}")
     add("--run_dir", metavar="DIR", help="the folder that gets a subfolder for each run")
     add("--game", choices=tuple(GAMES), help="default: learn if the grid sets language, else play")
-    add(
-        "--n_workers",
-        type=_positive,
-        metavar="N",
-        help="runs at a time (default: one for each core; on Slurm, all)",
-    )
+    add("--n_workers", **count, help="runs at a time (default: one for each core; on Slurm, all)")
     add(
         "--executor",
         choices=("auto", "local", "slurm"),
@@ -156,14 +178,9 @@ def _parser() -> Parser:
 
     add = parser.add_argument_group("what each job asks of Slurm").add_argument
     add("--partition", metavar="NAME", help="default: the cluster's")
-    add(
-        "--timeout_min",
-        type=_positive,
-        metavar="N",
-        help=f"minutes, after which it is requeued (default: {slurm.Request.timeout_min})",
-    )
-    add("--mem_gb", type=_positive, metavar="N", help="memory (default: the cluster's)")
-    add("--gpus", type=_positive, metavar="N", help="GPUs; a run uses one (default: none)")
+    add("--timeout_min", **count, help=f"minutes until a requeue (default: {slurm.USUAL_MINUTES})")
+    add("--mem_gb", **count, help="memory (default: the cluster's)")
+    add("--gpus", **count, help="GPUs; a run uses one (default: none)")
     add(
         "--sbatch",
         type=_sbatch_option,

@@ -4,23 +4,25 @@ import itertools
 import json
 import re
 from pathlib import Path
-from typing import Any
 
+from rich import progress
 from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    Progress,
-    TaskID,
-    TextColumn,
-    TimeElapsedColumn,
-    TimeRemainingColumn,
-)
 from rich.table import Column
 
-from ..errors import InputError
+from ..errors import drop_output
 from .plan import Job
 
 MAX_BARS = 16
+_ERROR = re.compile(r"error:|[\w.]*Error\b")
+_WRONG_SHAPE = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
+
+
+def say(line: str) -> None:
+    """Print, or go on in silence if nobody reads any more: `| head -1` must not end the runs."""
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:
+        drop_output()
 
 
 class Board:
@@ -28,19 +30,20 @@ class Board:
 
     def __init__(self, jobs: list[Job], n_runs: int) -> None:
         self.failures: list[str] = []
+        self.n_errors = 0  # the failures with an error of their own; the others were killed
         self._n_runs = n_runs
         self._n_ended = n_runs - len(jobs)
-        self._bars: dict[Job, TaskID] = {}
-        self._console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+        self._bars: dict[Job, progress.TaskID] = {}
+        console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
         name = Column(no_wrap=True, overflow="ellipsis", ratio=3)
-        self._progress = Progress(
-            TextColumn("{task.description}", markup=False, table_column=name),
-            BarColumn(bar_width=None, table_column=Column(ratio=1)),
-            TextColumn("{task.fields[note]}", markup=False),
-            TimeElapsedColumn(),
-            TimeRemainingColumn(),
-            console=self._console,
-            disable=not self._console.is_terminal,
+        self._progress = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False, table_column=name),
+            progress.BarColumn(bar_width=None, table_column=Column(ratio=1)),
+            progress.TextColumn("{task.fields[note]}", markup=False),
+            progress.TimeElapsedColumn(),
+            progress.TimeRemainingColumn(),
+            console=console,
+            disable=not console.is_terminal,
             expand=True,
             transient=True,
             refresh_per_second=2,
@@ -61,11 +64,9 @@ class Board:
 
     def running(self, job: Job) -> None:
         if job not in self._bars:
+            epoch, note = _how_far(job)
             self._bars[job] = self._progress.add_task(
-                job.label,
-                total=job.settings.n_epochs,
-                completed=_last_metrics(job).get("epoch", 0),
-                note="starting",
+                job.label, total=job.settings.n_epochs, completed=epoch, note=note
             )
 
     def waiting(self, job: Job) -> None:
@@ -79,22 +80,21 @@ class Board:
         self._n_ended += 1
         count = f"[{self._n_ended}/{self._n_runs}]"
         if job.run.finished:
-            self._console.print(f"{count} finished {job.label}{_outcome(job)}")
+            say(f"{count} finished {job.label}{_outcome(job)}")
             return
         words = "" if killed else _last_words(log)
+        self.n_errors += bool(_ERROR.match(words))
         cause = f"{how}: {words}" if words else how
         self.failures.append(f"{job.name}: {cause}\n    log: {log}")
-        self._console.print(f"{count} FAILED {job.label}; see {log}")
+        say(f"{count} FAILED {job.label}; see {log}")
 
     def refresh(self) -> None:
         if self._progress.disable:
             return
         done = float(self._n_ended)
         for place, (job, bar) in enumerate(self._bars.items()):
-            line = _last_metrics(job)
-            epoch, n_epochs = line.get("epoch", 0), job.settings.n_epochs
-            done += epoch / n_epochs
-            note = f"epoch {epoch}/{n_epochs}, {line.get('acc') or 0:.1%}" if line else "starting"
+            epoch, note = _how_far(job)
+            done += epoch / job.settings.n_epochs
             self._progress.update(bar, completed=epoch, note=note, visible=place < MAX_BARS)
         failed = f", {len(self.failures)} failed" if self.failures else ""
         note = f"{self._n_ended}/{self._n_runs} runs{failed}"
@@ -106,7 +106,7 @@ def _outcome(job: Job) -> str:
         result = job.run.read_result()
         warnings = "".join(f"\n  warning: {warning}" for warning in result["warnings"])
         return f": test accuracy {result['accuracy']['test']:.1%}{warnings}"
-    except (InputError, KeyError, TypeError):  # `report` says what is wrong with the file
+    except _WRONG_SHAPE:  # `report` says what is wrong with the file
         return ""
 
 
@@ -125,12 +125,15 @@ def _last_words(log: Path) -> str:
     """The error of the log's latest attempt, which begins at a line with #; else its last line."""
     attempt = itertools.takewhile(lambda line: not line.startswith("# "), reversed(_tail(log)))
     said = [line for line in attempt if not line.startswith("{")]
-    errors = [line for line in said if re.match(r"error:|[\w.]*Error\b", line)]
+    errors = [line for line in said if _ERROR.match(line)]
     return (errors or said or [""])[0][:300]
 
 
-def _last_metrics(job: Job) -> dict[str, Any]:
+def _how_far(job: Job) -> tuple[int, str]:
+    """The last epoch that the run has logged, and a note for its bar."""
     try:
-        return dict(json.loads(_tail(job.run.metrics_path)[-1]))
-    except (IndexError, TypeError, ValueError):
-        return {}
+        line = json.loads(_tail(job.run.metrics_path)[-1])
+        epoch = min(int(line["epoch"]), job.settings.n_epochs)
+        return max(0, epoch), f"epoch {epoch}/{job.settings.n_epochs}, {line['acc'] or 0:.1%}"
+    except _WRONG_SHAPE:
+        return 0, "starting"

@@ -14,6 +14,7 @@ from charset_normalizer import from_bytes
 from ..config.flags import nearest_flags
 from ..config.settings import GAMES
 from ..errors import InputError
+from ..files import user_path
 
 MAX_BYTES = 1_000_000
 _SET_BY_SWEEP = ("run_dir", "checkpoint_dir")
@@ -49,7 +50,7 @@ def shipped_grids() -> dict[str, Path]:
 
 def find_grid(source: str) -> Path:
     """The file of that name if there is one, or else the shipped grid."""
-    path, shipped = Path(source).expanduser(), shipped_grids()
+    path, shipped = user_path(source), shipped_grids()
     if source in shipped and not path.is_file():
         return shipped[source]
     if not path.exists() or path.is_dir():
@@ -76,8 +77,10 @@ def read_grid(source: str, game: str | None = None) -> Grid:
             raise InputError(f"{source} sets {name} twice; put its values in one list")
         if name in _SET_BY_SWEEP:
             raise InputError(f"{source} sets {name}; remove it, and give sweep a --run_dir")
-        values[name] = value if isinstance(value, list) else [value]
-        _check_values(values[name], types[name] is bool, f"{source}: {name}")
+        listed = value if isinstance(value, list) else [value]
+        if not listed:
+            raise InputError(f"{source}: {name} has an empty list; give it a value")
+        values[name] = [_checked(one, types[name], f"{source}: {name}") for one in listed]
     return Grid(source, game, values)
 
 
@@ -120,14 +123,12 @@ def _full_name(key: str, names: list[str], where: str) -> str:
     raise InputError(f"{where} has no flag {key[:60]!r}; {advice}")
 
 
-def _check_values(values: list[Any], is_switch: bool, where: str) -> None:
-    if not values:
-        raise InputError(f"{where} has an empty list, which leaves no runs; give it a value")
-    allowed = (bool,) if is_switch else (int, float, str)
-    for value in values:
-        if type(value) not in allowed:
-            wanted = "true or false, without quotes" if is_switch else "a number or a string"
-            raise InputError(
-                f"{where} can't be {json.dumps(value)[:60]}; give {wanted}, or a list of them, "
-                "or leave the flag out for its default"
-            )
+def _checked(value: Any, hint: Any, where: str) -> Any:
+    if type(value) not in ((bool,) if hint is bool else (int, float, str)):
+        wanted = "true or false, without quotes" if hint is bool else "a number or a string"
+        raise InputError(
+            f"{where} can't be {json.dumps(value)[:60]}; give {wanted}, or a list of them, "
+            "or leave the flag out for its default"
+        )
+    is_whole = isinstance(value, float) and value.is_integer()  # as NumPy and R write 16
+    return int(value) if is_whole and hint in (int, int | None) else value

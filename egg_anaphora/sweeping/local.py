@@ -3,13 +3,10 @@
 import contextlib
 import json
 import os
-import queue
 import signal
-import subprocess
 import sys
-import threading
-from collections import deque
-from pathlib import Path
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from subprocess import PIPE, Popen
 
 from . import worker
 from .board import Board
@@ -26,76 +23,58 @@ def n_cores() -> int:
 
 def check_free(jobs: list[Job]) -> None:
     """Refuse to start while another process is at work on one of the runs."""
-    for job in jobs:
-        if job.state == "unfinished":
-            with job.run.claim():
-                pass
+
+    def check(job: Job) -> None:
+        with job.run.claim():
+            pass
+
+    with ThreadPoolExecutor(32) as pool:  # a killed run's lease takes a while to run out
+        list(pool.map(check, (job for job in jobs if job.state == "unfinished")))
 
 
 def run_locally(jobs: list[Job], n_workers: int, board: Board) -> None:
     """A worker whose job fails is replaced, so that no job inherits another's trouble."""
-    waiting = deque(jobs)
-    answers: queue.Queue[tuple[_Worker, int]] = queue.Queue()
-    busy: dict[_Worker, Job] = {}
-    idle: list[_Worker] = []
-    n_threads = max(job.n_threads for job in jobs)
-    try:
+    waiting = jobs[::-1]
+    environment = os.environ | worker.environment(max(job.n_threads for job in jobs))
+    busy: dict[Future[int], tuple[Popen[bytes], Job]] = {}
+    idle: list[Popen[bytes]] = []
+    command = [sys.executable, "-u", "-m", worker.__name__]
+    with ThreadPoolExecutor(n_workers) as pool, contextlib.ExitStack() as at_end:
         while waiting or busy:
             while waiting and len(busy) < n_workers:
-                job = waiting.popleft()
+                if not idle:
+                    idle.append(Popen(command, bufsize=0, stdin=PIPE, stdout=PIPE, env=environment))
+                    at_end.callback(_stop, idle[-1])
+                process, job = idle.pop(), waiting.pop()
                 job.folder.mkdir(parents=True, exist_ok=True)
-                process = idle.pop() if idle else _Worker(n_threads, answers)
-                busy[process] = job
-                process.give(job)
+                busy[pool.submit(_carry_out, process, job)] = process, job
                 board.running(job)
-            with contextlib.suppress(queue.Empty):
-                process, status = answers.get(timeout=0.5)
-                job = busy.pop(process)
+            for answer in wait(busy, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                (process, job), status = busy.pop(answer), answer.result()
                 if status == 0 and waiting:
                     idle.append(process)
                 else:
-                    process.stop()
-                board.ended(job, _describe(status), _log(job), killed=status < 0)
+                    _stop(process)
+                board.ended(job, _describe(status), job.folder / LOG_NAME, killed=status < 0)
             board.refresh()
-    finally:
-        for process in (*busy, *idle):
-            process.stop()
 
 
-def _log(job: Job) -> Path:
-    return job.folder / LOG_NAME
+def _carry_out(process: Popen[bytes], job: Job) -> int:
+    """The job's exit status, negative if a signal killed its worker."""
+    assert process.stdin and process.stdout
+    order = json.dumps([job.settings.game, job.params, str(job.folder / LOG_NAME)]) + "\n"
+    with contextlib.suppress(OSError):  # it has died, and its status will say how
+        process.stdin.write(order.encode())
+    answer = process.stdout.readline()
+    return int(answer) if answer else process.wait() or 1
+
+
+def _stop(process: Popen[bytes]) -> None:
+    with process:  # which closes its pipes and waits for it
+        process.kill()
 
 
 def _describe(status: int) -> str:
     if status >= 0:
         return f"exit status {status}"
     return f"killed by signal {-status} ({signal.strsignal(-status)})"
-
-
-class _Worker:
-    def __init__(self, n_threads: int, answers: "queue.Queue[tuple[_Worker, int]]") -> None:
-        self._answers = answers
-        self._process = subprocess.Popen(
-            [sys.executable, "-u", "-m", worker.__name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | worker.environment(n_threads),
-            bufsize=0,
-        )
-
-    def give(self, job: Job) -> None:
-        """Start the job. Its status comes to `answers`, negative if a signal killed the worker."""
-        assert self._process.stdin
-        order = json.dumps([job.settings.game, job.params, str(_log(job))]) + "\n"
-        with contextlib.suppress(BrokenPipeError):  # it has died, and _await_answer will say how
-            self._process.stdin.write(order.encode())
-        threading.Thread(target=self._await_answer, daemon=True).start()
-
-    def _await_answer(self) -> None:
-        assert self._process.stdout
-        answer = self._process.stdout.readline()
-        self._answers.put((self, int(answer) if answer else self._process.wait() or 1))
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()

@@ -5,11 +5,11 @@ States come from squeue and from the run folders, since a cluster need not have 
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,23 +19,25 @@ from . import worker
 from .board import Board
 from .plan import Job
 
-OWN_OPTIONS = ("job-name", "array", "output", "error", "signal")  # of sbatch; set here
+OWN_OPTIONS = ("job_name", "array", "output", "error", "open_mode", "signal")  # of sbatch
 TICKET_NAME = "slurm_job_id"  # in a run folder: lets a later sweep follow the job
 MAX_ARRAY = 1000  # Slurm's default MaxArraySize is 1001
 MAX_TIMEOUTS = 100  # times that a job may reach its time limit and be requeued
 MIN_MINUTES = 5  # Slurm's warning, on which a job stops, comes up to 150 s before the limit
 LONGEST_POLL = 15.0  # seconds
+USUAL_MINUTES = 240
+
+Request = dict[str, Any]  # options of sbatch, with underscores; True is one without a value
 
 
-@dataclass(frozen=True)
-class Request:
-    """What each job asks of Slurm."""
-
-    partition: str | None = None
-    timeout_min: int = 240
-    mem_gb: int | None = None
-    gpus: int | None = None
-    sbatch: tuple[tuple[str, str | bool], ...] = ()  # any other options
+def minutes(request: Request) -> float:
+    """The time limit, from any of sbatch's spellings; 0 if it sets none."""
+    days, _, clock = str(request.get("time", USUAL_MINUTES)).rpartition("-")
+    if not re.fullmatch(r"[0-9]{1,9}(:[0-9]{1,9}){0,2}", clock) or days and not days.isdecimal():
+        return 0  # UNLIMITED, or something that sbatch will refuse
+    parts = list(map(int, clock.split(":")))
+    units = (60, 1, 1 / 60) if days or len(parts) == 3 else (1, 1 / 60)
+    return 1440 * int(days or 0) + sum(n * unit for n, unit in zip(parts, units, strict=False))
 
 
 def slurm_answers() -> bool:
@@ -79,9 +81,12 @@ def run_on_slurm(
                 job.folder.mkdir(parents=True, exist_ok=True)
                 write_atomically(job.folder / TICKET_NAME, tickets[job] + "\n")
         _follow(tickets, folder, board)
-    finally:
-        if tickets:
-            _cancel(set(tickets.values()), folder)
+    except KeyboardInterrupt:  # after any other mishap the jobs go on, for the next sweep to follow
+        _cancel(set(tickets.values()), folder)
+        raise
+    except InputError:  # Slurm refused an array, so take back those before it
+        _cancel({tickets[job] for job in new if job in tickets}, folder)
+        raise
 
 
 class _Task:
@@ -100,22 +105,27 @@ def _submit(jobs: list[Job], folder: Path, n_workers: int | None, request: Reque
     import submitit  # imported late: a local sweep has no use for it
 
     n_threads = max(job.n_threads for job in jobs)
+    usual = {"time": USUAL_MINUTES}
+    usual |= {} if "no_requeue" in request else {"requeue": True}
+    usual |= {} if "cpus_per_gpu" in request else {"cpus_per_task": n_threads}
     executor = submitit.SlurmExecutor(folder, max_num_timeout=MAX_TIMEOUTS)
     executor.update_parameters(
         job_name=_job_name(folder),
-        partition=request.partition,
-        time=request.timeout_min,
-        cpus_per_task=n_threads,
-        mem=request.mem_gb and f"{request.mem_gb}G",
-        gpus_per_node=request.gpus,
+        time=int(minutes(request)) or USUAL_MINUTES,  # tells submitit a timeout from a preemption
         array_parallelism=n_workers or len(jobs),
         stderr_to_stdout=True,
-        additional_parameters={"requeue": True} | dict(request.sbatch),
+        additional_parameters=usual | request,
+        srun_args=["--nodes=1", "--ntasks=1"],  # a run is one process, whatever the job holds
         setup=[f"export {k}={shlex.quote(v)}" for k, v in worker.environment(n_threads).items()],
     )
     games, params = [job.settings.game for job in jobs], [job.params for job in jobs]
+    # A job that submits others must not hand its own tasks, cores and memory down to them.
+    kept = ("SLURM_CONF", "SBATCH_") if "SLURM_JOB_ID" in os.environ else ""
+    wanted = {name: value for name, value in os.environ.items() if name.startswith(kept)}
     try:
-        return [job.job_id for job in executor.map_array(_Task(), games, params)]
+        with submitit.helpers.clean_env():
+            os.environ.update(wanted)
+            return [job.job_id for job in executor.map_array(_Task(), games, params)]
     except submitit.core.utils.FailedJobError as error:
         raise InputError(
             f"Slurm refused the jobs: {' '.join(str(error).split())}. Check --partition, "
@@ -146,6 +156,8 @@ def _follow(tickets: dict[Job, str], folder: Path, board: Board) -> None:
 
 def _cancel(tickets: set[str], folder: Path) -> None:
     """Cancel the jobs and see them go, so that the next sweep finds their folders free."""
+    if not tickets:
+        return
     # submitit's jobs ignore scancel's SIGTERM, and would run on until its SIGKILL.
     for options in (["--state=PENDING"], ["--state=RUNNING", "--signal=INT"], []):
         subprocess.run(["scancel", "--quiet", *options, *tickets], capture_output=bool(options))

@@ -52,6 +52,8 @@ def _listen(orders: TextIO, inbox: "queue.Queue[str]") -> None:
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the sweep to handle
     orders, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    # On Windows, loading NumPy or SciPy looks at stdin, and hangs if that pipe is being read.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     inbox: queue.Queue[str] = queue.Queue()
     threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
     while True:

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -122,6 +123,7 @@ def test_a_grid_saved_on_windows_reads_the_same(tmp_path, encoding):
         ('{"shared_embeddings": [False, True]}', "lower case"),
         ({"help": True}, "has no flag 'help'"),
         ({"max_len": []}, "empty list"),
+        ({"max_len": 2.5}, "2.5"),
         ({"max_len": None}, "can't be null"),
         ({"max_len": False}, "can't be false"),
         ({"max_len": [[1, 2]]}, "can't be [1, 2]"),
@@ -154,6 +156,11 @@ def test_a_bad_grid_is_refused_before_anything_is_written(tmp_path, capsys, grid
         (["--sbatch=a=1\nrm x"], "like account=lab"),
         (["--sbatch=job_name=x"], "sets job_name itself"),
         (["--timeout_min=1"], "use 5 or more"),
+        (["--sbatch=time=4:59"], "use 5 or more"),
+        (["--sbatch=time=1:00:00", "--timeout_min=9"], "set the same thing"),
+        (["--run_dir=~nosuchuser/runs"], "names no user"),
+        (["--copy_grids=~nosuchuser"], "names no user"),
+        (["~nosuchuser/grid.json"], "names no user"),
         (["--game=learn"], "--language"),
         (["--run_dir="], "--run_dir is required"),
         (["absent.json"], "there is no grid absent.json"),
@@ -188,6 +195,56 @@ def test_a_dry_run_lists_each_distinct_run_with_its_state(tmp_path, capsys):
     assert lines[2].startswith("python -m egg_anaphora.play --random_seed=2 --n_threads=1 '--run")
     assert summary.endswith("1 finished, 1 to resume, 1 new")
     assert len(list(root.iterdir())) == 2
+
+
+def test_a_dry_run_needs_no_folder_and_a_whole_float_is_an_integer(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    grid = write_grid(tmp_path, '{"hidden_size": [16.0, 16], "n_meanings": 1e4, "lr": 1.0}')
+    sweep.main([grid, "--dry_run"])
+    line, summary = capsys.readouterr().out.splitlines()
+    assert "--hidden_size=16 --n_meanings=10000 --lr=1.0 " in line and "1 run in runs" in summary
+    assert os.listdir() == ["grid.json"]
+
+
+@pytest.mark.parametrize("flag", ["--gpus=1", "--sbatch=gres=gpu:1", "--sbatch=gpus-per-task=1"])
+def test_a_job_that_asks_for_a_gpu_insists_on_it(tmp_path, capsys, flag):
+    params = f"--run_dir={tmp_path}", "--dry_run", flag
+    sweep.main([write_grid(tmp_path, {}), *params])
+    assert "--device=cuda" in capsys.readouterr().out
+    assert "--no_cuda" in refusal(capsys, write_grid(tmp_path, {"no_cuda": True}), *params)
+
+
+def test_time_limits_are_read_as_sbatch_reads_them():
+    limits = {"90": 90, "9:30": 9.5, "2:05:00": 125, "1-2": 1560, "1-2:03": 1563, "UNLIMITED": 0}
+    assert {text: slurm.minutes({"time": text}) for text in limits} == limits
+
+
+@pytest.mark.parametrize("value", [None, "x", [1], {"test": "x"}, {"test": 10**400}, float("nan")])
+def test_files_of_the_wrong_shape_do_not_end_a_sweep(tmp_path, capsys, monkeypatch, value):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    (job,) = jobs_of(write_grid(tmp_path, {}), tmp_path)
+    job.folder.mkdir()
+    job.run.result_path.write_text(json.dumps({"accuracy": value, "warnings": []}))
+    board = Board([job], n_runs=1)
+    for line in (value, {"epoch": value, "acc": 1}, {"epoch": 1, "acc": value}):
+        job.run.metrics_path.write_text(json.dumps(line) + "\n")
+        board.running(job)
+        board.refresh()
+    board.ended(job, "ended", tmp_path)
+    assert capsys.readouterr().out == f"[1/1] finished {job.name}\n"
+
+
+@pytest.mark.parametrize(("said", "resumable"), [("error: it diverged", False), ("Killed", True)])
+def test_only_killed_runs_are_said_to_resume(tmp_path, capsys, monkeypatch, said, resumable):
+    def run_locally(jobs, n_workers, board):
+        (tmp_path / "log").write_text(f"# play []\n{said}\n")
+        board.ended(jobs[0], "ended", tmp_path / "log")
+
+    monkeypatch.setattr(sweep.local, "run_locally", run_locally)
+    with pytest.raises(SystemExit):
+        sweep.main([write_grid(tmp_path, {}), f"--run_dir={tmp_path}", "--executor=local"])
+    err = capsys.readouterr().err
+    assert ("resumes" in err, "will do so again" in err) == (resumable, not resumable)
 
 
 def test_other_runs_in_the_folder_are_mentioned(tmp_path, capsys):
@@ -302,6 +359,8 @@ def test_stops_and_failures_leave_no_worker_and_end_in_the_unbroken_result(unbro
     process = start(*params)
     wait_for(log.exists)
     (worker,) = set(members(process.pid)) - {process.pid}
+    if sys.platform == "linux":  # on Windows, NumPy would hang on a stdin that is being read
+        assert os.readlink(f"/proc/{worker}/fd/0") == os.devnull
     os.kill(worker, signal.SIGKILL)
     out, err = process.communicate()
     assert process.returncode == 1 and f"finished {second.name}" in out
@@ -311,7 +370,9 @@ def test_stops_and_failures_leave_no_worker_and_end_in_the_unbroken_result(unbro
     assert "could not write" in (third.folder / "sweep.log").read_text()
 
     (third.folder / ".language.csv.part").rmdir()
-    sweep.main([*map(str, params), "--executor=local"])
+    process = start(*params)
+    process.stdout.close()  # as under `| head`
+    assert process.wait() == 0
     assert '"epoch": 1}' not in log.read_text()  # resumed, not begun again
     assert outcomes(tmp_path) == outcomes(reference) and len(outcomes(tmp_path)) == 9
 
@@ -378,3 +439,31 @@ def test_on_slurm_a_failure_is_named_and_ctrl_c_cancels_the_jobs(cluster, tmp_pa
     process.communicate()
     assert process.returncode == 130
     assert not set(map(ticket, jobs)) & set(queued())
+
+
+@pytest.mark.slurm
+def test_on_slurm_sbatch_options_win_and_jobs_outlive_the_reader(cluster, tmp_path):
+    grid = write_grid(tmp_path, LEARN | {"random_seed": [0, 1]})
+    jobs = jobs_of(grid, tmp_path)
+    options = "--sbatch=time=1:30:00", "--sbatch=cpus-per-task=2"
+    process = start(grid, "--run_dir", tmp_path, *options, executor="slurm")
+    assert "Running on Slurm" in process.stdout.readline()
+    process.stdout.close()  # as under `| head -1`
+    wait_for((jobs[1].folder / slurm.TICKET_NAME).exists)
+    asked = ["squeue", "--noheader", "--format=%l %c", f"--jobs={ticket(jobs[1])}"]
+    assert subprocess.check_output(asked, text=True).split() == ["1:30:00", "2"]
+    assert process.wait() == 0 and all(job.run.finished for job in jobs)
+
+
+@pytest.mark.slurm
+@pytest.mark.parametrize("executor", ["auto", "slurm"])
+def test_a_sweep_runs_inside_a_job_of_several_tasks(cluster, tmp_path, executor):
+    grid = write_grid(tmp_path, LEARN)
+    command = [sys.executable, "-m", "egg_anaphora.sweep", grid, f"--run_dir={tmp_path}"]
+    job = ["sbatch", "--wait", "--ntasks=2", "--overcommit", f"--output={tmp_path / 'out'}"]
+    wrapped = f"--wrap={shlex.join(command)} --executor={executor}"
+    status = subprocess.run([*job, wrapped], cwd=ROOT).returncode
+    out = (tmp_path / "out").read_text()
+    assert status == 0 and ("Running here" in out) == (executor == "auto"), out
+    logs = [*tmp_path.glob("*/sweep.log"), *tmp_path.glob(".slurm/*_log.out")]
+    assert [log.read_text().count("# learn ") for log in logs] == [1]
