@@ -5,7 +5,7 @@ import sys
 from .config.flags import Parser
 from .errors import InputError, command
 from .files import user_path
-from .reporting.collect import Run, Setting, collect
+from .reporting.collect import FinishedRun, Setting, as_text, collect
 from .reporting.conditions import rank, spell
 from .reporting.page import FILES, build_report, write_report
 
@@ -25,15 +25,15 @@ def main(params: list[str]) -> None:
     unwanted = everything - {run.name for run in runs}
     report = build_report(runs, [r for r in remarks if r.run not in unwanted], options.map)
     title = root.resolve().name + "".join(f", {choice}" for choice in options.where)
-    page = write_report(report, title.encode(errors="replace").decode(), out)
-    for remark in report.remarks:
-        line = f"{remark.kind}: {remark.run}: {remark.text}"
+    page = write_report(report, as_text(title), out)
+    for (kind, text), names in report.said.items():
+        line = f"{kind}: {', '.join(names)}: {text}"
         print("".join(c if c.isprintable() else "?" for c in line), file=sys.stderr)
     n_runs = sum(len(condition.runs) for condition in report.conditions)
     print(f"Wrote {page} and {out / FILES}/ (runs: {n_runs}, conditions: {len(report.conditions)})")
 
 
-def _select(runs: list[Run], choice: str) -> list[Run]:
+def _select(runs: list[FinishedRun], choice: str) -> list[FinishedRun]:
     """The runs with one of the values, and all runs of a game that has no such setting."""
     name, equals, values = choice.partition("=")
     name = name.strip()

@@ -3,8 +3,10 @@
 import dataclasses
 import json
 
+import numpy as np
+
 from egg_anaphora.config.settings import GAMES, resolve
-from egg_anaphora.world.roles import GROUPS, ROLES, SPLITS
+from egg_anaphora.world.roles import PAPER, SPLITS
 
 LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split
 Mary,sits,and,John,walks,7 7 7 7,Mary sits and John walks,train
@@ -15,28 +17,35 @@ John,sits,and,Mary,sits,3 2 1,John sits and Mary sits,test
 """
 
 
-def ambiguity(usual, repeated):
-    values = {group: dict.fromkeys(ROLES, usual) for group in GROUPS}
-    values["redundant_subject"]["subj2"] = values["redundant_verb"]["verb2"] = repeated
+def groups(roles):
+    return roles.groups(np.empty((0, len(roles.names))))
+
+
+def ambiguity(usual, repeated, roles=PAPER):
+    values = {group: dict.fromkeys(roles.told, usual) for group in groups(roles)}
+    for name, link in roles.links.items():
+        values[f"redundant_{name}"][link.split("=")[0]] = repeated
     return values
 
 
-def measures(accuracy=0.99, length=6.0, shorter=0.0, bigram=0.2, control=0.1, verdict="none"):
-    lengths = dict.fromkeys(GROUPS, length)
+def measures(
+    accuracy=0.99, length=6.0, shorter=0.0, bigram=0.2, control=0.1, verdict="none", roles=PAPER
+):
+    """The verdict is that of the first link. The paper's world has the release's keys only."""
+    tests = dict.fromkeys(roles.links, {"verdict": "none", "p_value": 1.0, "effect": 0.0})
+    tests |= dict.fromkeys([*tests][:1], {"verdict": verdict, "p_value": 0.004, "effect": 0.5})
+    lengths = dict.fromkeys(groups(roles), length)
     lengths |= {"fully_redundant": length - shorter, "partially_redundant": length - shorter / 2}
     return {
         "accuracy": dict.fromkeys(SPLITS, accuracy),
-        "accuracy_by_group": dict.fromkeys(SPLITS, dict.fromkeys(GROUPS, accuracy)),
+        "accuracy_by_group": dict.fromkeys(SPLITS, dict.fromkeys(groups(roles), accuracy)),
         "signal_length": lengths,
         "signal_length_by_split": dict.fromkeys(SPLITS, lengths),
         "signal_uniqueness": {"unigram": 0.0, "bigram": bigram, "trigram": None},
         "uniqueness_at_control_size": {"unigram": 0.0, "bigram": bigram - 0.05, "trigram": None},
         "uniqueness_control": {"unigram": 0.0, "bigram": control, "trigram": None},
-        "predictive_ambiguity": ambiguity(0.01, 0.01 + bigram / 10),
-        "anaphora": {
-            "subject": {"verdict": verdict, "p_value": 0.004, "effect": 0.5},
-            "verb": {"verdict": "none", "p_value": 1.0, "effect": 0.0},
-        },
+        "predictive_ambiguity": ambiguity(0.01, 0.01 + bigram / 10, roles),
+        "anaphora" if roles == PAPER else "links": tests,
         "warnings": [],
     }
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import typing
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,18 +11,20 @@ from typing import Any, NamedTuple
 from ..config.flags import flags_of
 from ..config.settings import GAMES
 from ..errors import InputError
+from ..files import is_number
 from ..storage.folder import RunFolder
+from ..world.roles import Roles
 
 Setting = str | int | float | bool | None
 
 ANAPHORIC = ("overt", "elided")
-TESTED_ROLES = ("subject", "verb")
 _RUN_FILES = {"config.json", "result.json", "metrics.jsonl", "sweep.log", "slurm_job_id"}
-_NOT_SETTINGS = {"format_version", "game", "versions", "random_seed"}
+_NOT_SETTINGS = {"format_version", "game", "versions", "roles", "random_seed"}
 _MEASURE = re.compile(
     r"(false_pairs/)?(accuracy|signal_|uniqueness_|predictive_|ambiguity_|epochs_to_perfect"
-    r"|train_loss|test_accuracy|anaphora/\w+/(p_value|effect)$)"
+    r"|train_loss|test_accuracy|(anaphora|links)/[^/]+/(p_value|effect)$)"
 )
+_TYPES = {game: typing.get_type_hints(kind) for game, kind in GAMES.items()}
 
 
 class Remark(NamedTuple):
@@ -33,13 +36,14 @@ class Remark(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class FinishedRun:
     """A finished run. Its results go by their path in result.json, such as accuracy/test."""
 
     name: str
     folder: RunFolder
     game: str
     seed: int
+    roles: Roles
     settings: dict[str, Setting]  # those that say which run it is, less the seed
     software: str
     numbers: dict[str, float]  # an undefined one is absent
@@ -52,11 +56,20 @@ class Run:
             values.append(value)
         return values
 
-    def verdicts(self, prefix: str = "") -> list[str | None]:
-        return [self.texts.get(f"{prefix}anaphora/{role}/verdict") for role in TESTED_ROLES]
+    def test_key(self, link: str) -> str:
+        """Where the anaphora test of a link is. The paper's links have a place of their own."""
+        is_papers = f"anaphora/{link}/verdict" in self.texts
+        return f"anaphora/{link}" if is_papers else f"links/{self.roles.links.get(link)}"
 
-    def is_anaphoric(self, prefix: str = "") -> bool:
-        return any(verdict in ANAPHORIC for verdict in self.verdicts(prefix))
+    def verdict(self, link: str, prefix: str = "") -> str | None:
+        return self.texts.get(f"{prefix}{self.test_key(link)}/verdict")
+
+    def outcome(self, prefix: str = "") -> str:
+        """Anaphoric if any link is; failing that, inconclusive if any is; else none."""
+        verdicts = {self.verdict(link, prefix) for link in self.roles.links}
+        if verdicts.intersection(ANAPHORIC):
+            return "anaphoric"
+        return "inconclusive" if "inconclusive" in verdicts else "none"
 
     def shortening(self, prefix: str = "") -> float | None:
         """On the test split, symbols fewer in fully redundant meanings than in non-redundant."""
@@ -67,14 +80,13 @@ class Run:
         return None if plain is None or redundant is None else plain - redundant
 
 
-def collect(root: Path) -> tuple[list[Run], list[Remark]]:
+def collect(root: Path) -> tuple[list[FinishedRun], list[Remark]]:
     """The finished runs at any depth under `root`, and remarks on them and on the others."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder; give the --run_dir of a sweep or a run")
     runs, remarks = [], []
     for path in _run_folders(root):
-        name = root.resolve().name if path == root else path.relative_to(root).as_posix()
-        name = name.encode(errors="replace").decode()  # a file name need not be text
+        name = as_text(root.resolve().name if path == root else path.relative_to(root).as_posix())
         folder = RunFolder(path)
         try:
             if not folder.finished:
@@ -94,12 +106,12 @@ def collect(root: Path) -> tuple[list[Run], list[Remark]]:
 def damage(name: str, folder: RunFolder, error: Exception, kind: str = "damaged") -> Remark:
     """The error as a remark, without the path: the page may be passed on."""
     text = str(error).replace(f"{folder.path}{os.sep}", "")
-    return Remark(name, kind, text.replace(f"{folder.path} ", "this "))
+    return Remark(name, kind, as_text(text.replace(f"{folder.path} ", "this ")))
 
 
-def is_number(value: Any) -> bool:
-    """Whether a value from JSON is a number that a measure could have. NaN is not."""
-    return type(value) in (int, float) and abs(value) < 1e15
+def as_text(value: Any) -> Any:
+    """A file name or a JSON string may hold what no page or figure can."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def _run_folders(root: Path) -> Iterator[Path]:
@@ -117,27 +129,26 @@ def _run_folders(root: Path) -> Iterator[Path]:
 def _how_far(folder: RunFolder) -> str:
     if not folder.config_path.exists():
         return "it has not begun to train; run its command again"
-    n_epochs = folder.read_config().get("n_epochs")
-    epoch = 0
+    n_epochs, epoch = folder.read_config().get("n_epochs"), 0
     for line in folder.read_metrics():
         epoch = line.get("epoch", epoch)
-    return f"it is at epoch {epoch} of {n_epochs}; run its command again, unless it is running"
+    advice = "unless it is running or ended in an error, run its command again"
+    return f"it is at epoch {epoch!r:.20} of {n_epochs!r:.20}; {advice}"
 
 
-def _read_run(name: str, folder: RunFolder) -> Run:
+def _read_run(name: str, folder: RunFolder) -> FinishedRun:
     config = folder.read_config()
     game, seed = str(config.get("game")), config.get("random_seed")
     if game not in GAMES or type(seed) is not int:
         raise InputError("config.json names no known game, or no random_seed")
     known = flags_of(GAMES[game])
     skipped = _NOT_SETTINGS | {flag for flag, spec in known.items() if spec.incidental}
-    settings = {key: value for key, value in config.items() if key not in skipped}
-    for key, value in settings.items():
-        if not (value is None or isinstance(value, str | bool) or is_number(value)):
-            raise InputError(f"config.json has {str(value)[:40]} for {key}")
-    for key in GAMES[game].title_flags:
-        if settings.get(key) is None:
-            raise InputError(f"config.json has no {key}")
+    settings = {as_text(key): as_text(value) for key, value in config.items() if key not in skipped}
+    for key, value in (dict.fromkeys(GAMES[game].title_flags) | settings).items():
+        hint = _TYPES[game][key] if key in known else Setting
+        fits = isinstance(value, hint) or type(value) is int and isinstance(0.0, hint)
+        if not fits or type(value) in (int, float) and not is_number(value):
+            raise InputError(f"config.json has {value!r:.40} for {key}")
 
     numbers, texts = {}, {}
     for key, value in _leaves(folder.read_result()):
@@ -150,10 +161,9 @@ def _read_run(name: str, folder: RunFolder) -> Run:
     needed = "accuracy/test" if game == "play" else "test_accuracy/0"
     if needed not in numbers:
         raise InputError(f"result.json has no {needed.removesuffix('/0')}")
-    versions = dict(_leaves(config.get("versions")))
-    software = [f"{key} {value}" for key, value in versions.items()]
-    software.append(f"engine {config.get('engine')}")
-    return Run(name, folder, game, seed, settings, ", ".join(software), numbers, texts)
+    used = [*_leaves(config.get("versions")), *_leaves(config.get("engine"), "engine")]
+    software = ", ".join(f"{key} {value}" for key, value in used)
+    return FinishedRun(name, folder, game, seed, folder.roles, settings, software, numbers, texts)
 
 
 def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
@@ -161,4 +171,4 @@ def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves(inner, f"{path}/{key}" if path else str(key))
     elif value is not None:
-        yield path, value
+        yield as_text(path), as_text(value)

@@ -1,24 +1,31 @@
 """Conditions: sets of runs that differ only in their seed, named by the settings that differ."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from ..config.settings import GAMES, departures
+from ..files import is_number
 from ..world.handcrafted import LANGUAGES
+from ..world.roles import PAPER, Roles
 from . import paper
-from .collect import Remark, Run, Setting, is_number
+from .collect import FinishedRun, Remark, Setting
 from .statistics import Interval, interval
 
 
 @dataclass(frozen=True, eq=False)
 class Condition:
     game: str
-    label: str
+    roles: Roles
     settings: dict[str, Setting]
-    runs: list[Run]  # by seed
+    runs: list[FinishedRun]  # by seed
+    label: str
     paper_name: str | None  # set if it is one of the paper's
+
+    @property
+    def is_control_world(self) -> bool:
+        return bool(self.settings.get("false_pairing"))
 
     def values(self, key: str) -> list[float | None]:
         return [run.numbers.get(key) for run in self.runs]
@@ -27,23 +34,18 @@ class Condition:
         return interval(self.values(key))
 
 
-def find_conditions(runs: list[Run], game: str) -> tuple[list[Condition], list[Remark]]:
+def find_conditions(runs: list[FinishedRun], game: str) -> tuple[list[Condition], list[Remark]]:
     """The game's conditions, the paper's first. A seed that comes twice counts once."""
-    seeds: dict[frozenset[Any], dict[int, Run]] = defaultdict(dict)
+    seeds: dict[Any, dict[int, FinishedRun]] = defaultdict(dict)
     remarks = []
     for run in (run for run in runs if run.game == game):
-        first = seeds[_key(run.settings)].setdefault(run.seed, run)
+        given = frozenset(pair for pair in run.settings.items() if pair[1] is not None)
+        first = seeds[given, repr(run.roles)].setdefault(run.seed, run)
         if first is not run:
             remarks.append(Remark(run.name, "duplicate", f"same settings and seed as {first.name}"))
     groups = [[found[seed] for seed in sorted(found)] for found in seeds.values()]
     differing = varying(group[0].settings for group in groups)
-    conditions = []
-    for group in groups:
-        settings = group[0].settings
-        name = paper.condition_name(game, settings)
-        conditions.append(
-            Condition(game, _label(game, settings, differing, name), settings, group, name)
-        )
+    conditions = [_condition(group, differing) for group in groups]
     (title,) = GAMES[game].title_flags
     order = [*(flag for flag in differing if flag != title), title]
     conditions.sort(key=lambda c: (not c.paper_name, [rank(c.settings.get(f)) for f in order]))
@@ -62,7 +64,8 @@ def families(conditions: Iterable[Condition], *flags: str) -> list[list[Conditio
 
     def are_kin(a: Condition, b: Condition) -> bool:
         set_by_user = {*departures(a.game, a.settings), *departures(b.game, b.settings)}
-        return all(a.settings.get(k) == b.settings.get(k) for k in set_by_user - {*flags})
+        agree = (a.settings.get(k) == b.settings.get(k) for k in set_by_user - {*flags})
+        return a.roles == b.roles and all(agree)
 
     found: list[list[Condition]] = []
     for condition in conditions:
@@ -101,18 +104,17 @@ def rank(value: Setting) -> tuple[int, float, str]:
     return 1, value, ""
 
 
-def _key(settings: dict[str, Setting]) -> frozenset[Any]:
-    return frozenset(pair for pair in settings.items() if pair[1] is not None)
-
-
-def _label(
-    game: str, settings: dict[str, Setting], differing: Sequence[str], paper_name: str | None
-) -> str:
+def _condition(runs: list[FinishedRun], differing: list[str]) -> Condition:
+    game, roles, settings = runs[0].game, runs[0].roles, runs[0].settings
+    paper_name = paper.condition_name(game, settings) if roles == PAPER else None
     (title,) = GAMES[game].title_flags
     if game == "learn":
         label = paper.NAMES.get(settings[title], str(settings[title]))
     else:
         label = describe(settings, [title]) + (f" ({paper_name})" if paper_name else "")
     own = departures(game, settings)
-    extra = [name for name in differing if name != title and (name in own or name not in settings)]
-    return f"{label}, {describe(settings, extra)}" if extra else label
+    if extra := [key for key in differing if key != title and (key in own or key not in settings)]:
+        label += f", {describe(settings, extra)}"
+    if roles != PAPER and "world" not in own:  # a world that no flag names
+        label += f", {' '.join(roles.names)}"
+    return Condition(game, roles, settings, runs, label, paper_name)

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from ..errors import InputError
-from .collect import Remark, Run, damage, is_number
+from ..files import is_number
+from .collect import FinishedRun, Remark, damage
 from .conditions import Condition
 from .drawing import COLOURS, Picture, finish, legend, panels
 
@@ -54,7 +55,7 @@ def play_curves(play: list[Condition], remarks: list[Remark]) -> Picture:
     return finish(figure, "curves_play", "Learning to communicate", caption)
 
 
-def _read_log(run: Run, remarks: list[Remark]) -> dict[tuple[str, str], Curve]:
+def _read_log(run: FinishedRun, remarks: list[Remark]) -> dict[tuple[str, str], Curve]:
     """For each mode and measure, its value by the rounds played so far."""
     curves: dict[tuple[str, str], Curve] = defaultdict(dict)
     rounds = None

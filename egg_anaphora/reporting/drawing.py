@@ -37,9 +37,13 @@ class Picture:
     pdf: bytes
 
 
-def panels(n_columns: int, height: float, **sharing: Any) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(WIDTH, height), layout="constrained")
-    return figure, figure.subplots(1, n_columns, **sharing)
+def panels(n: int, height: float, per_row: int = 3, **sharing: Any) -> tuple[Figure, Any]:
+    n_rows = -(-n // per_row)
+    figure = Figure(figsize=(WIDTH, n_rows * height), layout="constrained")
+    grid = figure.subplots(n_rows, min(n, per_row), squeeze=False, **sharing).ravel()
+    for unused in grid[n:]:
+        unused.remove()
+    return figure, grid[:n]
 
 
 def finish(figure: Figure, name: str, title: str, caption: str) -> Picture:

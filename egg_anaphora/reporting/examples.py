@@ -1,16 +1,14 @@
 """A few held-out sentences with their signals, chosen so that repeats can be compared."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..errors import InputError
-from ..languages.corpus import read_language
-from ..world.roles import DISJOINT_GROUPS, SUBJ1, VERB1, group_masks
-from .collect import Remark, damage
+from .collect import FinishedRun, Remark, damage
 from .conditions import Condition
-from .formats import Row, Table
-from .tables import group_name
+from .formats import Cell, Row, Table
+from .groups import degrees, disjoint_groups, display_name
 
 N_OPENINGS = 2
 
@@ -21,41 +19,43 @@ def examples_table(conditions: list[Condition], remarks: list[Remark]) -> Table:
     for condition in conditions:
         for run in condition.runs:
             try:
-                lines = _examples(run.folder.language_path)
+                rows += [Row([condition.label, run.seed, *line]) for line in _examples(run)]
+                break
             except InputError as error:
                 remarks.append(damage(run.name, run.folder, error, "warning"))
-                continue
-            rows += [Row([condition.label, run.seed, *line]) for line in lines]
-            break
     return Table(
         "examples",
         "Example sentences",
         "Sentences that begin alike, from the test split where it has them, in each condition's "
-        "lowest seed. The last column gives the receiver's guess if it was wrong.",
+        "lowest seed. The last column gives the receiver's guess if it was wrong."
+        + " The listener knew what is in brackets."
+        * any(c.roles.n_known for c in conditions),
         ["Condition", "Seed", "Meanings", "Split", "Sentence", "Signal", "Understood"],
         rows,
     )
 
 
-def _examples(path: Path) -> list[list[str | None]]:
-    language = read_language(path, symbol_separator="space")
+def _examples(run: FinishedRun) -> Iterator[list[Cell]]:
+    language, roles = run.folder.read_language(), run.roles
     meanings, guesses, splits = language.meanings, language.guesses, language.splits
-    held_out_first = np.argsort(splits != "test", kind="stable") if splits is not None else None
-    order = np.arange(len(meanings)) if held_out_first is None else held_out_first
-    masks = group_masks(meanings)
+    order = np.argsort(np.broadcast_to(splits != "test", len(meanings)), kind="stable")
+    masks, told = roles.groups(meanings), slice(-len(roles.told), None)
+    openings = meanings[:, [roles.columns(link)[1] for link in roles.links.values()] or told]
 
-    def say(meaning: np.ndarray) -> str:
-        return " ".join(language.words[word] for word in meaning)
+    def say(words: np.ndarray) -> str:
+        return " ".join(language.words[word] for word in words)
 
-    lines = []
-    for anchor in order[masks["fully_redundant"][order]][:N_OPENINGS]:
-        alike = (meanings[:, [SUBJ1, VERB1]] == meanings[anchor, [SUBJ1, VERB1]]).all(axis=1)
-        for group in DISJOINT_GROUPS:
+    most_redundant = masks[["all", *degrees(roles)][-1]]
+    for anchor in order[most_redundant[order]][:N_OPENINGS]:
+        alike = (openings == openings[anchor]).all(axis=1)
+        for group in disjoint_groups(roles):
             for row in order[(alike & masks[group])[order]][:1]:
-                heard = None
-                if guesses is not None:
-                    heard = "yes" if (guesses[row] == meanings[row]).all() else say(guesses[row])
-                split = None if splits is None else str(splits[row])
-                signal = " ".join(language.spell(language.signals[row])) or "(silence)"
-                lines.append([group_name(group), split, say(meanings[row]), signal, heard])
-    return lines
+                known, said = say(meanings[row, : roles.n_known]), say(meanings[row, told])
+                heard = None if guesses is None else say(guesses[row, told])
+                yield [
+                    display_name(group),
+                    None if splits is None else str(splits[row]),
+                    f"({known}) {said}" if known else said,
+                    " ".join(language.spell(language.signals[row])) or "(silence)",
+                    "yes" if heard == said else heard,
+                ]

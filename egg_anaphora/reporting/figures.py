@@ -1,15 +1,14 @@
 """The paper's Figures 4 and 5, uniqueness beside its control, and measures by group."""
 
-from collections.abc import Sequence
-
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ..measures.uniqueness import NGRAMS
 from .conditions import Condition
 from .drawing import Picture, finish, legend, mark, panels, wrap
+from .groups import across, content_roles, disjoint_groups, display_name, repeats
 from .learnability import FIGURE_4
-from .tables import AGAINST_CONTROL, AMBIGUITY_GROUPS, CONTENT_ROLES, group_name
+from .tables import AGAINST_CONTROL
 
 _MARKS = "Means and 95% intervals; faint dots are seeds."
 
@@ -48,9 +47,9 @@ def uniqueness_figure(conditions: list[Condition]) -> Picture:
 
 
 def groups_figure(play: list[Condition]) -> Picture:
-    groups = (*AMBIGUITY_GROUPS, "fully_redundant")
-    names = [group_name(group).replace(" ", "\n").replace("-", "-\n") for group in groups]
-    figure, (length, accuracy) = panels(2, 2.3)
+    groups = across(play, disjoint_groups)
+    names = [display_name(group).replace(" ", "\n").replace("-", "-\n") for group in groups]
+    figure, (length, accuracy) = panels(2, 2.3, per_row=2 if len(groups) < 5 else 1)
     _dots(length, play, [f"signal_length_by_split/test/{group}" for group in groups], names)
     _dots(accuracy, play, [f"accuracy_by_group/test/{group}" for group in groups], names)
     length.set(title="(a) Signal length", ylabel="Symbols before EOS")
@@ -66,15 +65,19 @@ def groups_figure(play: list[Condition]) -> Picture:
 
 
 def _ambiguity(conditions: list[Condition], key: str, number: int, of: str, when: str) -> Picture:
-    figure, row = panels(3, 2.2, sharey=True)
-    repeated = {"redundant_subject": "subj2", "redundant_verb": "verb2"}
-    for letter, axes, group in zip("abc", row, AMBIGUITY_GROUPS, strict=True):
-        if group in repeated:
-            place = CONTENT_ROLES.index(repeated[group])
-            axes.axvspan(place - 0.5, place + 0.5, color="0.94", linewidth=0)
-        _dots(axes, conditions, [f"{key}/{group}/{role}" for role in CONTENT_ROLES], CONTENT_ROLES)
-        axes.set_title(f"({letter}) {group_name(group)}")
-    row[0].set_ylabel("Predictive ambiguity (nats)")
+    groups = ["non_redundant", *across(conditions, repeats)]
+    figure, row = panels(len(groups), 2.2, sharey=True)
+    for place, (axes, group) in enumerate(zip(row, groups, strict=True)):
+        concerned = [c for c in conditions if group in disjoint_groups(c.roles)]
+        roles = across(concerned, content_roles)
+        if (repeated := repeats(concerned[0].roles).get(group)) in roles:
+            at = roles.index(repeated)
+            axes.axvspan(at - 0.5, at + 0.5, color="0.94", linewidth=0)
+        _dots(axes, conditions, [f"{key}/{group}/{role}" for role in roles], roles)
+        axes.set_title(f"({chr(ord('a') + place)}) {display_name(group)}")
+        axes.tick_params("x", rotation=45 * (len(roles) > 5))
+    for axes in row[::3]:
+        axes.set_ylabel("Predictive ambiguity (nats)")
     row[0].set_ylim(0, 1.04 * row[0].get_ylim()[1])
     legend(figure, [condition.label for condition in conditions])
     caption = (
@@ -84,7 +87,7 @@ def _ambiguity(conditions: list[Condition], key: str, number: int, of: str, when
     return finish(figure, f"figure{number}", f"Figure {number}: ambiguity in {of}", caption)
 
 
-def _dots(axes: Axes, conditions: list[Condition], keys: list[str], names: Sequence[str]) -> None:
+def _dots(axes: Axes, conditions: list[Condition], keys: list[str], names: list[str]) -> None:
     step = min(0.2, 0.8 / len(conditions))
     for series, condition in enumerate(conditions):
         shift = step * (series - (len(conditions) - 1) / 2)

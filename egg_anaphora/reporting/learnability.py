@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from .collect import Remark, Run
+from .collect import FinishedRun, Remark
 from .conditions import Condition, families
 
 FIGURE_4 = "figure4_ambiguity"
@@ -28,7 +28,7 @@ def add_figure_4(conditions: list[Condition]) -> list[Remark]:
     """
     remarks = []
     for family in families(conditions, "language"):
-        by_seed: dict[int, list[Run]] = defaultdict(list)
+        by_seed: dict[int, list[FinishedRun]] = defaultdict(list)
         for condition in family:
             for run in condition.runs:
                 by_seed[run.seed].append(run)

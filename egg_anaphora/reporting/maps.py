@@ -1,7 +1,6 @@
 """A map of two settings: where anaphora emerges, beside accuracy and shortening."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -31,7 +30,7 @@ class Square(NamedTuple):
     n_conditions: int
     n_runs: int
     n_anaphoric: int
-    n_inconclusive: int  # not anaphoric, and inconclusive for a role
+    n_inconclusive: int  # not anaphoric, and inconclusive for a link
     accuracy: Interval | None
     shortening: Interval | None
 
@@ -71,12 +70,10 @@ def build_map(play: list[Condition], across: str, up: str) -> Map:
     mapped = [across, up, *tied[0], *tied[1]]
     layers = families(play, *mapped)
     if len(layers) > MAX_LAYERS:  # the control world is never pooled with the true one
-        is_control = [bool(c.settings.get("false_pairing")) for c in play]
-        if "false_pairing" in (across, up):
-            is_control = [False] * len(play)
-        sides = list(zip(play, is_control, strict=True))
-        layers = [[c for c, side in sides if side == one] for one in sorted(set(is_control))]
-    layers.sort(key=lambda layer: all(c.settings.get("false_pairing") for c in layer))
+        is_axis = "false_pairing" in (across, up)
+        sides = [[c for c in play if (c.is_control_world and not is_axis) == one] for one in (0, 1)]
+        layers = [side for side in sides if side]
+    layers.sort(key=lambda layer: all(c.is_control_world for c in layer))
     others = [name for name in swept(play) if name not in mapped]
     pooled = [name for name in others if any(name in swept(layer) for layer in layers)]
     titled = []
@@ -85,19 +82,14 @@ def build_map(play: list[Condition], across: str, up: str) -> Map:
         for condition in layer:
             places[condition.settings.get(across), condition.settings.get(up)].append(condition)
         title = describe(layer[0].settings, [name for name in others if name not in pooled])
-        is_control_world = all(c.settings.get("false_pairing") for c in layer)
-        for label, prefix in readings(
-            title or "false_pairing" * is_control_world, is_control_world
-        ):
-            squares = {place: _square(found, prefix) for place, found in places.items()}
-            titled.append((label, squares))
+        is_control = all(c.is_control_world for c in layer)
+        for label, prefix in readings(title or "false_pairing" * is_control, is_control):
+            titled.append((label, {at: _square(found, prefix) for at, found in places.items()}))
     notes = [f"The runs also differ in {', '.join(pooled)}."] if pooled else []
     if "false_pairing" in (across, up):
         notes.append("Every place is measured on true repeats, also in the control world.")
     for axis, names in zip((across, up), tied, strict=True):
-        notes += [
-            f"Throughout, {name} equals {axis}." for name in names if name not in (across, up)
-        ]
+        notes += [f"Throughout, {n} equals {axis}." for n in names if n not in (across, up)]
     return Map(across, up, _values(play, across), _values(play, up), titled, notes)
 
 
@@ -126,28 +118,27 @@ def map_figure(found: Map) -> Picture:
     figure = Figure(figsize=(width, height), layout="constrained")
     squares = [square for _, layer in found.layers for square in layer.values()]
     most = max([1.0, *(abs(s.shortening.mean) for s in squares if s.shortening)])
-    views: list[tuple[str, Callable[[Square], tuple[float, str] | None], str, Normalize]] = [
-        ("Runs with anaphora", _share, "Purples", Normalize(-0.08, 1.1)),
-        ("Test accuracy (%)", _accuracy, "Greens", Normalize(0.45, 1.15, clip=True)),
-        ("Shortening (symbols)", _shortening, "RdBu", Normalize(-1.2 * most, 1.2 * most)),
+    views = [  # in the order of _cells
+        ("Runs with anaphora", "Purples", Normalize(-0.08, 1.1)),
+        ("Test accuracy (%)", "Greens", Normalize(0.45, 1.15, clip=True)),
+        ("Shortening (symbols)", "RdBu", Normalize(-1.2 * most, 1.2 * most)),
     ]
     parts: Any = figure.subfigures(len(found.layers), 1, squeeze=False)
     for part, (title, layer) in zip(parts[:, 0], found.layers, strict=True):
         if title:
             part.suptitle(wrap(title, 110), fontweight="bold", fontsize=8.5)
         row = part.subplots(1, len(views), sharey=True)
-        for axes, (name, view, colours, norm) in zip(row, views, strict=True):
-            _frame(axes, found, name)
+        for view, (name, colours, norm) in enumerate(views):
+            _frame(axes := row[view], found, name)
             for (x, y), square in layer.items():
-                value, text = view(square) or (None, "–")
+                value, text = _cells(square)[view] or (None, "–")
                 colour = (1, 1, 1, 1) if value is None else colormaps[colours](norm(value))
                 _fill(axes, found.xs.index(x), found.ys.index(y), colour, text)
         row[0].set_ylabel(short(found.up))
     caption = (
-        "Left: the runs whose verdict is overt or elided for a role, of all runs. Middle: mean "
+        "Left: the runs whose verdict is overt or elided for a link, of all runs. Middle: mean "
         "test accuracy. Right: how many symbols shorter fully redundant test meanings are than "
-        "non-redundant ones; a small world has few of them, one for every five subject-verb "
-        "pairs. Hatched places were not run."
+        "non-redundant ones; a small world has few of them. Hatched places were not run."
     )
     if any(square.n_inconclusive for square in squares):
         caption += " A ? marks a place with an inconclusive run."
@@ -186,29 +177,26 @@ def _tied(play: list[Condition], axis: str) -> list[str]:
 
 def _square(conditions: list[Condition], prefix: str) -> Square:
     runs = [run for condition in conditions for run in condition.runs]
+    outcomes = [run.outcome(prefix) for run in runs]
     return Square(
         len(conditions),
         len(runs),
-        sum(run.is_anaphoric(prefix) for run in runs),
-        sum(
-            "inconclusive" in run.verdicts(prefix) and not run.is_anaphoric(prefix) for run in runs
-        ),
+        outcomes.count("anaphoric"),
+        outcomes.count("inconclusive"),
         interval(run.numbers.get("accuracy/test") for run in runs),
         interval(run.shortening(prefix) for run in runs),
     )
 
 
-def _share(square: Square) -> tuple[float, str]:
-    marks = "?" * bool(square.n_inconclusive) + "*" * (square.n_conditions > 1)
-    return square.n_anaphoric / square.n_runs, f"{square.n_anaphoric}/{square.n_runs}{marks}"
-
-
-def _accuracy(square: Square) -> tuple[float, str] | None:
-    return square.accuracy and (square.accuracy.mean, f"{100 * square.accuracy.mean:.1f}")
-
-
-def _shortening(square: Square) -> tuple[float, str] | None:
-    return square.shortening and (square.shortening.mean, signed(square.shortening.mean, ".2f"))
+def _cells(square: Square) -> list[tuple[float, str] | None]:
+    """The value that colours the square in each panel, and its text."""
+    n_conditions, n_runs, n_anaphoric, n_inconclusive, accuracy, shortening = square
+    marks = "?" * bool(n_inconclusive) + "*" * (n_conditions > 1)
+    return [
+        (n_anaphoric / n_runs, f"{n_anaphoric}/{n_runs}{marks}"),
+        accuracy and (accuracy.mean, f"{100 * accuracy.mean:.1f}"),
+        shortening and (shortening.mean, signed(shortening.mean, ".2f")),
+    ]
 
 
 def _frame(axes: Axes, found: Map, title: str) -> None:

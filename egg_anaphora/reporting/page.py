@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import dataclasses
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ import matplotlib.style
 from ..files import write_atomically
 from ..version import __version__
 from . import comparisons, curves, figures, maps, tables
-from .collect import ANAPHORIC, Remark, Run
+from .collect import ANAPHORIC, FinishedRun, Remark
 from .conditions import Condition, find_conditions
 from .drawing import COLOURS, STYLE, Picture
 from .examples import examples_table
@@ -35,8 +36,18 @@ class Report:
     remarks: list[Remark]
     sections: list[Section]
 
+    @property
+    def said(self) -> dict[tuple[str, str], list[str]]:
+        """Each kind and text of remark once, with the runs that it is about."""
+        said = defaultdict(list)
+        for run, kind, text in dict.fromkeys(self.remarks):
+            said[kind, text].append(run)
+        return said
 
-def build_report(runs: list[Run], remarks: list[Remark], axes: list[list[str]] | None) -> Report:
+
+def build_report(
+    runs: list[FinishedRun], remarks: list[Remark], axes: list[list[str]] | None
+) -> Report:
     """`axes` are the pairs of settings to map; None chooses a pair, if two were swept."""
     learn, learn_twins = find_conditions(runs, "learn")
     play, play_twins = find_conditions(runs, "play")
@@ -171,6 +182,7 @@ def _render(report: Report, title: str) -> str:
     return environment.get_template("page.html.jinja").render(
         title=title,
         report=report,
+        said=report.said,
         runs=runs,
         software=sorted({run.software for run in runs}),
         recipes=sorted({str(condition.settings.get("recipe")) for condition in compared}),

@@ -27,7 +27,6 @@ SETTINGS: dict[str, dict[str, Any]] = {
     | {"passes_per_epoch": 1, "update_freq": 1, "lr_decay": 0, "weight_decay": 0}
     | {"load_from_checkpoint": None},
 }
-UNIQUENESS_TOP = 100
 N_SEEDS = 10
 
 # A mean, and half of its 95% interval where the paper gives one.

@@ -1,25 +1,19 @@
 """The paper's Tables 1 to 3, and the tables that it does not have."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from ..config.settings import departures
-from ..measures.uniqueness import NGRAMS
-from ..world.roles import GROUPS, ROLES, SPLITS
+from ..measures.uniqueness import NGRAMS, TOP
+from ..world.roles import SPLITS
 from . import paper
-from .collect import TESTED_ROLES, Run
+from .collect import FinishedRun
 from .conditions import Condition, describe
 from .formats import Cell, Number, Row, Table, signed
+from .groups import across, content_roles, disjoint_groups, display_name
 from .learnability import epochs_needed, n_perfect
 from .statistics import Interval, interval
 
-CONTENT_ROLES = tuple(role for role in ROLES if role != "conj")
 AGAINST_CONTROL = ("uniqueness_at_control_size", "uniqueness_control")  # in samples of one size
-AMBIGUITY_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb")
-
-
-def group_name(group: str) -> str:
-    return group.replace("non_", "non-").replace("_", " ").capitalize()
 
 
 def p_value(p: float | None) -> Number | None:
@@ -73,8 +67,7 @@ def table_2(conditions: list[Condition]) -> Table:
     rows = []
     for condition in conditions:
         rows.append(_row(condition, [f"signal_uniqueness/{ngram}" for ngram in NGRAMS]))
-        top = condition.settings.get("uniqueness_top", paper.UNIQUENESS_TOP)
-        if condition.paper_name and top == paper.UNIQUENESS_TOP:
+        if condition.paper_name and condition.settings.get("uniqueness_top", TOP) == TOP:
             seeds = paper.N_SEEDS if condition.game == "play" else None
             rows.append(_published(condition, paper.TABLE_2[condition.paper_name], [seeds]))
     is_learnt = any(condition.game == "learn" for condition in conditions)
@@ -105,7 +98,7 @@ def table_3(play: list[Condition]) -> Table:
         "table3",
         "Table 3: signal length",
         "Mean number of symbols before EOS, on the training split." + _if_published(rows, caveat),
-        ["Condition", "Seeds", *map(group_name, paper.TABLE_3_GROUPS)],
+        ["Condition", "Seeds", *map(display_name, paper.TABLE_3_GROUPS)],
         rows,
         ".2f",
     )
@@ -115,7 +108,7 @@ def accuracy_table(conditions: list[Condition]) -> Table:
     return Table(
         "accuracy",
         "Accuracy",
-        "The share of meanings with all five roles right, after training, with greedy signals.",
+        "The share of meanings with every role right, after training, with greedy signals.",
         ["Condition", "Seeds", *map(str.capitalize, SPLITS), "Test, worst seed"],
         [
             Row([*_row(c, [f"accuracy/{split}" for split in SPLITS]).cells, _worst(c)])
@@ -140,10 +133,10 @@ def control_table(conditions: list[Condition]) -> Table:
     return Table(
         "uniqueness_control",
         "Uniqueness beside its control",
-        "The control calls a meaning redundant when its second subject or verb is a fixed other "
-        "word than its first, and leaves true repeats out. Such pairs are rarer than repeats, and "
-        "Eq. 3 depends on the size of its samples, so the repeats are measured again at that size. "
-        "Only what then exceeds the control speaks for anaphora.",
+        "The control calls a meaning redundant when a role that can repeat has a fixed other "
+        "word than its antecedent, and leaves true repeats out. Such pairs are rarer than repeats, "
+        "and Eq. 3 depends on the size of its samples, so the repeats are measured again at that "
+        "size. Only what then exceeds the control speaks for anaphora.",
         ["Condition", "Seeds", "N-grams", "Uniqueness", "At the control's size", "False pairings"],
         [
             Row([c.label, len(c.runs), ngram, *(c.interval(f"{key}/{ngram}") for key in measures)])
@@ -154,72 +147,63 @@ def control_table(conditions: list[Condition]) -> Table:
 
 
 def ambiguity_table(conditions: list[Condition], key: str, figure: int) -> Table:
+    roles = across(conditions, content_roles)
     return Table(
         f"figure{figure}_values",
         f"The values of Figure {figure}",
         "Predictive ambiguity (Eq. 1) in nats, on the training split.",
-        ["Condition", "Meanings", *CONTENT_ROLES],
+        ["Condition", "Meanings", *roles],
         [
-            Row(
-                [c.label, group_name(group)]
-                + [c.interval(f"{key}/{group}/{role}") for role in CONTENT_ROLES]
-            )
+            Row([c.label, display_name(group), *(c.interval(f"{key}/{group}/{r}") for r in roles)])
             for c in conditions
-            for group in (*AMBIGUITY_GROUPS, "fully_redundant")
+            for group in disjoint_groups(c.roles)
         ],
         ".4f",
     )
 
 
 def anaphora_table(conditions: list[Condition]) -> Table:
-    rows = []
-    for condition in conditions:
-        runs = condition.runs
-        for label, prefix in _readings(condition):
-            tallies = [
-                ", ".join(
-                    f"{n} {verdict}" for verdict, n in Counter(column).most_common() if verdict
-                )
-                for column in zip(*(run.verdicts(prefix) for run in runs), strict=True)
-            ]
-            found = sum(run.is_anaphoric(prefix) for run in runs)
-            shorter = interval(run.shortening(prefix) for run in runs)
-            accuracy = condition.interval("accuracy/test")
-            rows.append(Row([label, len(runs), found, *tallies, accuracy, shorter]))
+    def tally(runs: list[FinishedRun], link: str, prefix: str) -> str | None:
+        counts = Counter(run.verdict(link, prefix) for run in runs).most_common()
+        return ", ".join(f"{n} {verdict}" for verdict, n in counts if verdict) or None
+
+    links, rows = across(conditions, lambda roles: roles.links), []
+    for c, label, prefix in _readings(conditions):
+        found = sum(run.outcome(prefix) == "anaphoric" for run in c.runs)
+        tallies = [tally(c.runs, link, prefix) for link in links]
+        shorter = interval(run.shortening(prefix) for run in c.runs)
+        accuracy = c.interval("accuracy/test")
+        rows.append(Row([label, len(c.runs), found, *tallies, accuracy, shorter]))
+    specs = {"Test accuracy": ".2%", "Shortening": ".2f"}
     return Table(
         "anaphora",
         "The anaphora test",
-        "Anaphoric counts the seeds with a verdict of overt or elided for either role. Shortening "
+        "Anaphoric counts the seeds with a verdict of overt or elided for any link. Shortening "
         "is how many symbols shorter fully redundant test meanings are than non-redundant ones.",
-        ["Condition", "Seeds", "Anaphoric", "Subject", "Verb", "Test accuracy", "Shortening"],
+        ["Condition", "Seeds", "Anaphoric", *map(display_name, links), *specs],
         rows,
-        {"Test accuracy": ".2%", "Shortening": ".2f"},
+        specs,
     )
 
 
 def verdicts_table(conditions: list[Condition]) -> Table:
-    def cells(run: Run, prefix: str) -> list[Cell]:
-        found: list[Cell] = [run.seed, number(run.numbers.get("accuracy/test"), ".2%")]
-        for role, verdict in zip(TESTED_ROLES, run.verdicts(prefix), strict=True):
-            key = f"{prefix}anaphora/{role}"
-            effect, p = run.numbers.get(f"{key}/effect"), run.numbers.get(f"{key}/p_value")
-            found += [verdict, number(effect, ".2f"), p_value(p)]
-        return found
-
-    parts = ("", " effect", " p")
+    links, rows = across(conditions, lambda roles: roles.links), []
+    for condition, label, prefix in _readings(conditions):
+        for run in condition.runs:
+            cells: list[Cell] = [label, run.seed, number(run.numbers.get("accuracy/test"), ".2%")]
+            for link in links:
+                key = prefix + run.test_key(link)
+                effect, p = run.numbers.get(f"{key}/effect"), run.numbers.get(f"{key}/p_value")
+                cells += [run.verdict(link, prefix), number(effect, ".2f"), p_value(p)]
+            rows.append(Row(cells))
     return Table(
         "verdicts",
         "The verdict of each seed",
         "Overt: one form stands in for any repeated word. Elided: the repeat is left out. The "
         "effect is in forms or symbols for each repeat; p is corrected for one language's tests.",
         ["Condition", "Seed", "Test accuracy"]
-        + [role.capitalize() + part for role in TESTED_ROLES for part in parts],
-        [
-            Row([label, *cells(run, prefix)])
-            for condition in conditions
-            for label, prefix in _readings(condition)
-            for run in condition.runs
-        ],
+        + [display_name(link) + part for link in links for part in ("", " effect", " p")],
+        rows,
     )
 
 
@@ -230,8 +214,8 @@ def readings(label: str, is_control_world: bool) -> list[tuple[str, str]]:
     return [(f"{label}: true repeats", ""), (f"{label}: false pairs as repeats", "false_pairs/")]
 
 
-def _readings(condition: Condition) -> list[tuple[str, str]]:
-    return readings(condition.label, bool(condition.settings.get("false_pairing")))
+def _readings(conditions: list[Condition]) -> list[tuple[Condition, str, str]]:
+    return [(c, *one) for c in conditions for one in readings(c.label, c.is_control_world)]
 
 
 def _if_published(rows: list[Row], text: str) -> str:
@@ -239,14 +223,15 @@ def _if_published(rows: list[Row], text: str) -> str:
 
 
 def _by_group(play: list[Condition], name: str, key: str, caption: str, spec: str) -> Table:
-    groups = [group for group in GROUPS if group != "partially_redundant"]
+    groups = ["all", *across(play, disjoint_groups)]
     rows = [
         _row(condition, [f"{prefix}{key}/test/{group}" for group in groups], label)
-        for condition in play
-        for label, prefix in _readings(condition)
+        for condition, label, prefix in _readings(play)
     ]
     title = name.replace("held_", "held-").replace("_", " ").capitalize()
-    return Table(name, title, caption, ["Condition", "Seeds", *map(group_name, groups)], rows, spec)
+    return Table(
+        name, title, caption, ["Condition", "Seeds", *map(display_name, groups)], rows, spec
+    )
 
 
 def _row(condition: Condition, keys: list[str], label: str | None = None) -> Row:
@@ -258,7 +243,7 @@ def _worst(condition: Condition) -> Number | None:
     return number(min(values, default=None), ".2%")
 
 
-def _published(condition: Condition, values: list[paper.Published], before: Sequence[Cell]) -> Row:
+def _published(condition: Condition, values: list[paper.Published], before: list[Cell]) -> Row:
     cells = [
         Number(mean, str(mean))
         if half is None

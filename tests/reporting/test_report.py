@@ -1,8 +1,10 @@
 import csv
 import io
+import itertools
 import json
 import re
 import shutil
+from functools import partial
 
 import pytest
 from fake_runs import learn_run, measures, perfect_from, play_run
@@ -198,6 +200,30 @@ def test_runs_that_cannot_count_are_named_and_the_rest_reported(tmp_path, capsys
     assert read(tmp_path, "examples")[0]["Seed"] == "1"
 
 
+def test_a_warning_that_runs_share_is_said_once(tmp_path, capsys, undrawn):
+    runs = [play_run(tmp_path, seed, measures() | {"warnings": ["silent"] * 2}) for seed in (0, 1)]
+    report.main([str(tmp_path)])
+    assert capsys.readouterr().err == f"warning: {runs[0].name}, {runs[1].name}: silent\n"
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.count("silent") == 1 and "1 warning about" in page
+
+
+def test_no_value_of_the_wrong_shape_ends_a_report(tmp_path, undrawn):
+    wrong = itertools.cycle([None, "\ud800", [[]], {"a": "b"}, True, 10**400, 0])
+    makers = [partial(play_run, tmp_path), partial(learn_run, tmp_path, "pronoun", scores=[0.5, 1])]
+    seeds = itertools.count()
+    for make, name in itertools.product(makers, ["config.json", "result.json"]):
+        for key in json.loads((make(next(seeds)) / name).read_text()):
+            folder = make(next(seeds))
+            edit(folder / name, **{key: next(wrong)})
+            line = dict.fromkeys(["mode", "epoch", "rounds", "acc"], next(wrong))
+            (folder / "metrics.jsonl").write_text(json.dumps(line) + "\n")
+    edit((language := makers[1](next(seeds))) / "config.json", language=0)
+    report.main([str(tmp_path)])
+    counted = {row["run"] for row in read(tmp_path, "seeds")}
+    assert len(counted) > 20 and language.name not in counted
+
+
 def test_a_new_report_removes_its_own_stale_files_only(tmp_path, undrawn):
     run = play_run(tmp_path)
     report.main([str(tmp_path)])
@@ -314,6 +340,7 @@ def test_map_where_and_out_dir(search, tmp_path_factory, undrawn):
         (["--map", "max_len"], "expected 2 arguments"),
         (["--where", "length_cost"], "write FLAG=VALUE"),
         (["--where", "length_cost=0.3,7"], "is one of 0, 0.3"),
+        (["--out_dir=~nosuchuser"], "names no user"),
         (["--out_dir", __file__], "is a file"),
     ],
 )

@@ -1,0 +1,99 @@
+"""One report of the paper's world, a world with a context, and a world without links."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+from fake_runs import measures, play_run
+from matplotlib.figure import Figure
+
+from egg_anaphora import report
+from egg_anaphora.languages.corpus import Language
+from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.world.roles import PAPER, Roles
+
+STORY = Roles(
+    dict(subj1="noun", verb1="verb", obj1="noun", subj2="noun", verb2="verb", obj2="noun"),
+    {"subj2=subj1": "subj2=subj1", "subj2=obj1": "subj2=obj1"},
+    n_known=3,
+)
+THINGS = Roles(dict(colour="colour", shape="shape"), {})
+WORLDS = {"paper": PAPER, "story": STORY, "things": THINGS}
+WORDS = ["Ada", "Bo", "Cy", "sees", "red", "box"]
+MEANINGS = {
+    "story": [[0, 3, 1, 2, 3, 0], [0, 3, 1, 0, 3, 2], [0, 3, 1, 1, 3, 2]],
+    "things": [[4, 5]],
+}
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """The name of a run's parent folder stands in for its record of its world."""
+    root, read_language = tmp_path_factory.mktemp("mixed"), RunFolder.read_language
+
+    def language(folder):
+        if (world := folder.path.parent.name) == "paper":
+            return read_language(folder)
+        meanings = np.array(MEANINGS[world])
+        return Language(meanings, meanings[:, -2:] + 1, WORDS, meanings, roles=WORLDS[world])
+
+    for world, roles in WORLDS.items():
+        for seed in range(3):
+            for cost in (0.0, 0.15):
+                result = measures(bigram=0.1 * (seed + 1), verdict="overt", roles=roles)
+                if roles == PAPER:  # a new run has its verdicts in both places
+                    tests = result["anaphora"].values()
+                    result["links"] = dict(zip(PAPER.links.values(), tests, strict=True))
+                play_run(root / world, seed, result, length_cost=cost)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(RunFolder, "roles", property(lambda folder: WORLDS[folder.path.parent.name]))
+        patch.setattr(RunFolder, "read_language", language)
+        patch.setattr(Figure, "savefig", lambda *args, **options: None)
+        report.main([str(root)])
+    return root
+
+
+def read(root, name, label=""):
+    with Path(root, "report", f"{name}.csv").open(newline="") as file:
+        return [row for row in csv.DictReader(file) if label in str([*row.values()][:3])]
+
+
+def test_each_world_has_the_verdicts_of_its_own_links(mixed):
+    columns = "Anaphoric", "Subject", "Verb", "subj2=subj1", "subj2=obj1"
+    assert [[row[c] for c in columns] for row in read(mixed, "anaphora", "alpha=0.15")] == [
+        ["3", "3 overt", "3 none", "", ""],
+        ["3", "", "", "3 overt", "3 none"],
+        ["0", "", "", "", ""],
+    ]
+    assert read(mixed, "verdicts", "obj1")[0]["subj2=subj1 p"] == "0.004"
+    seeds = read(mixed, "seeds", "story")[0]
+    assert seeds["links/subj2=subj1/verdict"] == "overt" and "links/verb2=verb1/effect" not in seeds
+    assert seeds["predictive_ambiguity/redundant_subj2=obj1/subj2"] == "0.02"
+
+
+def test_only_the_papers_world_has_published_values_and_worlds_are_not_compared(mixed):
+    assert len(read(mixed, "table3", "Published")) == 2
+    assert len(read(mixed, "tests_length", "all meanings")) == 3
+
+
+def test_groups_and_roles_follow_the_world(mixed):
+    rows = read(mixed, "figure5_values", "alpha=0, subj1")
+    assert [(row["Meanings"], row["subj1"], row["subj2"], row["obj2"]) for row in rows] == [
+        ("Non-redundant", "", "0.01", "0.01"),
+        ("Redundant subj2=subj1", "", "0.03", "0.01"),
+        ("Redundant subj2=obj1", "", "0.03", "0.01"),
+    ]
+    assert [row["colour"] for row in read(mixed, "figure5_values", "colour")] == ["0.01"] * 2
+    (test,) = read(mixed, "tests_figure5", "obj2', 'subj2=obj1")[:1]
+    assert float(test["t"]) == pytest.approx(2 * 3**0.5, abs=1e-3)
+
+
+def test_examples_bracket_the_context_and_need_no_link(mixed):
+    assert [row["Sentence"] for row in read(mixed, "examples", "alpha=0, subj1")][:3] == [
+        "(Ada sees Bo) Cy sees Ada",
+        "(Ada sees Bo) Ada sees Cy",
+        "(Ada sees Bo) Bo sees Cy",
+    ]
+    (row,) = read(mixed, "examples", "alpha=0, colour")
+    assert (row["Sentence"], row["Signal"], row["Understood"]) == ("red box", "5 6", "yes")
