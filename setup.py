@@ -23,7 +23,7 @@ setup(
         "torch>=2.6,<3",
         "numpy>=1.26",
         "scipy>=1.11",
-        "charset-normalizer>=3",
+        "chardet>=7",
         "filelock>=3.30",
         "jinja2>=3.1",
         "matplotlib>=3.8",

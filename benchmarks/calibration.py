@@ -25,7 +25,9 @@ FOUND = ("overt", "elided")
 def outcomes(family: str, seed: int) -> dict[str, bool]:
     meanings, signals, truth, _ = generate(family, seed)
     rng = np.random.default_rng(seed)
-    verdicts = {role: test.verdict for role, test in anaphora_test(meanings, signals, rng).items()}
+    verdicts = {
+        role: test["verdict"] for role, test in anaphora_test(meanings, signals, rng).items()
+    }
     marked = [role for role in truth if truth[role] in FOUND]
     return {
         "languages": True,

@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.measures.mentions import MENTIONS
-from egg_anaphora.measures.numbering import derangement
+from egg_anaphora.measures.false_pairing import derangement
 from egg_anaphora.world.handcrafted import close_gaps
-from egg_anaphora.world.roles import CONJ, EOS, ROLES, SUBJ1, SUBJ2, VERB1, VERB2
+from egg_anaphora.world.roles import EOS, PAPER
 
+ROLES = PAPER.names
+SUBJ1, VERB1, CONJ, SUBJ2, VERB2 = range(len(ROLES))
+MENTIONS = {link: PAPER.columns(link)[::-1] for link in PAPER.links.values()}
 _SLOT = 6  # the most symbols that one role's place can hold
 _OPTIONAL = (0.5, 0.9)
 _MILD, _HEAVY = (0.0, 0.03), (0.05, 0.2)
@@ -73,7 +75,7 @@ WITH_ANAPHORA = {
 class KnownLanguage(NamedTuple):
     meanings: np.ndarray  # (N, 5)
     signals: np.ndarray  # (N, L)
-    truth: dict[str, str]  # the right verdict for "subject" and "verb"
+    truth: dict[str, str]  # the right verdict for each link
     anaphors: dict[str, list[list[int]]]  # the forms of each role that is overt
 
 

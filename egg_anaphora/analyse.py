@@ -3,52 +3,36 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .analysis.measurement import analyse_language, with_reasons
+from .analysis.measurement import ambiguity_of, analyse_language
 from .analysis.printing import print_analysis
+from .analysis.results import with_reasons
 from .config.flags import Parser
 from .errors import InputError, command
-from .files import write_atomically
-from .languages.corpus import Language, read_language
+from .files import user_path, write_atomically
+from .languages.columns import with_context
+from .languages.corpus import Language, Reading, read_language
 from .languages.exports import csar_corpus, elcc_corpus
+from .languages.interactions import load_interaction, unpack_interaction
+from .measures.uniqueness import TOP
 from .storage.folder import RunFolder
-from .world.roles import GROUPS, ROLES
 
-_EXPORTS: dict[str, Callable[[Language], str]] = {
-    "export_elcc": elcc_corpus,
-    "export_csar": csar_corpus,
-}
-_DEFAULT_TOP = 100
+_EXPORTS = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
 
 
 @command
 def main(params: list[str]) -> None:
     options = _parser().parse_args(params)
     run = RunFolder(options.path) if options.path.is_dir() else None
-    config, recorded = (run.read_config(), _recorded_measures(run)) if run else ({}, {})
-    source = run.language_path if run else options.path
-    exports = _planned_exports(options, source)
-
-    language = read_language(
-        source,
-        eos=options.eos,
-        symbol_separator="space" if run else options.symbol_separator,
-        keep_case=options.keep_case,
-    )
-    top = options.uniqueness_top
-    if top is None:
-        top = config.get("uniqueness_top", _DEFAULT_TOP)
-    result = with_reasons(analyse_language(language, options.random_seed, top or None) | recorded)
-    if run and isinstance(warnings := run.read_result().get("warnings"), list):
-        result["notes"] += [f"The run ended with a warning: {warning}." for warning in warnings]
-    if config.get("false_pairing"):
-        result["notes"].append(
-            "This is a run in the control world. The verdicts here are for true repeats; those "
-            "for its false pairs are under false_pairs in result.json, and in report."
-        )
+    exports = _planned_exports(options, run.language_path if run else options.path)
+    language, recorded, top = _read_run(run, options) if run else _read_file(options)
+    top = top if options.uniqueness_top is None else options.uniqueness_top
+    measures = analyse_language(language, options.random_seed, top or None)
+    result = with_reasons({**measures, **recorded})
 
     for path, export in exports.items():
         write_atomically(path, export(language))
@@ -59,45 +43,70 @@ def main(params: list[str]) -> None:
         print_analysis(str(options.path), result)
 
 
+def _read_file(options: argparse.Namespace) -> tuple[Language, Mapping[str, Any], int]:
+    """The language, what only its agents could measure, and the n-grams for uniqueness to keep."""
+    shared = dict(eos=options.eos, keep_case=options.keep_case, context=options.context or 0)
+    if (interaction := load_interaction(options.path)) is not None:
+        language, logits = unpack_interaction(interaction, None, options.roles, Reading(**shared))
+        return language, ambiguity_of(language, logits), TOP
+    if options.roles:
+        raise InputError("--roles is for a saved Interaction; a table's header names its roles")
+    return read_language(options.path, symbol_separator=options.symbol_separator, **shared), {}, TOP
+
+
+def _read_run(run: RunFolder, options: argparse.Namespace) -> tuple[Language, dict[str, Any], int]:
+    config, result, language = run.read_config(), run.read_result(), run.read_language()
+    if options.eos is not None or options.keep_case:
+        spelling = dict(eos=options.eos, keep_case=options.keep_case, symbol_separator="space")
+        language = read_language(run.language_path, roles=run.roles, **spelling)
+    keys = ("predictive_ambiguity", "epochs_to_perfect", "train_loss")
+    recorded = {key: result[key] for key in keys if key in result}
+    try:
+        json.dumps(recorded, allow_nan=False)
+        ambiguity = recorded.get("predictive_ambiguity", {"all": {}})
+        numbers = [by_role[role] for by_role in ambiguity.values() for role in [*ambiguity["all"]]]
+        sum(0 if n is None else n for n in [*numbers, recorded.get("epochs_to_perfect")])
+        notes = [f"The run ended with a warning: {w}." for w in [] + result.get("warnings", [])]
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{run.result_path} is damaged; restore it, or analyse {run.language_path}"
+        ) from error
+    if not isinstance(top := config.get("uniqueness_top", TOP), int):
+        raise InputError(f"{run.config_path} is damaged: uniqueness_top is {top!r}; restore it")
+    if config.get("false_pairing"):
+        notes.append(
+            "This is a run in the control world. The verdicts here are for true repeats; those "
+            "for its false pairs are under false_pairs in result.json, and in report."
+        )
+    roles = run.roles if options.context is None else with_context(run.roles, options.context)
+    return replace(language, roles=roles, notes=(*language.notes, *notes)), recorded, top
+
+
 def _parser() -> Parser:
     parser = Parser(prog="python -m egg_anaphora.analyse", description=__doc__)
-    add = parser.add_argument
-    add(
-        "path",
-        type=Path,
-        metavar="PATH",
-        help="a run folder, or a CSV or .xlsx table with subj1, verb1, subj2, verb2 and signal",
-    )
-    add("--json", action="store_true", help="print one JSON object instead of the summary")
-    add(
-        "--random_seed",
-        "--seed",
-        type=_count,
-        default=0,
-        metavar="N",
-        help="for samples and false pairings (default: 0)",
-    )
-    add(
-        "--uniqueness_top",
-        type=_count,
-        metavar="N",
-        help=f"n-grams that uniqueness keeps; 0 for all (default: the run's, or {_DEFAULT_TOP})",
-    )
-    add(
-        "--eos",
-        metavar="TOKEN",
-        help="the symbol that ends a signal, or none (default: 0 among integers, <eos> and <pad>)",
-    )
+
+    def add(flags: str, metavar: str | None, help: str, **more: Any) -> None:
+        takes: dict[str, Any] = {"type": _TYPES.get(metavar, str), "metavar": metavar}
+        takes = takes if metavar else {"action": "store_true"}
+        parser.add_argument(*flags.split(), help=help, **takes, **more)
+
+    add("path", "PATH", "a run folder, a CSV or .xlsx table, or a file from InteractionSaver")
+    add("--json", None, "print one JSON object instead of the summary")
+    add("--context", "N", "the first N clauses are known, not said (default: the run's, or 0)")
+    add("--random_seed --seed", "N", "for samples and false pairings (default: 0)", default=0)
+    add("--uniqueness_top", "N", f"n-grams to keep; 0 for all (default: the run's, or {TOP})")
+    add("--eos", "TOKEN", "what ends a signal, or none (default: 0 among integers, <eos>, <pad>)")
     add(
         "--symbol_separator",
-        metavar="TEXT",
-        help="what stands between symbols: space, none (one symbol a character) or any text "
+        "TEXT",
+        "what stands between symbols: space, none (one symbol a character) or any text "
         "(default: recognise spaces, commas and lists)",
     )
-    add("--keep_case", action="store_true", help="read Ann and ann as different words")
-    add("--export_elcc", type=Path, metavar="FILE", help="write an ELCC/XferBench corpus")
-    add("--export_csar", type=Path, metavar="FILE", help="write a CSAR corpus")
-    add("--overwrite", action="store_true", help="let an export replace an existing file")
+    add("--keep_case", None, "read Ann and ann as different words")
+    add("--roles", "ROLE", "a saved Interaction's roles (default: the paper's)", nargs="+")
+    add("--export_elcc", "FILE", "write an ELCC/XferBench corpus")
+    add("--export_csar", "FILE", "write a CSAR corpus")
+    add("--overwrite", None, "let an export replace an existing file")
     return parser
 
 
@@ -107,29 +116,19 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _recorded_measures(run: RunFolder) -> dict[str, Any]:
-    """What only the run's own agents could measure."""
-    result = run.read_result()
-    keys = ("predictive_ambiguity", "epochs_to_perfect", "train_loss")
-    recorded = {key: result[key] for key in keys if key in result}
+def _path(text: str) -> Path:
     try:
-        json.dumps(recorded, allow_nan=False)
-        numbers = [recorded.get("epochs_to_perfect")]
-        if "predictive_ambiguity" in recorded:
-            numbers += [recorded[keys[0]][group][role] for group in GROUPS for role in ROLES]
-        sum(number or 0 for number in numbers)
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{run.result_path} is damaged; restore it, or analyse {run.language_path}"
-        ) from error
-    return recorded
+        return user_path(text)
+    except InputError as error:  # argparse would hide its message
+        raise argparse.ArgumentTypeError(error) from None
 
 
-def _planned_exports(
-    options: argparse.Namespace, source: Path
-) -> dict[Path, Callable[[Language], str]]:
+_TYPES: dict[str | None, Any] = {"N": _count, "PATH": _path, "FILE": _path}
+
+
+def _planned_exports(options: argparse.Namespace, source: Path) -> dict[Path, Callable]:
     """Where each export goes, checked before any work is done."""
-    planned: dict[Path, Callable[[Language], str]] = {}
+    planned: dict[Path, Callable] = {}
     for flag, export in _EXPORTS.items():
         if (path := getattr(options, flag)) is None:
             continue

@@ -47,7 +47,8 @@ def test_imports_point_down():
 
 
 def test_one_module_imports_egg():
-    users = [p for p in MODULES if re.search(r"(import|from) egg\b|[\"']egg\.core", p.read_text())]
+    imports = r"(import|from) egg\b|[\"']egg\.core[.a-z_]*[\"']"  # a module's name, not a class's
+    users = [p for p in MODULES if re.search(imports, p.read_text())]
     assert users == [PACKAGE / "engine" / "__init__.py"]
 
 

@@ -1,64 +1,47 @@
-"""All the measures of one language, as plain values that JSON can hold."""
+"""All the measures of one language."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
-from ..languages.arrays import language_from_arrays, unpack_interaction
-from ..languages.corpus import Language
+from ..languages.arrays import language_from_arrays
+from ..languages.corpus import Language, Reading
+from ..languages.interactions import unpack_interaction
 from ..measures import compositionality
 from ..measures.ambiguity import predictive_ambiguity
-from ..measures.anaphora import RoleTest, Statistic, anaphora_test
+from ..measures.anaphora import anaphora_test
 from ..measures.evidence import candidate_anaphors, minimal_pairs
 from ..measures.false_pairing import uniqueness_control
-from ..measures.length import signal_length
-from ..measures.uniqueness import signal_uniqueness
-from ..world.roles import CONJ, SPLITS, group_masks
+from ..measures.length import mean, signal_length
+from ..measures.mentions import Mentions
+from ..measures.uniqueness import TOP, signal_uniqueness
+from ..world.roles import PAPER, SPLITS
+from .results import Measures, with_reasons
 
-_NO_SENTENCES = "there are no such sentences"
-_NO_SAMPLES = "there are too few sentences with or without a repeat, or no signal is that long"
-_NO_FALSE_PAIRS = "too few sentences fall under a false pairing, or no signal is that long"
-_WHY_NULL = {
-    "accuracy": _NO_SENTENCES,
-    "accuracy_by_group": _NO_SENTENCES,
-    "signal_length": _NO_SENTENCES,
-    "signal_length_by_split": _NO_SENTENCES,
-    "predictive_ambiguity": "there are no such sentences, or no guess for that role",
-    "signal_uniqueness": _NO_SAMPLES,
-    "uniqueness_at_control_size": _NO_SAMPLES,
-    "uniqueness_control": _NO_FALSE_PAIRS,
-    "uniqueness_control_sd": _NO_FALSE_PAIRS,
-    "compositionality": "the signals, or the distances between sentences, never vary",
-    "epochs_to_perfect": "the receiver never got the whole test split right",
-}
+PAPER_NAMES = {link: name for name, link in PAPER.links.items()}
 
 
-def analyse_language(language: Language, seed: int = 0, top: int | None = 100) -> dict[str, Any]:
+def analyse_language(language: Language, seed: int = 0, top: int | None = TOP) -> Measures:
     """Every measure that the language allows, with the evidence. Keys: docs/analyse.md."""
     if not isinstance(language, Language):
         raise InputError("analyse_language needs a Language; for a file, call read_language first")
-    result = core_measures(language, seed, top)
-    meanings, signals = language.meanings, language.signals
-    rng = np.random.default_rng(seed)
-    return with_reasons(
-        {"n_rows": len(meanings)}
-        | result
-        | {
-            "evidence": {
-                role: _evidence(language, role, test["verdict"])
-                for role, test in result["anaphora"].items()
-            },
-            "compositionality": {
-                "topsim": compositionality.topographic_similarity(meanings, signals, rng),
-                "posdis": compositionality.positional_disentanglement(meanings, signals),
-                "bosdis": compositionality.bag_of_symbols_disentanglement(meanings, signals),
-            },
-            "notes": list(language.notes),
-        }
-    )
+    result: Measures = {"n_rows": len(language.meanings), **core_measures(language, seed, top)}
+    result["evidence"] = {
+        PAPER_NAMES.get(link, link): _evidence(language, link, test["verdict"])
+        for link, test in result["links"].items()
+    }
+    told = language.meanings[:, language.roles.n_known :], language.signals
+    padded, unpadded = compositionality.topographic_similarity(*told, np.random.default_rng(seed))
+    result["compositionality"] = {
+        "topsim": padded,
+        "topsim_unpadded": unpadded,
+        "posdis": compositionality.positional_disentanglement(*told),
+        "bosdis": compositionality.bag_of_symbols_disentanglement(*told),
+    }
+    result["notes"] = list(language.notes)
+    return with_reasons(result)
 
 
 def analyse_arrays(
@@ -68,14 +51,17 @@ def analyse_arrays(
     guesses: Any = None,
     splits: Any = None,
     eos: str | int | None = None,
+    roles: Sequence[str] | None = None,
+    context: int = 0,
     seed: int = 0,
-    top: int | None = 100,
-) -> dict[str, Any]:
-    """`analyse_language` for meanings (N, 5), or (N, 4) with no conj, and N signals.
+    top: int | None = TOP,
+) -> Measures:
+    """`analyse_language` for meanings (N, roles) and N signals, which may differ in length.
 
-    Each may be an array, a tensor or nested lists, of any tokens; signals may differ in length.
+    Each may be an array, a tensor or nested lists, of any tokens. `roles` names the columns.
     """
-    language = language_from_arrays(meanings, signals, guesses, splits, eos)
+    reading = Reading(eos, context=context)
+    language = language_from_arrays(meanings, signals, guesses, splits, roles, reading)
     return analyse_language(language, seed, top)
 
 
@@ -83,115 +69,78 @@ def analyse_interaction(
     interaction: Any,
     *,
     words: Sequence[str] | None = None,
+    roles: Sequence[str] | None = None,
+    context: int = 0,
     seed: int = 0,
-    top: int | None = 100,
-) -> dict[str, Any]:
+    top: int | None = TOP,
+) -> Measures:
     """`analyse_language` for an EGG Interaction. `words` names the word numbers in the evidence."""
-    language, logits = unpack_interaction(interaction, words)
-    result = analyse_language(language, seed, top)
-    if logits is not None:
-        result["predictive_ambiguity"] = predictive_ambiguity(language.meanings, logits)
-    return with_reasons(result)
+    language, logits = unpack_interaction(interaction, words, roles, Reading(context=context))
+    return with_reasons({**analyse_language(language, seed, top), **ambiguity_of(language, logits)})
 
 
-def core_measures(language: Language, seed: int = 0, top: int | None = 100) -> dict[str, Any]:
-    """The measures that go in a run's result.json. See docs/analyse.md for the keys."""
+def ambiguity_of(language: Language, logits: np.ndarray | None) -> Measures:
+    if logits is None:
+        return {}
+    return {"predictive_ambiguity": predictive_ambiguity(language.meanings, logits, language.roles)}
+
+
+def core_measures(language: Language, seed: int = 0, top: int | None = TOP) -> Measures:
+    """The measures that go in a run's result.json."""
     if seed < 0:
         raise InputError(f"the seed is {seed}; use 0 or more")
-    if top is not None and top < 1:
-        raise InputError(f"top is {top}, which keeps no n-gram; use 1 or more, or None for all")
-    meanings, signals = language.meanings, language.signals
-    splits = _split_masks(language)
-    measured_on = "train" if "train" in splits and splits["train"].any() else "all"
-    rows = splits["train"] if measured_on == "train" else slice(None)
+    meanings, signals, roles = language.meanings, language.signals, language.roles
+    splits = {"all": np.ones(len(meanings), dtype=bool)}
+    if language.splits is not None:
+        masks = {split: np.asarray(language.splits) == split for split in (*SPLITS, "wug")}
+        splits = {split: rows for split, rows in masks.items() if split != "wug" or rows.any()}
+    has_train = "train" in splits and splits["train"].any()
+    chosen = splits["train"] if has_train else slice(None)
+    measured = meanings[chosen], signals[chosen]
     uniqueness_rng, control_rng, test_rng = np.random.default_rng(seed).spawn(3)
-    control = uniqueness_control(meanings[rows], signals[rows], control_rng, top)
+    uniqueness = signal_uniqueness(*measured, uniqueness_rng, top, roles=roles)
+    control = uniqueness_control(*measured, control_rng, top, roles=roles).items()
+    links = anaphora_test(meanings, signals, test_rng, roles)
 
-    result: dict[str, Any] = {}
+    result: Measures = {}
     if language.guesses is not None:
-        right = (language.guesses == meanings).all(axis=1)
-        groups = group_masks(meanings)
+        right = (language.guesses == meanings)[:, roles.n_known :].all(axis=1)
+        groups = roles.groups(meanings).items()
         by_group = {
-            split: {group: _share(right[mask & members]) for group, members in groups.items()}
-            for split, mask in splits.items()
+            split: {group: mean(right[rows & members]) for group, members in groups}
+            for split, rows in splits.items()
         }
         result["accuracy"] = {split: shares["all"] for split, shares in by_group.items()}
         result["accuracy_by_group"] = by_group
     result |= {
-        "measured_on": measured_on,
-        "signal_length": signal_length(meanings[rows], signals[rows]),
+        "measured_on": "train" if has_train else "all",
+        "signal_length": signal_length(*measured, roles),
         "signal_length_by_split": {
-            split: signal_length(meanings[mask], signals[mask]) for split, mask in splits.items()
+            split: signal_length(meanings[rows], signals[rows], roles)
+            for split, rows in splits.items()
         },
-        "signal_uniqueness": signal_uniqueness(meanings[rows], signals[rows], uniqueness_rng, top),
-        "uniqueness_control": {name: one and one.mean for name, one in control.items()},
-        "uniqueness_control_sd": {name: one and one.sd for name, one in control.items()},
-        "uniqueness_at_control_size": {
-            name: one and one.true_repeats for name, one in control.items()
-        },
-        "anaphora": {
-            role: _plain(test) for role, test in anaphora_test(meanings, signals, test_rng).items()
-        },
+        "signal_uniqueness": uniqueness,
+        "uniqueness_control": {name: one and one.mean for name, one in control},
+        "uniqueness_control_sd": {name: one and one.sd for name, one in control},
+        "uniqueness_at_control_size": {name: one and one.true_repeats for name, one in control},
+        "anaphora": {name: links[link] for link, name in PAPER_NAMES.items() if link in links},
+        "links": links,
     }
     return with_reasons(result)
 
 
-def with_reasons(result: dict[str, Any]) -> dict[str, Any]:
-    """The result with `reasons` last: why each null measure is null, under its dotted key."""
-    reasons = {
-        path: why
-        for key, why in _WHY_NULL.items()
-        if key in result
-        for path in _null_paths(key, result[key])
-    }
-    for role, test in result["anaphora"].items():
-        if test["p_value"] is None:
-            reasons[f"anaphora.{role}"] = test["reason"]
-    return {key: value for key, value in result.items() if key != "reasons"} | {"reasons": reasons}
-
-
-def _null_paths(path: str, value: Any) -> Iterator[str]:
-    if value is None:
-        yield path
-    elif isinstance(value, dict):
-        for key, part in value.items():
-            yield from _null_paths(f"{path}.{key}", part)
-
-
-def _evidence(language: Language, role: str, verdict: str) -> dict[str, Any]:
+def _evidence(language: Language, link: str, verdict: str) -> dict[str, Any]:
     def sentence(row: int) -> dict[str, list[str]]:
-        meaning = language.meanings[row]
-        meaning = meaning if language.has_conj else np.delete(meaning, CONJ)
-        return {
-            "meaning": [language.words[word] for word in meaning],
-            "signal": language.spell(language.signals[row]),
-        }
+        words = list(language.sentence(row).values())
+        return {"meaning": words, "signal": language.spell(language.signals[row])}
 
-    candidates = candidate_anaphors(language.meanings, language.signals, role)
+    meanings, signals, roles = language.meanings, language.signals, language.roles
+    candidates = candidate_anaphors(Mentions.of(meanings, roles, link), signals)
     forms = [candidate.form for candidate in candidates]
     return {
         "anaphors": [one._asdict() | {"form": language.spell(one.form)} for one in candidates],
         "minimal_pairs": [
             {"repeat": sentence(repeat), "other": sentence(other), "span": span and list(span)}
-            for repeat, other, span in minimal_pairs(
-                language.meanings, language.signals, role, verdict, forms
-            )
+            for repeat, other, span in minimal_pairs(meanings, signals, roles, link, verdict, forms)
         ],
-    }
-
-
-def _split_masks(language: Language) -> dict[str, np.ndarray]:
-    if language.splits is None:
-        return {"all": np.ones(len(language.meanings), dtype=bool)}
-    return {split: np.asarray(language.splits) == split for split in SPLITS}
-
-
-def _share(hits: np.ndarray) -> float | None:
-    return float(hits.mean()) if len(hits) else None
-
-
-def _plain(test: RoleTest) -> dict[str, Any]:
-    return {
-        key: value._asdict() if isinstance(value, Statistic) else value
-        for key, value in asdict(test).items()
     }

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..measures.anaphora import LEVEL, MIN_EFFECT
-from ..world.roles import GROUPS, ROLES
+from .measurement import PAPER_NAMES
 
 _UNITS = {
     "shared_form": "extra uses of one form per repeat",
@@ -19,6 +19,7 @@ _UNITS = {
 }
 _COMPOSITIONALITY = {
     "topsim": "topographic similarity",
+    "topsim_unpadded": "the same without padding",
     "posdis": "positional disentanglement",
     "bosdis": "bag-of-symbols disentanglement",
 }
@@ -31,15 +32,14 @@ def print_analysis(source: str, result: dict[str, Any]) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(_shown(f"{source}: {result['n_rows']:,} rows"), style="bold", soft_wrap=True)
     for note in result["notes"]:
-        console.print(f"Note: {note}")
-    for role in result["anaphora"]:
+        console.print(_shown(f"Note: {note}"))
+    for link, test in result["links"].items():
         console.print()
-        for part in _role(role, result["anaphora"][role], result["evidence"][role]):
+        name = PAPER_NAMES.get(link, link)
+        for part in _link(name if "=" in name else name.title(), test, result["evidence"][name]):
             console.print(part)
-    console.print(
-        f"\nA verdict needs p <= {LEVEL}, an effect of {MIN_EFFECT} or more, and a word that is "
-        "not said twice."
-    )
+    rule = f"p <= {LEVEL}, an effect of {MIN_EFFECT} or more, and a word that is not said twice"
+    console.print(f"\nA verdict needs {rule}." if result["links"] else "No role repeats another.")
     for table in _tables(result):
         console.print()
         console.print(table)
@@ -47,8 +47,8 @@ def print_analysis(source: str, result: dict[str, Any]) -> None:
         console.print("\nA dash is an undefined value:\n" + "\n".join(reasons))
 
 
-def _role(role: str, test: dict[str, Any], evidence: dict[str, Any]) -> Iterator[RenderableType]:
-    headline = Text(f"{role.capitalize()}: {test['verdict']}", style="bold")
+def _link(name: str, test: dict[str, Any], evidence: dict[str, Any]) -> Iterator[RenderableType]:
+    headline = Text(f"{name}: {test['verdict']}", style="bold")
     if test["p_value"] is not None:
         size = f"{_number(test['effect'], 2)} {_UNITS[test['statistic']]}"
         headline.append(f"  (p = {test['p_value']:.3f}; effect {size})", style="not bold")
@@ -90,13 +90,8 @@ def _marked(sentence: dict[str, list[str]], span: list[int] | None) -> Text:
 
 def _tables(result: dict[str, Any]) -> Iterator[Table]:
     rows = "training split" if result["measured_on"] == "train" else "all rows"
-    table = _table(
-        f"Signal uniqueness ({rows})",
-        "",
-        "repeats",
-        "control: false pairings",
-        "at the control's size",
-    )
+    headings = "repeats", "control: false pairings", "at the control's size"
+    table = _table(f"Signal uniqueness ({rows})", "", *headings)
     for name, value in result["signal_uniqueness"].items():
         mean, sd = result["uniqueness_control"][name], result["uniqueness_control_sd"][name]
         control = "-" if mean is None else f"{_number(mean)} (sd {sd:.3f})"
@@ -107,19 +102,15 @@ def _tables(result: dict[str, Any]) -> Iterator[Table]:
     accuracy = result.get("accuracy_by_group", {})
     title = f"Signal length ({rows})" + (" and accuracy" if accuracy else "")
     table = _table(title, "", "length", *accuracy)
-    for group in GROUPS:
-        shares = [shares[group] for shares in accuracy.values()]
-        table.add_row(
-            group,
-            _number(result["signal_length"][group], 2),
-            *("-" if share is None else f"{share:.1%}" for share in shares),
-        )
+    for group, length in result["signal_length"].items():
+        shares = ("-" if of[group] is None else f"{of[group]:.1%}" for of in accuracy.values())
+        table.add_row(group, _number(length, 2), *shares)
     yield table
 
-    if "predictive_ambiguity" in result:
-        table = _table(f"Predictive ambiguity in nats ({rows})", "", *ROLES)
-        for group, by_role in result["predictive_ambiguity"].items():
-            table.add_row(group, *(_number(by_role[role]) for role in ROLES))
+    if ambiguity := result.get("predictive_ambiguity"):
+        table = _table(f"Predictive ambiguity in nats ({rows})", "", *ambiguity["all"])
+        for group, by_role in ambiguity.items():
+            table.add_row(group, *(_number(by_role[role]) for role in ambiguity["all"]))
         yield table
 
     table = _table("Compositionality (all rows)", "", "value")
@@ -135,7 +126,7 @@ def _tables(result: dict[str, Any]) -> Iterator[Table]:
 
 def _reasons(result: dict[str, Any]) -> list[str]:
     """One line for each measure that has a dash in the tables."""
-    hidden = ("anaphora", "accuracy", "signal_length_by_split", "uniqueness_control_sd")
+    hidden = ("anaphora", "links", "accuracy", "signal_length_by_split", "uniqueness_control_sd")
     by_measure = {path.split(".")[0]: why for path, why in result["reasons"].items()}
     return [f"  {key}: {why}" for key, why in by_measure.items() if key not in hidden]
 

@@ -1,4 +1,4 @@
-"""A Language from arrays, tensors or an EGG Interaction, none of which needs torch to be read."""
+"""A Language from lists, arrays or tensors of any tokens."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,114 +6,54 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..world.roles import CONJ, ROLES, cut_at_eos
-from .corpus import Language, check_size, check_variety, from_tokens, split_signals
+from ..world.roles import PAPER
+from .columns import in_order, is_role
+from .corpus import Language, Reading, from_tokens
+from .limits import check_limit
+from .signals import split_signals
 
-_ROLES_BY_COUNT = {5: ROLES, 4: tuple(role for role in ROLES if role != "conj")}
+
+def layouts(roles: Sequence[str] | None) -> dict[int, list[str]]:
+    """The roles that a row of each width has: those named, or the paper's with or without conj."""
+    if roles is None:
+        return {5: PAPER.names, 4: [role for role in PAPER.names if role != "conj"]}
+    names = list(roles)
+    if not names or names != [role for role in in_order(names) if role in names and is_role(role)]:
+        raise InputError(
+            f"the roles are {names}; give each once, as a name and a clause number such as obj1, "
+            "clause by clause"
+        )
+    return {len(names): names}
 
 
 def language_from_arrays(
-    meanings: Any, signals: Any, guesses: Any, splits: Any, eos: str | int | None
+    meanings: Any,
+    signals: Any,
+    guesses: Any,
+    splits: Any,
+    roles: Sequence[str] | None,
+    reading: Reading,
 ) -> Language:
-    """Read arrays by the rules for a file's cells, except that letter case is kept."""
-    check_size(len(meanings), 0)
+    """Read arrays by the rules for a file's cells."""
+    check_limit("rows", len(meanings))
     for name, values in {"signals": signals, "guesses": guesses, "splits": splits}.items():
         if values is not None and len(values) != len(meanings):
             raise InputError(
                 f"there are {len(meanings)} meanings and {len(values)} {name}; give one for each"
             )
-    sentences = _rows("meanings", meanings)
+    sentences, signals = _rows("meanings", meanings), _listed(signals)
     widths = {len(sentence) for sentence in sentences}
-    if widths not in ({4}, {5}):
-        raise InputError(
-            f"give one or more meanings, each a row of {', '.join(ROLES)} (or no conj)"
-        )
-    columns = map(list, zip(*sentences, strict=True))
-    signals = _listed(signals)
-
-    def where(row: int) -> str:
-        return f"row {row}"
-
+    if len(widths) != 1 or not (names := layouts(roles).get(widths.pop())):
+        expected = ", ".join(roles or PAPER.names)
+        raise InputError(f"give one or more meanings, each a row of {expected}, or name the roles")
     as_text = all(isinstance(signal, str) for signal in signals)
     return from_tokens(
-        dict(zip(_ROLES_BY_COUNT[widths.pop()], columns, strict=True)),
-        split_signals(signals, None, where) if as_text else _rows("signals", signals),
+        dict(zip(names, map(list, zip(*sentences, strict=True)), strict=True)),
+        split_signals(signals, None, reading.where) if as_text else _rows("signals", signals),
         None if guesses is None else _rows("guesses", guesses),
         None if splits is None else [str(split) for split in splits],
-        eos=eos,
-        keep_case=True,
-        where=where,
+        reading,
     )
-
-
-def unpack_interaction(
-    interaction: Any, words: Sequence[str] | None
-) -> tuple[Language, np.ndarray | None]:
-    """The language in an Interaction, and the receiver's logits (N, 5, atoms) if it has them."""
-    signals = _field(interaction, "message")
-    if signals is not None and signals.ndim == 3:  # Gumbel-softmax: a distribution at each step
-        signals = signals.argmax(axis=2)
-    if signals is None or signals.ndim != 2 or not _are_counts(signals):
-        raise InputError("the Interaction needs a message of symbols, shaped (rows, length)")
-    meanings = _meanings(interaction)
-    if len(meanings) != len(signals):
-        raise InputError(
-            f"the Interaction has {len(meanings)} meanings and {len(signals)} messages"
-        )
-    check_size(*signals.shape)
-    n_rows, n_roles = meanings.shape
-
-    logits = _field(interaction, "receiver_output")
-    fits = logits is not None and logits.shape[:1] == (n_rows,) and logits[0].size % n_roles == 0
-    logits = logits.reshape(n_rows, n_roles, -1) if logits is not None and fits else None
-    if logits is not None and logits.shape[2] <= max(meanings.max(), 1):
-        logits = None
-    n_words = int(meanings.max()) + 1 if logits is None else logits.shape[2]
-    check_variety(n_words, "words")
-    check_variety(len(np.unique(signals)) - 1, "symbols")
-    if words is not None and len(words) < n_words:
-        raise InputError(f"words names {len(words)} word numbers; give all {n_words}")
-    names = [str(number) for number in range(n_words)] if words is None else list(words)
-    guesses = None if logits is None else logits.argmax(axis=2)
-    if n_roles == 4:
-        meanings = np.insert(meanings, CONJ, 0, axis=1)
-        if logits is not None and guesses is not None:
-            guesses = np.insert(guesses, CONJ, 0, axis=1)
-            logits = np.insert(logits.astype(float), CONJ, np.nan, axis=1)
-    signals = cut_at_eos(signals.astype(np.int64))
-    return Language(meanings, signals, names, guesses, has_conj=n_roles == 5), logits
-
-
-def _meanings(interaction: Any) -> np.ndarray:
-    """Word numbers (N, 4 or 5) from the labels, or else from the sender's input."""
-    for name in ("labels", "sender_input"):
-        values = _field(interaction, name)
-        if values is None or values.ndim < 2 or not _are_counts(values):
-            continue
-        values = values.reshape(len(values), -1)
-        if values.shape[1] in _ROLES_BY_COUNT:
-            return values.astype(np.int64)
-        for n_roles in _ROLES_BY_COUNT:
-            if values.shape[1] % n_roles == 0:
-                one_hot = values.reshape(len(values), n_roles, -1)
-                if (one_hot.sum(axis=2) == 1).all():
-                    return one_hot.argmax(axis=2)
-    raise InputError(
-        "the Interaction needs labels or a sender_input with 4 or 5 roles a row, as word numbers "
-        "or one-hot; for another layout, pass the meanings to analyse_arrays"
-    )
-
-
-def _field(interaction: Any, name: str) -> np.ndarray | None:
-    value = getattr(interaction, name, None)
-    if value is None:
-        return None
-    return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
-
-
-def _are_counts(values: np.ndarray) -> bool:
-    numeric = values.size > 0 and values.dtype.kind in "biuf" and np.isfinite(values).all()
-    return bool(numeric and ((values >= 0) & (values == values.astype(np.int64))).all())
 
 
 def _listed(values: Any) -> list[Any]:

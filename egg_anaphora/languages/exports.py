@@ -1,36 +1,26 @@
 """A language in the field's corpus formats, one JSON value a line and one line a row."""
 
 import json
-from collections.abc import Iterable
-from typing import Any
 
-from ..world.roles import EOS, ROLES
 from .corpus import Language
 
 
 def elcc_corpus(language: Language) -> str:
     """ELCC and XferBench: `[3, 14, 15]`."""
-    return _lines(_integer_signals(language))
+    return "".join(json.dumps(signal) + "\n" for signal in _integer_signals(language))
 
 
 def csar_corpus(language: Language) -> str:
     """CSAR: `[[3, 14, 15], ["subj1=ann", "verb1=sings", ...]]`."""
-    roles = [(at, role) for at, role in enumerate(ROLES) if language.has_conj or role != "conj"]
-    return _lines(
-        [signal, [f"{role}={language.words[meaning[at]]}" for at, role in roles]]
-        for signal, meaning in zip(
-            _integer_signals(language), language.meanings.tolist(), strict=True
-        )
+    return "".join(
+        json.dumps([signal, list(map("=".join, language.sentence(row).items()))]) + "\n"
+        for row, signal in enumerate(_integer_signals(language))
     )
 
 
 def _integer_signals(language: Language) -> list[list[int]]:
-    """Signals without EOS. Integer symbols keep their values, and others get their numbers."""
-    signals = language.signals.tolist()
-    if all(text.isdecimal() and len(text) < 19 for text in (language.symbols or [""])[1:]):
-        return [[int(text) for text in language.spell(signal)] for signal in signals]
-    return [signal[: [*signal, EOS].index(EOS)] for signal in signals]
-
-
-def _lines(values: Iterable[Any]) -> str:
-    return "".join(json.dumps(value) + "\n" for value in values)
+    """Signals without EOS. Distinct integers keep their values, and other symbols get numbers."""
+    symbols = (language.symbols or [""])[1:]
+    values = {int(text) for text in symbols if text.isdecimal() and len(text) < 19}
+    numbers = {} if len(values) == len(symbols) else {s: at for at, s in enumerate(symbols, 1)}
+    return [[numbers.get(s) or int(s) for s in language.spell(row)] for row in language.signals]

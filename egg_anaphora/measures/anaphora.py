@@ -5,28 +5,20 @@ docs/anaphora-test.md gives the method and its measured error rates.
 
 import itertools
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from scipy import sparse
 
-from ..world.roles import cut_at_eos
-from .mentions import (
-    MENTIONS,
-    AdditiveFit,
-    Mentions,
-    commonest_ngrams,
-    equal_weights,
-    excess_in_repeats,
-)
-from .numbering import ngram_numbers, places_in, rank_in_group, row_numbers
+from ..world.roles import PAPER, Roles, cut_at_eos
+from .mentions import AdditiveFit, Mentions, commonest_ngrams, equal_weights, excess_in_repeats
+from .ngrams import lengths
+from .numbering import places_in, rank_in_group, row_numbers
 
 LEVEL = 0.05  # for the whole language
-N_TESTS = 4  # two roles, two statistics
 MIN_EFFECT = 0.25  # one form more, or one symbol fewer, in every fourth repeat
 MIN_WORD_MISSING = 0.1
-MIN_REFERENTS = 5  # four have only 24 pairings, too few to reach LEVEL / N_TESTS
+MIN_REFERENTS = 5  # four have only 24 pairings, too few to reach LEVEL after correction
 MIN_PARTNERS = 3
 MIN_REPEATS = 30
 MIN_GAIN = 0.5
@@ -36,29 +28,24 @@ N_HALVINGS = 10
 N_FORMS = (200, 100, 100)  # the commonest unigrams, bigrams and trigrams are candidates
 
 
-class Statistic(NamedTuple):
+class Statistic(TypedDict):
     effect: float
-    p_value: float  # already multiplied by N_TESTS
-
-    @property
-    def holds(self) -> bool:
-        return self.p_value <= LEVEL and self.effect >= MIN_EFFECT
+    p_value: float  # corrected for the number of links and statistics
 
 
-@dataclass(frozen=True)
-class RoleTest:
-    """The outcome for one role. `effect` and `p_value` are those of the deciding statistic."""
+class LinkTest(TypedDict):
+    """The outcome for one link. `effect` and `p_value` are those of the deciding statistic."""
 
     verdict: str
     reason: str
     n_referents: int
     n_repeats: int
-    p_value: float | None = None
-    effect: float | None = None
-    statistic: str | None = None  # "shared_form" or "shortening"
-    shared_form: Statistic | None = None  # extra uses of one form per repeat, on held-out referents
-    shortening: Statistic | None = None  # symbols fewer per repeat
-    word_missing: float | None = None  # the share of one mention's own symbols that is gone
+    p_value: float | None
+    effect: float | None
+    statistic: str | None  # "shared_form" or "shortening"
+    shared_form: Statistic | None  # extra uses of one form per repeat, on held-out referents
+    shortening: Statistic | None  # symbols fewer per repeat
+    word_missing: float | None  # the share of one mention's own symbols that is gone
 
 
 class Displacement(NamedTuple):
@@ -67,15 +54,14 @@ class Displacement(NamedTuple):
 
 
 def anaphora_test(
-    meanings: np.ndarray, signals: np.ndarray, rng: np.random.Generator
-) -> dict[str, RoleTest]:
-    """The test for "subject" and for "verb". Shapes: meanings (N, 5), signals (N, L)."""
-    signals = cut_at_eos(signals)
-    grams = ngram_numbers(signals, len(N_FORMS))
-    counts = [commonest_ngrams(*size)[0] for size in zip(grams, N_FORMS, strict=True)]
+    meanings: np.ndarray, signals: np.ndarray, rng: np.random.Generator, roles: Roles = PAPER
+) -> dict[str, LinkTest]:
+    """The test of each link, such as "subj2=subj1". Shapes: meanings (N, roles), signals (N, L)."""
+    counts = [commonest_ngrams(signals, n, most)[0] for n, most in enumerate(N_FORMS, start=1)]
+    links = list(roles.links.values())
     return {
-        role: _test_role(Mentions.of(meanings, role), signals, counts, role_rng)
-        for role, role_rng in zip(MENTIONS, rng.spawn(len(MENTIONS)), strict=True)
+        link: _test_link(Mentions.of(meanings, roles, link), signals, counts, len(links), link_rng)
+        for link, link_rng in zip(links, rng.spawn(len(links)), strict=True)
     }
 
 
@@ -109,22 +95,25 @@ def displacement(
     return max(estimates, key=lambda estimate: estimate.word_missing or 0, default=unknown)
 
 
-def _test_role(
+def _test_link(
     mentions: Mentions,
     signals: np.ndarray,
     counts: list[sparse.csr_array],
+    n_links: int,
     rng: np.random.Generator,
-) -> RoleTest:
+) -> LinkTest:
     referents = choose_referents(mentions)
     sentences = row_numbers(np.stack([mentions.pairs, *mentions.context], axis=1))
     n_repeats = len(np.unique(sentences[mentions.repeats & np.isin(mentions.first, referents)]))
-    sizes = len(referents), n_repeats
-    if reason := _too_thin(mentions, signals, *sizes):
-        return RoleTest("inconclusive", reason, *sizes)
+    untested: Any = dict.fromkeys(LinkTest.__annotations__) | dict(
+        verdict="inconclusive", n_referents=len(referents), n_repeats=n_repeats
+    )
+    if reason := _too_thin(mentions, signals, len(referents), n_repeats):
+        return untested | {"reason": reason}
 
     # Beside the forms go the length and a perfect marker of repeats. The fit absorbs a part of
     # any effect; what is left of the perfect marker, the gain, says how much.
-    extra = np.stack([np.count_nonzero(signals, axis=1), mentions.repeats], axis=1)
+    extra = np.stack([lengths(signals), mentions.repeats], axis=1)
     values = sparse.hstack([*counts, sparse.csr_array(extra.astype(float))], format="csr")
     pairs = np.where(_matched_rows(mentions, sentences, rng), mentions.pairs, -1)
     fit = AdditiveFit(mentions, values, equal_weights(pairs) * (pairs >= 0))
@@ -135,26 +124,26 @@ def _test_role(
     gain = residuals[pairings[0], -1].mean()
     if gain < MIN_GAIN:
         reason = "its repeats can't be told apart from the rest of the meaning; add other sentences"
-        return RoleTest("inconclusive", reason, *sizes)
+        return untested | {"reason": reason}
 
-    form = _compare(_held_out_excess(residuals[:, :-2] / gain, pairings, rng))
-    shortening = _compare(-residuals[pairings, -2].mean(axis=1) / gain)
+    form = _compare(_held_out_excess(residuals[:, :-2] / gain, pairings, rng), n_links)
+    shortening = _compare(-residuals[pairings, -2].mean(axis=1) / gain, n_links)
     displaced = displacement(mentions, counts[0], referents)
     verdict, reason = _verdict(form, shortening, displaced)
     statistics = {"shared_form": form, "shortening": shortening}
-    strongest = min(statistics, key=lambda k: (statistics[k].p_value, -statistics[k].effect))
+    strongest = min(statistics, key=lambda k: (statistics[k]["p_value"], -statistics[k]["effect"]))
     name = {"overt": "shared_form", "elided": "shortening"}.get(verdict, strongest)
-    effect, p_value = statistics[name]
     missing = None if displaced.word_missing is None else round(displaced.word_missing, 4)
-    return RoleTest(verdict, reason, *sizes, p_value, effect, name, form, shortening, missing)
+    outcome = dict(verdict=verdict, reason=reason, statistic=name, word_missing=missing)
+    return untested | outcome | statistics | statistics[name]
 
 
 def _too_thin(
     mentions: Mentions, signals: np.ndarray, n_referents: int, n_repeats: int
 ) -> str | None:
-    if not signals.any():
+    if not lengths(signals).any():
         return "every signal is empty"
-    if (signals == signals[0]).all():
+    if (cut_at_eos(signals) == cut_at_eos(signals[:1])).all():
         return "every signal is the same"
     if not mentions.repeats.any():
         return "no sentence repeats this role"
@@ -171,16 +160,19 @@ def _too_thin(
 
 
 def _verdict(form: Statistic, shortening: Statistic, displaced: Displacement) -> tuple[str, str]:
-    if not (form.holds or shortening.holds):
-        if min(form.p_value, shortening.p_value) <= LEVEL:
+    has_form, is_shorter = (
+        one["p_value"] <= LEVEL and one["effect"] >= MIN_EFFECT for one in (form, shortening)
+    )
+    if not (has_form or is_shorter):
+        if min(form["p_value"], shortening["p_value"]) <= LEVEL:
             return "none", f"repeats differ from false pairings, but by less than {MIN_EFFECT}"
-        if max(form.effect, shortening.effect) >= MIN_EFFECT:
+        if max(form["effect"], shortening["effect"]) >= MIN_EFFECT:
             return "none", "repeats differ, but false pairings often differ as much"
         return "none", "repeats do not stand out from false pairings"
     if displaced.word_missing is not None and displaced.word_missing < MIN_WORD_MISSING:
         return "none", "repeats stand out, but the word is still said twice"
     # A gap makes neighbours of what stood around it. That is a shared n-gram, but nothing new.
-    if form.holds and (not shortening.holds or displaced.added.max() >= min(form.effect, 1) / 2):
+    if has_form and (not is_shorter or displaced.added.max() >= min(form["effect"], 1) / 2):
         return "overt", "one form stands in for the repeated word, also for held-out words"
     return "elided", "repeats are shorter, and no one form takes the word's place"
 
@@ -234,7 +226,8 @@ def _held_out_excess(
     return np.concatenate(scores)
 
 
-def _compare(scores: np.ndarray) -> Statistic:
+def _compare(scores: np.ndarray, n_links: int) -> Statistic:
     """The true pairing's score, and the share of pairings that score as high, up to rounding."""
     as_high = int((scores >= scores[0] - 1e-4).sum())
-    return Statistic(round(float(scores[0]), 4) + 0.0, min(1.0, N_TESTS * as_high / len(scores)))
+    p_value = min(1.0, 2 * n_links * as_high / len(scores))
+    return {"effect": round(float(scores[0]), 4) + 0.0, "p_value": p_value}

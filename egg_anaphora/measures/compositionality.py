@@ -3,10 +3,10 @@
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
+from scipy.special import entr, xlogy
 
-from ..world.roles import cut_at_eos
-from .mentions import count_matrix
-from .numbering import by_first_use, renumber
+from .ngrams import lengths, ngram_counts, spoken
+from .numbering import by_first_use
 
 EXACT_ROWS = 2_000
 SAMPLED_PAIRS = 1_000_000
@@ -14,48 +14,54 @@ SAMPLED_PAIRS = 1_000_000
 
 def topographic_similarity(
     meanings: np.ndarray, signals: np.ndarray, rng: np.random.Generator
-) -> float | None:
+) -> tuple[float | None, float | None]:
     """Spearman's ρ between the Hamming distance of two meanings and their signals' edit distance.
 
-    Signals are padded with EOS to one length, as EGG has them. Up to EXACT_ROWS rows every pair
-    counts, and above that SAMPLED_PAIRS random pairs. None if either distance never varies.
-    Shapes: meanings (N, roles), signals (N, L).
+    First with signals padded to one length, as EGG has them, and then without the padding. Up to
+    EXACT_ROWS rows every pair counts, and above that SAMPLED_PAIRS random pairs. None if either
+    distance never varies. Shapes: meanings (N, roles), signals (N, L).
     """
+    from scipy.stats import spearmanr  # slow to import, and training has no use for it
+
     n_rows = len(meanings)
     if n_rows <= EXACT_ROWS:
         left, right = np.triu_indices(n_rows, k=1)
     else:
         left = rng.integers(n_rows, size=SAMPLED_PAIRS)
         right = (left + rng.integers(1, n_rows, size=SAMPLED_PAIRS)) % n_rows
-    symbols = renumber(cut_at_eos(signals))
-    texts = np.array(["".join(map(chr, row)) for row in symbols.tolist()], dtype=object)
-    in_signal = cpdist(texts[left], texts[right], scorer=Levenshtein.distance)
-    in_meaning = np.zeros(len(left), dtype=np.int64)
-    for words in meanings.T:
-        in_meaning += words[left] != words[right]
-    if len(left) == 0 or np.ptp(in_signal) == 0 or np.ptp(in_meaning) == 0:
-        return None
-    return float(np.corrcoef(_ranks(in_meaning), _ranks(in_signal))[0, 1])
+    sizes = lengths(signals)
+    letters = "".join(map(chr, (by_first_use(signals[spoken(signals)])[0] + 1).tolist()))
+    texts = [letters[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
+
+    def distances(width: int, pairs: np.ndarray | slice) -> np.ndarray:
+        filled = np.array([text.ljust(width, "\0") for text in texts], dtype=object)
+        return cpdist(filled[left[pairs]], filled[right[pairs]], scorer=Levenshtein.distance)
+
+    # Padding that both signals have changes no distance, so a pair needs only its longer length.
+    powers = np.ceil(np.log2(np.maximum(sizes, 16))).astype(np.int8)
+    powers = np.maximum(powers[left], powers[right])
+    padded = np.zeros(len(left), dtype=np.int16)
+    for power in np.unique(powers).tolist():
+        padded[powers == power] = distances(2**power, powers == power)
+    in_meaning = sum((words[left] != words[right]).astype(np.int16) for words in meanings.T)
+
+    def rho(in_signal: np.ndarray) -> float | None:
+        varies = len(left) and np.ptp(in_signal) and np.ptp(in_meaning)
+        return float(spearmanr(in_meaning, in_signal.astype(np.int16))[0]) if varies else None
+
+    return rho(padded), rho(distances(0, slice(None)))
 
 
 def positional_disentanglement(meanings: np.ndarray, signals: np.ndarray) -> float | None:
     """posdis: the mean information gap of the symbol at each position (Chaabouni et al. 2020)."""
-    symbols = renumber(cut_at_eos(signals))
-    rows, positions = np.nonzero(symbols)
-    return _information_gap(meanings, rows, positions, symbols[rows, positions])
+    rows, places = spoken(signals)
+    return _information_gap(meanings, rows, places, by_first_use(signals[rows, places])[0])
 
 
 def bag_of_symbols_disentanglement(meanings: np.ndarray, signals: np.ndarray) -> float | None:
     """bosdis: the mean information gap of each symbol's count. EOS is not counted."""
-    symbols = renumber(cut_at_eos(signals))
-    counts = count_matrix(symbols, symbols.max(initial=0)).tocoo()
+    counts = ngram_counts(signals, 1)[0].tocoo()
     return _information_gap(meanings, counts.row, counts.col, counts.data.astype(np.int64))
-
-
-def _ranks(distances: np.ndarray) -> np.ndarray:
-    """The ranks of small integers, ties sharing their mean rank."""
-    ties = np.bincount(distances)
-    return (np.cumsum(ties) - (ties - 1) / 2)[distances]
 
 
 def _information_gap(
@@ -65,7 +71,7 @@ def _information_gap(
 
     Features come as their non-zero entries, so the cost does not grow with the alphabet.
     """
-    if len(rows) == 0:
+    if len(rows) == 0 or meanings.shape[1] < 2:
         return None
     n_rows = len(meanings)
     features = features.astype(np.int64)
@@ -76,22 +82,19 @@ def _information_gap(
         """H(x, word) for each feature x, from the counts of non-zero values and of zeros."""
         totals = np.bincount(words)
         cells, counts = np.unique(outcomes * len(totals) + words[rows], return_counts=True)
-        non_zero = np.bincount(feature_of[cells // len(totals)], _xlogx(counts))
+        non_zero = np.bincount(feature_of[cells // len(totals)], xlogy(counts, counts))
         cells, counts = np.unique(features * len(totals) + words[rows], return_counts=True)
         feature, word = np.divmod(cells, len(totals))
-        zero = np.bincount(feature, _xlogx(totals[word] - counts) - _xlogx(totals[word]))
-        return np.log(n_rows) - (non_zero + zero + _xlogx(totals).sum()) / n_rows
+        rest, whole = totals[word] - counts, xlogy(totals, totals)
+        zero = np.bincount(feature, xlogy(rest, rest) - whole[word])
+        return np.log(n_rows) - (non_zero + zero + whole.sum()) / n_rows
 
     entropy = joint_entropy(np.zeros(n_rows, dtype=np.int64))
     information = []
     for column in meanings.T:
         words = by_first_use(column)[0]
-        word_entropy = np.log(n_rows) - _xlogx(np.bincount(words)).sum() / n_rows
+        word_entropy = entr(np.bincount(words) / n_rows).sum()
         information.append(entropy + word_entropy - joint_entropy(words))
     *_, second, best = np.sort(information, axis=0)
     varies = entropy > 1e-9
     return float(((best - second)[varies] / entropy[varies]).mean()) if varies.any() else None
-
-
-def _xlogx(counts: np.ndarray) -> np.ndarray:
-    return counts * np.log(np.maximum(counts, 1))

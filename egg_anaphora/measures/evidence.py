@@ -9,12 +9,13 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein, Prefix
 from scipy import sparse
 
-from ..world.roles import EOS, cut_at_eos
-from .anaphora import N_FORMS, choose_referents, displacement
-from .mentions import MENTIONS, Mentions, commonest_ngrams, excess_in_repeats
-from .numbering import ngram_numbers, rank_in_group, row_numbers
+from ..world.roles import Roles
+from .anaphora import choose_referents, displacement
+from .mentions import Mentions, commonest_ngrams, excess_in_repeats
+from .ngrams import lengths
+from .numbering import rank_in_group, row_numbers
 
-LONGEST_FORM = 4
+N_FORMS = (200, 50, 50, 50)  # the commonest n-grams of each size are candidates
 MIN_EXCESS = 0.1
 N_SHOWN = 3
 
@@ -34,20 +35,13 @@ class MinimalPair(NamedTuple):
     span: tuple[int, int] | None  # the anaphor's place in the repeat's signal; empty for a gap
 
 
-def candidate_anaphors(meanings: np.ndarray, signals: np.ndarray, role: str) -> list[Candidate]:
-    """The n-grams most in excess in the role's repeats, best first."""
-    mentions = Mentions.of(meanings, role)
+def candidate_anaphors(mentions: Mentions, signals: np.ndarray) -> list[Candidate]:
+    """The n-grams most in excess in the link's repeats, best first."""
     referents, repeats = choose_referents(mentions), mentions.repeats
-    signals = cut_at_eos(signals)
-    if len(referents) < 2 or not signals[repeats].any():
+    if len(referents) < 2 or not lengths(signals)[repeats].any():
         return []
-    forms, matrices = [], []
-    for n, numbers in enumerate(ngram_numbers(signals, LONGEST_FORM), start=1):
-        counts, kept = commonest_ngrams(numbers, N_FORMS[0] if n == 1 else 50, among=repeats)
-        matrices.append(counts)
-        for number in kept:
-            row, start = np.unravel_index(np.argmax(numbers == number), numbers.shape)
-            forms.append(signals[row, start : start + n].tolist())
+    found = [commonest_ngrams(signals, n, most, repeats) for n, most in enumerate(N_FORMS, start=1)]
+    matrices, forms = [counts for counts, _ in found], [form for _, some in found for form in some]
     counts = sparse.hstack(matrices, format="csr")
     by_referent = excess_in_repeats(mentions, counts, referents)[0]
     excess = by_referent.mean(axis=0)
@@ -74,30 +68,31 @@ def candidate_anaphors(meanings: np.ndarray, signals: np.ndarray, role: str) -> 
 
 
 def minimal_pairs(
-    meanings: np.ndarray, signals: np.ndarray, role: str, verdict: str, forms: list[list[int]]
+    meanings: np.ndarray, signals: np.ndarray, roles: Roles, link: str, verdict: str, forms: list
 ) -> list[MinimalPair]:
     """Repeats of different words, each beside the most similar signal one word away in meaning.
 
     Under `overt` they are repeats that hold one of `forms`, and under `elided` shorter ones.
     """
-    mentions = Mentions.of(meanings, role)
-    signals = cut_at_eos(signals)
+    mentions, sizes = Mentions.of(meanings, roles, link), lengths(signals)
     others = np.flatnonzero(~mentions.repeats)
-    frames = [row_numbers(np.delete(meanings, column, axis=1)) for column in MENTIONS[role]]
+    frames = [row_numbers(np.delete(meanings, column, axis=1)) for column in roles.columns(link)]
     has_pair = np.any([np.isin(frame, frame[others]) for frame in frames], axis=0)
     repeats = np.flatnonzero(mentions.repeats & has_pair)
     # The words take turns, and sentences in which the other role repeats too come last.
-    turns = rank_in_group(mentions.first[repeats], mentions.context[-1][repeats])
+    turns = rank_in_group(
+        mentions.first[repeats], roles.groups(meanings)["fully_redundant"][repeats]
+    )
 
     def spoken(row: int) -> list[int]:
-        return signals[row, signals[row] != EOS].tolist()
+        return signals[row, : sizes[row]].tolist()
 
     pairs: dict[int, MinimalPair] = {}
     for row in repeats[np.argsort(turns, kind="stable")][:200].tolist():
         if mentions.first[row] in pairs:
             continue
         signal = spoken(row)
-        near = [r for frame in frames[::-1] for r in others[frame[others] == frame[row]][:30]]
+        near = [r for frame in frames for r in others[frame[others] == frame[row]][:30]]
         other = int(min(near, key=lambda r: Levenshtein.distance(signal, spoken(r))))
         span = _mark(signal, spoken(other), verdict, forms)
         if span or not (verdict == "elided" or (verdict == "overt" and forms)):

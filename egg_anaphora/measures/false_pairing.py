@@ -7,8 +7,18 @@ import numpy as np
 from ..world.roles import PAPER, Roles
 from .length import mean
 from .ngrams import ngram_counts
-from .numbering import by_first_use, derangement
+from .numbering import by_first_use
 from .uniqueness import NGRAMS, TOP, draw
+
+
+def derangement(size: int, rng: np.random.Generator) -> np.ndarray:
+    """A uniform random permutation of 0 ... size - 1 that moves every number; size > 1."""
+    if size < 2:
+        raise ValueError("only two or more words can be paired falsely")
+    while True:
+        order = rng.permutation(size)
+        if (order != np.arange(size)).all():
+            return order
 
 
 class Control(NamedTuple):

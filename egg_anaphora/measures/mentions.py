@@ -1,31 +1,29 @@
-"""One role's two mentions, and what a signal should hold if each word simply added its own part."""
+"""One link's two mentions, and what a signal should hold if each word simply added its own part."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from ..world.roles import CONJ, SUBJ1, SUBJ2, VERB1, VERB2
+from ..world.roles import Roles
+from .ngrams import ngram_counts
 from .numbering import by_first_use, places_in
-
-MENTIONS = {"subject": [SUBJ1, SUBJ2], "verb": [VERB1, VERB2]}
 
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    """The rows of a language, seen from one role. Each array has a value for each row."""
+    """The rows of a language, seen from one link. Each array has a value for each row."""
 
-    first: np.ndarray  # the word of the first clause, numbered from 0
-    second: np.ndarray  # the word of the second clause, in the same numbers
-    context: list[np.ndarray]  # the other role's two words, the conjunction, and that role's repeat
+    first: np.ndarray  # the antecedent's word, numbered from 0
+    second: np.ndarray  # the word in the anaphor's role, in the same numbers
+    context: list[np.ndarray]  # the other roles' words, and whether each other link holds
 
     @classmethod
-    def of(cls, meanings: np.ndarray, role: str) -> "Mentions":
-        (other,) = (columns for name, columns in MENTIONS.items() if name != role)
-        first, second = by_first_use(meanings[:, MENTIONS[role]])[0].T
-        context = [by_first_use(meanings[:, column])[0] for column in (*other, CONJ)]
-        other_repeats = meanings[:, other[0]] == meanings[:, other[1]]
-        return cls(first, second, [*context, other_repeats.astype(np.int64)])
+    def of(cls, meanings: np.ndarray, roles: Roles, link: str) -> "Mentions":
+        first, second = by_first_use(meanings[:, roles.columns(link)[::-1]])[0].T
+        others = [by_first_use(words)[0] for words in np.delete(meanings, roles.columns(link), 1).T]
+        held = [roles.holds(other, meanings) for other in roles.links.values() if other != link]
+        return cls(first, second, others + [rows.astype(np.int64) for rows in held])
 
     @property
     def n_words(self) -> int:
@@ -88,14 +86,13 @@ def excess_in_repeats(
 
 
 def commonest_ngrams(
-    numbers: np.ndarray, most: int, among: np.ndarray | slice = slice(None)
-) -> tuple[sparse.csr_array, np.ndarray]:
-    """Each row's counts (N, F) of the n-grams commonest `among` some rows, and their numbers."""
-    uses = np.bincount(numbers[among].ravel(), minlength=numbers.max(initial=0) + 1)
-    kept = np.argsort(-uses[1:], kind="stable")[: min(most, np.count_nonzero(uses[1:]))] + 1
-    column = np.zeros_like(uses)
-    column[kept] = np.arange(1, len(kept) + 1)
-    return count_matrix(column[numbers], len(kept)), kept
+    signals: np.ndarray, n: int, most: int, among: np.ndarray | slice = slice(None)
+) -> tuple[sparse.csr_array, list[list[int]]]:
+    """Each row's counts (N, F) of the n-grams commonest `among` some rows, and those n-grams."""
+    counts, grams = ngram_counts(signals, n)
+    uses = counts[among].sum(axis=0)
+    kept = np.argsort(-uses, kind="stable")[: min(most, np.count_nonzero(uses))]
+    return counts[:, kept], grams[kept].tolist()
 
 
 def count_matrix(numbers: np.ndarray, n_columns: int) -> sparse.csr_array:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+import chardet
 
 from ..config.flags import nearest_flags
 from ..config.settings import GAMES
@@ -95,7 +95,8 @@ def _read_pairs(source: str) -> tuple[tuple[str, Any], ...]:
         raise InputError(f"{source} is over the limit of {MAX_BYTES:,} bytes; is it a grid?")
     example = '{"length_cost": [0, 0.15], "random_seed": [0, 1, 2]}'
     try:
-        pairs = json.loads(str(from_bytes(content).best() or ""), object_pairs_hook=tuple)
+        text = content.decode(chardet.detect(content)["encoding"] or "utf-8")
+        pairs = json.loads(text, object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{source}, line {error.lineno}, column {error.colno}, is not JSON ({error.msg}); "

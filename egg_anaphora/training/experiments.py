@@ -160,7 +160,7 @@ class Communication(Experiment):
             guesses = np.where(language.guesses == language.meanings, as_repeats, 0)
             measures = core_measures(replace(language, meanings=as_repeats, guesses=guesses))
             kept = "anaphora", "signal_length_by_split", "accuracy_by_group"
-            more["false_pairs"] = {key: measures[key] for key in kept}
+            more["false_pairs"] = {key: value for key, value in measures.items() if key in kept}
         return more
 
 

@@ -4,18 +4,16 @@ import math
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import handcrafted
+from samples import discourse, handcrafted
 
 from egg_anaphora.analyse import main
 from egg_anaphora.analysis.measurement import (
     analyse_arrays,
-    analyse_interaction,
     analyse_language,
     core_measures,
 )
@@ -27,6 +25,7 @@ from egg_anaphora.storage.folder import FORMAT_VERSION
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 PRONOUN = handcrafted("pronoun", n=5)
+STORY = discourse()
 LOGITS = 3.0 * np.eye(12)[PRONOUN.meanings]
 
 
@@ -79,10 +78,26 @@ def test_a_run_folder_gives_the_values_of_its_result(run, capsys):
 
 
 def test_an_unfinished_or_damaged_run_is_refused(run, capsys):
-    write_json(run / "result.json", {"predictive_ambiguity": {"all": 1}})
-    assert "result.json is damaged" in refusal(capsys, run)
+    recorded = json.loads((run / "result.json").read_text())
+    for damage in (
+        {"predictive_ambiguity": {"all": 1}},
+        {"predictive_ambiguity": [1]},
+        {"predictive_ambiguity": {"all": {"subj1": "low"}}},
+        {"predictive_ambiguity": {"all": {"subj1": 1}, "non_redundant": {}}},
+        {"epochs_to_perfect": []},
+        {"warnings": 3},
+    ):
+        write_json(run / "result.json", recorded | damage)
+        assert "result.json is damaged" in refusal(capsys, run)
     (run / "result.json").unlink()
     assert "unfinished" in refusal(capsys, run)
+
+
+def test_a_run_can_be_read_in_other_ways(run, capsys):
+    plain = json.loads(printed(capsys, run, "--json"))
+    other = json.loads(printed(capsys, run, "--json", "--eos", 26, "--keep_case", "--context", 1))
+    assert other["signal_length"]["redundant_subject"] < plain["signal_length"]["redundant_subject"]
+    assert other["compositionality"]["topsim"] != plain["compositionality"]["topsim"]
 
 
 def test_the_seed_decides_the_output(table, capsys):
@@ -118,11 +133,17 @@ def test_exports(tmp_path, capsys):
     source.write_text("subj1,verb1,subj2,verb2,signal\nann,hums,bob,hums,ka mi ka\n")
     printed(capsys, source, "--export_elcc", elcc, "--overwrite")
     assert elcc.read_text() == "[1, 2, 1]\n"
+    source.write_text("subj1,verb1,subj2,verb2,signal\nann,hums,bob,hums,01 1 001\n")
+    printed(capsys, source, "--export_elcc", elcc, "--overwrite")
+    assert elcc.read_text() == "[1, 2, 3]\n"
 
 
 def test_bad_flags_and_paths_are_named(table, capsys):
     assert "--random_seed" in refusal(capsys, table, "--random_seed", -1)
     assert "nowhere.csv" in refusal(capsys, table.with_name("nowhere.csv"))
+    assert "names no user" in refusal(capsys, "~nosuchuser/a.csv")
+    assert "names no user" in refusal(capsys, table, "--export_elcc", "~nosuchuser/a")
+    assert "use 0 to 1" in refusal(capsys, table, "--context", 2)
     assert "not a run folder" in refusal(capsys, table.parent)
 
 
@@ -138,7 +159,9 @@ def test_the_command_runs_without_torch(table):
 @pytest.mark.parametrize(("signal", "reason"), [([3, 4], "the same"), ([], "empty")])
 def test_constant_and_empty_signals_give_null_and_a_reason(signal, reason):
     result = analyse_arrays(PRONOUN.meanings, [signal] * 625)
-    assert result["compositionality"] == {"topsim": None, "posdis": None, "bosdis": None}
+    assert result["compositionality"] == dict.fromkeys(
+        ["topsim", "topsim_unpadded", "posdis", "bosdis"]
+    )
     assert result["anaphora"]["verb"]["effect"] is None
     assert reason in result["reasons"]["anaphora.verb"]
     assert {"compositionality.topsim", "signal_uniqueness.trigram"} <= set(result["reasons"])
@@ -188,36 +211,25 @@ def test_bad_arrays_are_refused(meanings, signals, message):
         analyse_arrays(meanings, signals)
 
 
-@pytest.mark.parametrize("source", ["labels", "sender_input", "gumbel"])
-def test_an_interaction(source):
-    logits = LOGITS.reshape(625, 60)
-    message = np.pad(PRONOUN.signals, ((0, 0), (0, 1)))
-    interaction = SimpleNamespace(
-        labels=PRONOUN.meanings if source == "labels" else np.zeros(625),
-        sender_input=None if source == "labels" else logits / 3,
-        message=np.eye(28)[message] if source == "gumbel" else message,
-        receiver_output=logits,
-    )
-    result = analyse_interaction(interaction, words=PRONOUN.words)
-    expected = analyse_language(PRONOUN)
-    assert {key: result[key] for key in expected} == expected
-    assert result["accuracy"] == {"all": 1}
-    assert result["predictive_ambiguity"] == predictive_ambiguity(PRONOUN.meanings, LOGITS)
+def test_a_discourse_has_its_own_links_and_splits(tmp_path, capsys):
+    write_language(tmp_path / "story.csv", STORY)
+    result = json.loads(printed(capsys, tmp_path / "story.csv", "--context", 1, "--json"))
+    verdicts = {link: test["verdict"] for link, test in result["links"].items()}
+    assert verdicts == {"subj2=subj1": "elided", "subj2=obj1": "overt", "verb2=verb1": "none"}
+    assert result["anaphora"]["subject"] == result["links"]["subj2=subj1"]
+    assert result["links"] == core_measures(STORY)["links"]
+    assert result["accuracy"] == {"train": 1, "validation": None, "test": None, "wug": 1}
+    assert result["signal_length"]["redundant_subj2=subj1"] == 2
+    assert "subj2=obj1: overt" in printed(capsys, tmp_path / "story.csv", "--context", 1)
 
 
-def test_an_interaction_without_meanings_is_refused():
-    with pytest.raises(InputError, match="labels or a sender_input"):
-        analyse_interaction(SimpleNamespace(message=PRONOUN.signals))
-
-
-@pytest.mark.egg
-def test_a_real_interaction():
-    import torch
-    from egg.core import Interaction
-
-    interaction = Interaction.empty()
-    interaction.labels = torch.tensor(PRONOUN.meanings[:, [0, 1, 3, 4]])
-    interaction.message = torch.tensor(PRONOUN.signals)
-    interaction.receiver_output = torch.tensor(LOGITS[:, [0, 1, 3, 4]], requires_grad=True)
-    result = analyse_interaction(interaction)
-    assert result["anaphora"]["subject"]["verdict"] == "overt" and result["accuracy"]["all"] == 1
+def test_a_game_without_links(tmp_path, capsys):
+    rows = [f"{a},{b},{a + 1} {b + 5}" for a in range(4) for b in range(4)]
+    (tmp_path / "things.csv").write_text("\n".join(["colour1,shape1,signal", *rows]))
+    result = json.loads(printed(capsys, tmp_path / "things.csv", "--json"))
+    assert result["links"] == result["anaphora"] == {} and result["signal_length"]["all"] == 2
+    assert result["compositionality"] == pytest.approx(dict.fromkeys(result["compositionality"], 1))
+    assert "No role repeats" in printed(capsys, tmp_path / "things.csv")
+    meanings = [[a, b] for a in range(4) for b in range(4)]
+    signals = [[a + 1, b + 5] for a, b in meanings]
+    assert analyse_arrays(meanings, signals, roles=["colour1", "shape1"]) == result

@@ -1,12 +1,21 @@
+import csv
+import datetime
+import io
+import zlib
+from dataclasses import replace
+
 import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import discourse
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.languages import corpus, spreadsheets
+from egg_anaphora.languages import limits
 from egg_anaphora.languages.corpus import Language, read_language, write_language
+from egg_anaphora.measures.numbering import by_first_use
+from egg_anaphora.world.roles import PAPER
 
 HEADER = "subj1,verb1,subj2,verb2,signal\n"
 ROWS = "zoë,sings,josé,naît,3 4 5\nzoë,sings,zoë,naît,12\njosé,naît,zoë,naît,\n"
@@ -64,6 +73,13 @@ SAVED = {
     "commas": with_signals("3,4,5", "12", ""),
     "NumPy": with_signals("[ 3.  4.\n  5.]", "[np.int64(12)]", "array([], dtype=int64)"),
     "tensors": with_signals("tensor([3, 4, 5], device='cuda:0')", "tensor([12, 0])", "tensor([0])"),
+    "exponents": with_signals("3.0e+00 4.0e+00 5.0e+00", "1.200e+01 0.000e+00", "-0.0"),
+    "gradients": with_signals(
+        "tensor([3., 4., 5.], grad_fn=<MulBackward0>)",
+        "[tensor(12., requires_grad=True), tensor(0.)]",
+        "tensor([], size=(0,))",
+    ),
+    "a batch of one": with_signals("tensor([[3, 4, 5]])", "[[12]]", "tf.Tensor([0], shape=(1,))"),
     "R vectors": with_signals("3:5", "c(12L, 0L)", "integer(0)"),
     "EOS and what follows": with_signals("3 4 5 0", "12 0 7 -1", "0 0 0 0"),
     "named padding": with_signals("3 4 5 <eos>", "12 <eos> <pad>", "<EOS>"),
@@ -98,6 +114,11 @@ def test_a_workbook(tmp_path):
         (("a A 0", "['b', 'a']", "b, a"), {}, ["a A 0", "b a", "b a"]),
         (("abc", "b", ""), {"symbol_separator": "none"}, ["a b c", "b", ""]),
         (("1-22-0", "3", ""), {"symbol_separator": "-"}, ["1 22", "3", ""]),
+        (("1 01", "001 1", "0"), {"eos": "none"}, ["1 01", "001 1", "0"]),
+        (("123.0", "45", ""), {"symbol_separator": "none"}, ["1 2 3", "4 5", ""]),
+        (("[1 2]", "[3]", "[]"), {"symbol_separator": "space"}, ["1 2", "3", ""]),
+        (("1-7-2007", "3", ""), {"symbol_separator": "-"}, ["1 7 2007", "3", ""]),
+        (("well ... no", "(a) b", "['(', ']']"), {}, ["well ... no", "(a) b", "( ]"]),
         (("123", "4", ""), {"symbol_separator": "space"}, ["123", "4", ""]),
     ],
 )
@@ -116,7 +137,7 @@ def test_choices_made_in_reading_are_noted(read):
     ("content", "message"),
     [
         ("", "no column called subj1"),
-        (CLEAN.replace("verb2", "other"), "no column called verb2;"),
+        (CLEAN.replace("signal", "other"), "no column called signal;"),
         (CLEAN.replace("signal", "signal,Signal"), "two columns called signal"),
         (HEADER, "no rows"),
         (CLEAN + "\nann,sings\n", "line 6: 2 cells"),
@@ -124,7 +145,8 @@ def test_choices_made_in_reading_are_noted(read):
         (CLEAN + "a,b,NA,d,1\n", "line 5: subj2 is missing"),
         (CLEAN.replace("3 4 5", '"3 4 5'), "line 2: a quote is not closed"),
         (with_signals("1 2", "3 x", "4"), "line 3: the signal holds 'x'"),
-        (with_signals("1 2", "3", "[4 ... 5]"), "line 4: the signal holds '...'"),
+        (with_signals("1 2", "3", "[4 ... 5]"), "line 4: .* was printed with ..."),
+        (with_signals("1 2", "0 00", "4"), "0 and 00"),
         (with_signals("1234", "12", ""), "line 2: .*--symbol_separator"),
         (with_signals("1", "1 " * 1001, ""), "line 3: .*limit of 1,000"),
         ("split," + HEADER + "tset,a,b,c,d,1\n", "line 2: the split is 'tset'"),
@@ -138,19 +160,138 @@ def test_a_bad_file_is_refused_with_its_cause(read, content, message):
         read(content)
 
 
+@pytest.mark.parametrize("limit", limits.LIMITS)
+def test_limits(read, monkeypatch, limit):
+    monkeypatch.setitem(limits.LIMITS, limit, 2)
+    with pytest.raises(InputError, match=f"over the limit of 2 {limit}"):
+        read(CLEAN)
+
+
 @pytest.mark.parametrize(
-    ("module", "limit"),
+    ("signal", "cause"),
     [
-        (corpus, "MAX_ROWS"),
-        (corpus, "MAX_CELLS"),
-        (corpus, "MAX_TOKENS"),
-        (spreadsheets, "MAX_BYTES"),
+        ("[1 ... 7]", "printed with"),
+        ("[1, 2, 3, ...", "printed with"),
+        ("['a', 'b', ..., 'c']", "printed with"),
+        ("2007-01-07 00:00:00", "into dates"),
+        ("1/7/2007", "into dates"),
+        ("07-Jan", "into dates"),
+        ("1.23457E+11", "rounded"),
+        ("[[0, 1], [1, 0]]", "argmax"),
+        ("#NAME?", "missing"),
     ],
 )
-def test_limits(read, monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 2)
-    with pytest.raises(InputError, match="over the limit"):
-        read(CLEAN)
+@pytest.mark.parametrize("separator", [None, "space", "none", "-"])
+def test_no_flag_lets_a_damaged_signal_in(read, signal, cause, separator):
+    with pytest.raises(InputError, match=f"line 3: .*{cause}") as refusal:
+        read(with_signals("1", signal, "3"), eos=0, symbol_separator=separator)
+    assert "--" not in str(refusal.value).partition("line 3")[2]
+
+
+@pytest.mark.parametrize("signal", ["1 nan", "0.5 0.25", "1:7:2", "Vector(1, 2)"])
+@pytest.mark.parametrize("eos", [None, 0, "none"])
+def test_debris_among_numbers_is_no_symbol(read, signal, eos):
+    with pytest.raises(InputError, match="line 3: .*no whole number"):
+        read(with_signals("1 2 3", signal, "3 4"), eos=eos)
+
+
+def test_a_workbook_with_dates_for_signals(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(HEADER.strip().split(","))
+    book.active.append([*"abab", datetime.datetime(2007, 1, 7)])
+    book.save(tmp_path / "dates.xlsx")
+    with pytest.raises(InputError, match="line 2: .*into dates"):
+        read_language(tmp_path / "dates.xlsx", symbol_separator="-")
+
+
+SPELLINGS = [
+    lambda row: " ".join(map(str, row)),
+    lambda row: ",".join(map(str, row)),
+    lambda row: " ".join(f"{symbol:.18e}" for symbol in [*row, 0, 0]),
+    lambda row: " ".join([*map(str, row), "<eos>"]),
+    lambda row: f"c({', '.join(f'{symbol}L' for symbol in row)})",
+    lambda row: f"tensor({[*map(float, row), 0.0]}, device='cuda:0', grad_fn=<MulBackward0>)",
+    lambda row: repr(np.array(row, dtype=np.float32)),
+    lambda row: str(np.array([*row, 0], dtype=float)),
+    lambda row: str(list(np.array(row))),
+    lambda row: str(tuple(row)),
+    str,
+]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]
+LEXICONS = {
+    "■ ♠ → ▲": UNICODE,
+    "猫 犬 走る たろう": [*UNICODE, "cp932"],
+    "Müller läuft Jürgen hört": [*UNICODE, "cp1252", "mac-roman"],
+    "Маша Иван поёт читает": [*UNICODE, "cp1251", "koi8-r"],
+}
+
+
+@pytest.mark.parametrize(("lexicon", "encoding"), [(w, e) for w in LEXICONS for e in LEXICONS[w]])
+def test_random_languages_read_back_in_each_spelling(read, lexicon, encoding):
+    for seed, spelling in enumerate(SPELLINGS):
+        rng = np.random.default_rng([seed, zlib.crc32(encoding.encode())])
+        meanings = rng.choice(lexicon.split(), size=(30, 4)).tolist()
+        top = rng.choice([4, 30, 5000])
+        signals = [rng.integers(1, top, size=size).tolist() for size in rng.integers(25, size=30)]
+        text = io.StringIO()
+        rows = [[*words, spelling(row)] for words, row in zip(meanings, signals, strict=True)]
+        writer = csv.writer(text, delimiter=rng.choice([",", ";", "\t"]))
+        writer.writerows([HEADER.strip().split(","), *rows])
+        language = read(text.getvalue().encode(encoding))
+        words = np.array([list(language.sentence(row).values()) for row in range(30)])
+        assert (by_first_use(words)[0] == by_first_use(np.array(meanings))[0]).all()
+        if encoding in UNICODE or seed == 0:  # a code page is a guess, which long signals can sway
+            assert words.tolist() == meanings
+        assert [row[row > 0].tolist() for row in language.signals] == signals
+
+
+@pytest.mark.parametrize("encoding", UNICODE)
+def test_shapes_are_one_symbol_each_even_late_in_a_file(read, encoding):
+    text = HEADER + f"{'a' * 200},b,c,d,xy\n" * 1200 + "a,b,c,d,■♠→♠\n"
+    language = read(text.encode(encoding), symbol_separator="none")
+    assert language.spell(language.signals[-1]) == list("■♠→♠")
+
+
+def test_one_long_signal_takes_a_byte_a_cell(read):
+    language = read(HEADER + "a,b,c,d,1 127\n" * 200 + "a,b,c,d," + "5 " * 1000)
+    assert language.signals.nbytes == 201 * 1000 and language.signals[0, 1] == 127
+
+
+@pytest.mark.parametrize(
+    ("table", "names", "links"),
+    [
+        ("verb2,subj2,verb1,subj1,Unnamed: 0\na,b,c,d,0", PAPER.names, [*PAPER.links.values()]),
+        (
+            "subj2,subj1,obj1\na,a,b\nb,c,b",
+            ["subj1", "obj1", "subj2"],
+            ["subj2=subj1", "subj2=obj1"],
+        ),
+        ("subj1,verb1,obj1\n0,0,0\n1,1,2", ["subj1", "verb1", "obj1"], ["obj1=subj1"]),
+        ("giver1,taker2\na,a\nb,c", ["giver1", "taker2"], ["taker2=giver1"]),
+        ("obj1,obj2\nNA,NA\n,\na,b", ["obj1", "obj2"], []),
+    ],
+)
+def test_roles_and_links_come_from_the_columns(read, table, names, links):
+    roles = read(table, needs_signals=False).roles
+    assert (roles.names, list(roles.links.values())) == (names, links)
+
+
+def test_a_column_is_not_dropped_in_silence(read):
+    assert "Ignored columns: object." in read("object," + HEADER + "e,a,b,c,d,1").notes[0]
+    assert "obj1" in read("obj1," + HEADER + "e,a,b,c,d,1", roles=PAPER).notes[0]
+
+
+def test_a_discourse_is_written_and_read(tmp_path):
+    story = discourse(60)
+    story = replace(story, words=[f"a {word}" for word in story.words])
+    write_language(tmp_path / "story.csv", story)
+    for options in ({"context": 1}, {"roles": story.roles}):
+        again = read_language(tmp_path / "story.csv", **options)
+        assert (again.roles.told, again.roles.links) == (story.roles.told, story.roles.links)
+        assert sentences(again) == sentences(story) and (again.guesses == again.meanings).all()
+        assert (again.splits == story.splits).all()
+    with pytest.raises(InputError, match="line 2: the guess has 3 words.*--context"):
+        read_language(tmp_path / "story.csv")
 
 
 def test_the_written_file(tmp_path):
@@ -186,7 +327,7 @@ def test_any_rows_are_read_or_refused(tmp_path_factory, text):
 def test_rs_missing_value_is_not_a_signal_of_one_symbol(tmp_path):
     path = tmp_path / "language.csv"
     path.write_text("subj1,verb1,subj2,verb2,signal\na,b,a,c,ka mo\na,b,d,c,NA\n")
-    with pytest.raises(InputError, match="line 3: the signal is missing"):
+    with pytest.raises(InputError, match="line 3: the signal 'NA' marks a missing"):
         read_language(path)
     language = read_language(path, symbol_separator="space")
     assert language.spell(language.signals[1]) == ["NA"]

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from samples import all_meanings, handcrafted
@@ -5,7 +7,9 @@ from samples import all_meanings, handcrafted
 from benchmarks.synthetic import WITH_ANAPHORA, WITHOUT_ANAPHORA, generate
 from egg_anaphora.measures.anaphora import anaphora_test
 from egg_anaphora.measures.evidence import candidate_anaphors, minimal_pairs
+from egg_anaphora.measures.mentions import Mentions
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
+from egg_anaphora.world.roles import PAPER
 
 FOUND = {"overt", "elided"}
 MEANINGS = all_meanings(7)
@@ -13,7 +17,12 @@ SUBJECT_REPEATS = MEANINGS[:, 0] == MEANINGS[:, 3]
 
 
 def run(meanings, signals):
-    return anaphora_test(meanings, signals, np.random.default_rng(0))
+    tests = anaphora_test(meanings, signals, np.random.default_rng(0))
+    return {role: SimpleNamespace(**tests[link]) for role, link in PAPER.links.items()}
+
+
+def candidates(meanings, signals, role):
+    return candidate_anaphors(Mentions.of(meanings, PAPER, PAPER.links[role]), signals)
 
 
 def verdicts(meanings, signals):
@@ -34,7 +43,7 @@ def test_the_handcrafted_languages(name, verdict, effect, anaphors, n_words):
     tests = run(language.meanings, language.signals)
     for (role, test), forms in zip(tests.items(), anaphors, strict=True):
         assert (test.verdict, test.effect) == (verdict, pytest.approx(effect, abs=0.01))
-        found = candidate_anaphors(language.meanings, language.signals, role)
+        found = candidates(language.meanings, language.signals, role)
         assert [one.form for one in found] == forms
         assert all(one[1:] == (1, 0, 1, 1, n_words) for one in found)
 
@@ -51,7 +60,8 @@ def test_a_small_calibration():
     languages = [generate(family, seed) for family in WITH_ANAPHORA for seed in range(200, 203)]
     found = [
         all(
-            (v in FOUND) == (known.truth[role] in FOUND) for role, v in verdicts(*known[:2]).items()
+            (v in FOUND) == (known.truth[PAPER.links[role]] in FOUND)
+            for role, v in verdicts(*known[:2]).items()
         )
         for known in languages
     ]
@@ -61,7 +71,7 @@ def test_a_small_calibration():
 def test_a_marker_beside_the_full_word_is_not_an_anaphor():
     signals = np.column_stack([MEANINGS, 20 * SUBJECT_REPEATS])
     test = run(MEANINGS, signals)["subject"]
-    assert test.shared_form.holds and test.word_missing == 0
+    assert test.shared_form["p_value"] < 0.05 and test.word_missing == 0
     assert test.verdict == "none" and "said twice" in test.reason
 
 
@@ -84,15 +94,15 @@ def test_what_a_gap_brings_together_is_not_an_anaphor():
     signals[SUBJECT_REPEATS, 3] = 0
     signals = close_gaps(signals)
     test = run(MEANINGS, signals)["subject"]
-    assert test.shared_form.holds and test.verdict == "elided"
-    assert candidate_anaphors(MEANINGS, signals, "subject") == []
+    assert test.shared_form["p_value"] < 0.05 and test.verdict == "elided"
+    assert candidates(MEANINGS, signals, "subject") == []
 
 
 def test_an_anaphor_is_named_whole_and_without_its_neighbours():
     signals = np.insert(MEANINGS, 4, 0, axis=1)
     signals[SUBJECT_REPEATS, 3:5] = 15, 9  # the conjunction's symbol, and a verb's
     signals = close_gaps(signals)
-    assert [one.form for one in candidate_anaphors(MEANINGS, signals, "subject")] == [[15, 9]]
+    assert [one.form for one in candidates(MEANINGS, signals, "subject")] == [[15, 9]]
 
 
 def test_one_roles_anaphor_does_not_leak_when_repeats_go_together():
@@ -141,7 +151,9 @@ def test_thin_data_is_inconclusive(meanings, reason):
 @pytest.mark.parametrize(("name", "verdict"), [("pronoun", "overt"), ("pro_drop", "elided")])
 def test_minimal_pairs_differ_in_one_word_and_mark_its_place(name, verdict):
     language = handcrafted(name)
-    pairs = minimal_pairs(language.meanings, language.signals, "verb", verdict, [[27]])
+    pairs = minimal_pairs(
+        language.meanings, language.signals, PAPER, "verb2=verb1", verdict, [[27]]
+    )
     assert len({language.meanings[pair.repeat, 1] for pair in pairs}) == 3
     for repeat, other, span in pairs:
         assert (language.meanings[repeat] != language.meanings[other]).sum() == 1

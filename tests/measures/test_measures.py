@@ -1,8 +1,11 @@
+import itertools
 import math
 
 import numpy as np
 import pytest
+from rapidfuzz.distance import Levenshtein
 from samples import all_meanings
+from scipy.stats import spearmanr
 
 from egg_anaphora.errors import InputError
 from egg_anaphora.measures import compositionality
@@ -12,7 +15,7 @@ from egg_anaphora.measures.length import signal_length
 from egg_anaphora.measures.numbering import by_first_use
 from egg_anaphora.measures.uniqueness import signal_uniqueness
 from egg_anaphora.world.handcrafted import LANGUAGES, Lexicon, alphabet_size, draw_lexicon, speak
-from egg_anaphora.world.roles import GROUPS, group_masks
+from egg_anaphora.world.roles import PAPER
 
 MEANINGS = np.array([[0, 1, 2, 3, 4], [0, 1, 2, 0, 4], [0, 1, 2, 3, 1]])
 
@@ -25,7 +28,7 @@ def rng(seed=0):
 def training_split():
     """As in the paper: 70% of all redundant meanings plus 13,475 others."""
     meanings = rng().permutation(all_meanings(15))
-    plain = group_masks(meanings)["non_redundant"]
+    plain = PAPER.groups(meanings)["non_redundant"]
     return rng().permutation(np.concatenate([meanings[~plain], meanings[plain][:13_475]]))[:14_000]
 
 
@@ -100,7 +103,7 @@ def test_the_control_explains_word_order_but_not_pronouns(training_split):
 
 def test_length_stops_at_eos_and_is_none_for_an_empty_group():
     lengths = signal_length(MEANINGS, np.array([[5, 5, 5], [5, 0, 5], [0, 5, 5]]))
-    assert lengths == dict(zip(GROUPS, [4 / 3, 3, 0.5, 1, 0, None], strict=True))
+    assert lengths == dict(zip(PAPER.groups(MEANINGS), [4 / 3, 3, 0.5, 1, 0, None], strict=True))
 
 
 def test_ambiguity_is_entropy_in_nats():
@@ -132,7 +135,7 @@ def partly_compositional(padded):
 
 def compositionality_of(meanings, signals):
     return (
-        compositionality.topographic_similarity(meanings, signals, rng()),
+        compositionality.topographic_similarity(meanings, signals, rng())[0],
         compositionality.positional_disentanglement(meanings, signals),
         compositionality.bag_of_symbols_disentanglement(meanings, signals),
     )
@@ -166,8 +169,23 @@ def test_compositionality_matches_egg():
 
 def test_sampled_topsim_is_close_to_the_exact_one(monkeypatch):
     monkeypatch.setattr(compositionality, "EXACT_ROWS", 100)
-    sampled = compositionality.topographic_similarity(*partly_compositional(True), rng())
+    sampled = compositionality.topographic_similarity(*partly_compositional(True), rng())[0]
     assert sampled == pytest.approx(RECORDED[True][0], abs=0.003)
+
+
+def test_topsim_with_and_without_padding_by_brute_force():
+    meanings, signals = partly_compositional(padded=True)
+    signals = np.pad(signals, ((0, 0), (0, 40)))
+    signals[5] = 1 + np.arange(45) % 4
+    pairs = list(itertools.combinations(range(len(meanings)), 2))
+    in_meaning = [(meanings[a] != meanings[b]).sum() for a, b in pairs]
+    expected = [
+        spearmanr(in_meaning, [Levenshtein.distance(rows[a], rows[b]) for a, b in pairs])[0]
+        for rows in (signals.tolist(), [row[row > 0].tolist() for row in signals])
+    ]
+    assert expected[0] != pytest.approx(expected[1])
+    found = compositionality.topographic_similarity(meanings, signals, rng())
+    assert found == pytest.approx(expected)
 
 
 def test_arrays_of_the_wrong_shape_are_named():
