@@ -26,7 +26,7 @@ def main(params: list[str]) -> None:
     report = build_report(runs, [r for r in remarks if r.run not in unwanted], options.map)
     title = root.resolve().name + "".join(f", {choice}" for choice in options.where)
     page = write_report(report, as_text(title), out)
-    for (kind, text), names in report.said.items():
+    for (kind, text), names in report.remarks.items():
         line = f"{kind}: {', '.join(names)}: {text}"
         print("".join(c if c.isprintable() else "?" for c in line), file=sys.stderr)
     n_runs = sum(len(condition.runs) for condition in report.conditions)

@@ -66,14 +66,14 @@ def main(params: list[str]) -> None:
         with stoppable(lambda: "stopped; the same command goes on from each run's last epoch"):
             if _takes_slurm(options):
                 say(f"{summary}. Running on Slurm")
-                with board:
+                with board.shown:
                     slurm.run_on_slurm(left, root, options.n_workers, request, board)
             else:
                 local.check_free(left)
                 room = max(1, local.n_cores() // max(job.n_threads for job in left))
                 n_workers = min(options.n_workers or room, len(left))
                 say(f"{summary}. Running here, with {_count(n_workers, 'worker')}")
-                with board:
+                with board.shown:
                     local.run_locally(left, n_workers, board)
         if board.failures:
             raise RunError(_failures(board, len(jobs)))

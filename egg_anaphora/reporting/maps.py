@@ -44,10 +44,6 @@ class Map:
     layers: list[tuple[str, dict[tuple[Setting, Setting], Square]]]  # a title, and its squares
     notes: list[str]  # on the other settings
 
-    @property
-    def name(self) -> str:
-        return f"map-{self.across}-{self.up}"
-
 
 def swept(play: list[Condition]) -> list[str]:
     """The settings that were varied in their own right, those with most values first."""
@@ -103,7 +99,7 @@ def map_table(found: Map) -> Table:
     ]
     counts = ["Conditions", "Runs", "Anaphoric", "Inconclusive"]
     return Table(
-        f"{found.name}_values",
+        f"map-{found.across}-{found.up}_values",
         "The values of the map",
         "Where a place pools several conditions, its intervals are over all their runs.",
         [found.across, found.up, "With", *counts, "Test accuracy", "Shortening"],
@@ -146,7 +142,7 @@ def map_figure(found: Map) -> Picture:
         caption += " A * marks a place that pools several conditions."
     caption = " ".join([caption, *found.notes])
     title = f"Anaphora by {short(found.across)} and {short(found.up)}"
-    return finish(figure, found.name, title, caption)
+    return finish(figure, f"map-{found.across}-{found.up}", title, caption)
 
 
 def _check(play: list[Condition], across: str, up: str) -> None:

@@ -2,10 +2,9 @@
 
 import base64
 import contextlib
-import dataclasses
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import jinja2
@@ -27,22 +26,14 @@ FILES = "report"  # the folder beside it
 MAX_SERIES = len(COLOURS)
 _LIST = ".files"  # what the last report wrote, so that the next can remove what it no longer has
 
-Section = tuple[str, list[Table | Picture]]
+Sections = dict[str, list[Table | Picture]]  # by heading
 
 
 @dataclass(frozen=True)
 class Report:
     conditions: list[Condition]
-    remarks: list[Remark]
-    sections: list[Section]
-
-    @property
-    def said(self) -> dict[tuple[str, str], list[str]]:
-        """Each kind and text of remark once, with the runs that it is about."""
-        said = defaultdict(list)
-        for run, kind, text in dict.fromkeys(self.remarks):
-            said[kind, text].append(run)
-        return said
+    remarks: dict[tuple[str, str], list[str]]  # each kind and text once, with its runs
+    sections: Sections
 
 
 def build_report(
@@ -56,85 +47,63 @@ def build_report(
     remarks += [*twins.values(), *add_figure_4(learn)]
     pairs = dict.fromkeys(map(tuple, axes or maps.default_axes(play)))
     found = [maps.build_map(play, *pair) for pair in pairs]
+    sections: Sections = {}
     with matplotlib.style.context(["default", STYLE]):
-        sections = _sections(learn, play, found, remarks)
-    kept = [
-        (title, [item for item in items if isinstance(item, Picture) or item.rows])
-        for title, items in sections
-    ]
-    remarks.sort(key=lambda remark: (remark.kind == "warning", remark.run))
-    return Report(learn + play, remarks, [section for section in kept if section[1]])
+        for heading, items in _sections(learn, play, found, remarks).items():
+            if kept := [item for item in items if isinstance(item, Picture) or item.rows]:
+                sections[heading] = kept
+    said = defaultdict(list)
+    for run, kind, text in sorted(set(remarks), key=lambda one: (one.kind == "warning", one)):
+        said[kind, text].append(run)
+    return Report(learn + play, said, sections)
 
 
 def _sections(
     learn: list[Condition], play: list[Condition], found: list[maps.Map], remarks: list[Remark]
-) -> list[Section]:
-    both = learn + play
-    if not both:
-        return []
-
+) -> Sections:
     def draw(figure: Callable[[list[Condition]], Picture], of: list[Condition]) -> list[Picture]:
-        if not of:
-            return []
-        picture = figure(_leading(of))
-        if len(of) > MAX_SERIES:
-            more = f" It shows {MAX_SERIES} of {len(of)} conditions; choose others with --where."
-            picture = dataclasses.replace(picture, caption=picture.caption + more)
-        return [picture]
+        more = f" It shows {MAX_SERIES} of {len(of)} conditions; choose others with --where."
+        drawn = [figure(_leading(of))] if of else []
+        return [replace(one, caption=one.caption + more * (len(of) > MAX_SERIES)) for one in drawn]
 
-    ambiguity = "predictive_ambiguity"
-    return [
-        ("Map", [item for one in found for item in (maps.map_figure(one), maps.map_table(one))]),
-        ("Runs", [tables.conditions_table(both)]),
-        ("Anaphora", [tables.anaphora_table(both), tables.verdicts_table(both)]),
-        (
-            "Learnability",
-            [
-                tables.table_1(learn),
-                comparisons.learnability_tests(learn),
-                *draw(curves.learn_curves, learn),
-                *draw(figures.figure_4, learn),
-                comparisons.ambiguity_tests(learn, FIGURE_4, 4),
-                tables.ambiguity_table(learn, FIGURE_4, 4),
-            ],
-        ),
-        (
-            "Success",
-            [
-                tables.accuracy_table(both),
-                tables.accuracy_by_group(play),
-                *draw(lambda shown: curves.play_curves(shown, remarks), play),
-            ],
-        ),
-        (
-            "Uniqueness",
-            [
-                tables.table_2(both),
-                comparisons.uniqueness_tests(play),
-                *draw(figures.uniqueness_figure, both),
-                tables.control_table(both),
-                comparisons.control_tests(both),
-            ],
-        ),
-        (
-            "Length",
-            [
-                tables.table_3(play),
-                comparisons.length_tests(play),
-                tables.length_by_group(play),
-                *draw(figures.groups_figure, play),
-            ],
-        ),
-        (
-            "Ambiguity",
-            [
-                *draw(figures.figure_5, play),
-                comparisons.ambiguity_tests(play, ambiguity, 5),
-                tables.ambiguity_table(play, ambiguity, 5),
-            ],
-        ),
-        ("Examples", [examples_table(_leading(learn) + _leading(play), remarks)]),
-    ]
+    both = learn + play
+    return {
+        "Map": [item for one in found for item in (maps.map_figure(one), maps.map_table(one))],
+        "Runs": [tables.conditions_table(both)],
+        "Anaphora": [tables.anaphora_table(both), tables.verdicts_table(both)],
+        "Learnability": [
+            tables.table_1(learn),
+            comparisons.learnability_tests(learn),
+            *draw(curves.learn_curves, learn),
+            *draw(figures.figure_4, learn),
+            comparisons.ambiguity_tests(learn, FIGURE_4, 4),
+            tables.ambiguity_table(learn, FIGURE_4, 4),
+        ],
+        "Success": [
+            tables.accuracy_table(both),
+            tables.accuracy_by_group(play),
+            *draw(lambda shown: curves.play_curves(shown, remarks), play),
+        ],
+        "Uniqueness": [
+            tables.table_2(both),
+            comparisons.uniqueness_tests(play),
+            *draw(figures.uniqueness_figure, both),
+            tables.control_table(both),
+            comparisons.control_tests(both),
+        ],
+        "Length": [
+            tables.table_3(play),
+            comparisons.length_tests(play),
+            tables.length_by_group(play),
+            *draw(figures.groups_figure, play),
+        ],
+        "Ambiguity": [
+            *draw(figures.figure_5, play),
+            comparisons.ambiguity_tests(play, "predictive_ambiguity", 5),
+            tables.ambiguity_table(play, "predictive_ambiguity", 5),
+        ],
+        "Examples": [examples_table(_leading(learn) + _leading(play), remarks)],
+    }
 
 
 def _leading(conditions: list[Condition]) -> list[Condition]:
@@ -148,7 +117,7 @@ def write_report(report: Report, title: str, folder: Path) -> Path:
     files: dict[str, str | bytes] = {}
     if report.conditions:
         files["seeds.csv"] = seeds_csv(report.conditions)
-    for item in (item for _, items in report.sections for item in items):
+    for item in (item for items in report.sections.values() for item in items):
         if isinstance(item, Table):
             writers = {"csv": to_csv, "tex": to_latex, "md": to_markdown}
             files |= {f"{item.name}.{ending}": write(item) for ending, write in writers.items()}
@@ -182,8 +151,8 @@ def _render(report: Report, title: str) -> str:
     return environment.get_template("page.html.jinja").render(
         title=title,
         report=report,
-        said=report.said,
         runs=runs,
+        n_left_out=sum(len(of) for (kind, _), of in report.remarks.items() if kind != "warning"),
         software=sorted({run.software for run in runs}),
         recipes=sorted({str(condition.settings.get("recipe")) for condition in compared}),
         single=[condition.label for condition in report.conditions if len(condition.runs) == 1],

@@ -1,6 +1,7 @@
 """The paper's Tables 1 to 3, and the tables that it does not have."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from ..config.settings import departures
 from ..measures.uniqueness import NGRAMS, TOP
@@ -48,74 +49,59 @@ def table_1(learn: list[Condition]) -> Table:
         epochs, perfect = interval(epochs_needed(condition)), n_perfect(condition)
         label = condition.label + (" (at least)" if perfect < len(condition.runs) else "")
         rows.append(Row([label, len(condition.runs), perfect, epochs]))
-        if condition.paper_name:
-            mean = paper.TABLE_1[condition.paper_name]
-            rows.append(_published(condition, [mean], before=[paper.N_SEEDS, None]))
-    return Table(
-        "table1",
-        "Table 1: epochs to learn each language",
+        if name := condition.paper_name:
+            rows.append(_published(name, [paper.N_SEEDS, None], [paper.TABLE_1[name]]))
+    caption = (
         "The first epoch, counted from 1, with 100% accuracy on the test split. A run that never "
         "got there counts as one epoch more than it had, which makes its row a lower bound."
-        + _if_published(rows, "The authors count from 0, so their values may be one lower."),
-        ["Language", "Seeds", "Reached 100%", "Epochs"],
-        rows,
-        ".1f",
     )
+    if any(row.published for row in rows):
+        caption += " The authors count from 0, so their values may be one lower."
+    columns = ["Language", "Seeds", "Reached 100%", "Epochs"]
+    return Table("table1", "Table 1: epochs to learn each language", caption, columns, rows, ".1f")
 
 
 def table_2(conditions: list[Condition]) -> Table:
     rows = []
     for condition in conditions:
         rows.append(_row(condition, [f"signal_uniqueness/{ngram}" for ngram in NGRAMS]))
-        if condition.paper_name and condition.settings.get("uniqueness_top", TOP) == TOP:
+        if (name := condition.paper_name) and condition.settings.get("uniqueness_top", TOP) == TOP:
             seeds = paper.N_SEEDS if condition.game == "play" else None
-            rows.append(_published(condition, paper.TABLE_2[condition.paper_name], [seeds]))
-    is_learnt = any(condition.game == "learn" for condition in conditions)
-    handcrafted = (
-        " In the handcrafted languages each seed draws its own lexicon. Pronoun's two anaphors "
-        "occur nowhere else, so its unigram value can't be the paper's 0."
-    )
-    return Table(
-        "table2",
-        "Table 2: signal uniqueness",
-        "Signal uniqueness (Eq. 3) on the training split." + (handcrafted if is_learnt else ""),
-        ["Condition", "Seeds", *map(str.capitalize, NGRAMS)],
-        rows,
-    )
+            rows.append(_published(name, [seeds], paper.TABLE_2[name]))
+    caption = "Signal uniqueness (Eq. 3) on the training split."
+    if any(condition.game == "learn" for condition in conditions):
+        caption += (
+            " In the handcrafted languages each seed draws its own lexicon. Pronoun's two anaphors "
+            "occur nowhere else, so its unigram value can't be the paper's 0."
+        )
+    return Table("table2", "Table 2: signal uniqueness", caption, _columns(NGRAMS), rows)
 
 
 def table_3(play: list[Condition]) -> Table:
     rows = []
     for condition in play:
         rows.append(_row(condition, [f"signal_length/{group}" for group in paper.TABLE_3_GROUPS]))
-        if condition.paper_name:
-            rows.append(_published(condition, paper.TABLE_3[condition.paper_name], [paper.N_SEEDS]))
-    caveat = (
-        "The published values count EOS and cut signals at 9 symbols: both counts have a ceiling "
-        "of 10, but below it the paper's is one higher."
-    )
-    return Table(
-        "table3",
-        "Table 3: signal length",
-        "Mean number of symbols before EOS, on the training split." + _if_published(rows, caveat),
-        ["Condition", "Seeds", *map(display_name, paper.TABLE_3_GROUPS)],
-        rows,
-        ".2f",
-    )
+        if name := condition.paper_name:
+            rows.append(_published(name, [paper.N_SEEDS], paper.TABLE_3[name]))
+    caption = "Mean number of symbols before EOS, on the training split."
+    if any(row.published for row in rows):
+        caption += (
+            " The published values count EOS and cut signals at 9 symbols: both counts have a "
+            "ceiling of 10, but below it the paper's is one higher."
+        )
+    columns = _columns(paper.TABLE_3_GROUPS)
+    return Table("table3", "Table 3: signal length", caption, columns, rows, ".2f")
 
 
 def accuracy_table(conditions: list[Condition]) -> Table:
-    return Table(
-        "accuracy",
-        "Accuracy",
-        "The share of meanings with every role right, after training, with greedy signals.",
-        ["Condition", "Seeds", *map(str.capitalize, SPLITS), "Test, worst seed"],
-        [
-            Row([*_row(c, [f"accuracy/{split}" for split in SPLITS]).cells, _worst(c)])
-            for c in conditions
-        ],
-        ".2%",
-    )
+    rows = []
+    for c in conditions:
+        scores = (value for value in c.values("accuracy/test") if value is not None)
+        worst = number(min(scores, default=None), ".2%")
+        rows.append(Row([*_row(c, [f"accuracy/{split}" for split in SPLITS]).cells, worst]))
+    caption = "The share of meanings with every role right, after training, with greedy signals."
+    columns = _columns([*SPLITS, "test, worst seed"])
+    return Table("accuracy", "Accuracy", caption, columns, rows, ".2%")
 
 
 def accuracy_by_group(play: list[Condition]) -> Table:
@@ -180,7 +166,7 @@ def anaphora_table(conditions: list[Condition]) -> Table:
         "The anaphora test",
         "Anaphoric counts the seeds with a verdict of overt or elided for any link. Shortening "
         "is how many symbols shorter fully redundant test meanings are than non-redundant ones.",
-        ["Condition", "Seeds", "Anaphoric", *map(display_name, links), *specs],
+        _columns(["anaphoric", *links, *specs]),
         rows,
         specs,
     )
@@ -218,8 +204,8 @@ def _readings(conditions: list[Condition]) -> list[tuple[Condition, str, str]]:
     return [(c, *one) for c in conditions for one in readings(c.label, c.is_control_world)]
 
 
-def _if_published(rows: list[Row], text: str) -> str:
-    return f" {text}" if any(row.published for row in rows) else ""
+def _columns(names: Iterable[str]) -> list[str]:
+    return ["Condition", "Seeds", *map(display_name, names)]
 
 
 def _by_group(play: list[Condition], name: str, key: str, caption: str, spec: str) -> Table:
@@ -229,25 +215,18 @@ def _by_group(play: list[Condition], name: str, key: str, caption: str, spec: st
         for condition, label, prefix in _readings(play)
     ]
     title = name.replace("held_", "held-").replace("_", " ").capitalize()
-    return Table(
-        name, title, caption, ["Condition", "Seeds", *map(display_name, groups)], rows, spec
-    )
+    return Table(name, title, caption, _columns(groups), rows, spec)
 
 
 def _row(condition: Condition, keys: list[str], label: str | None = None) -> Row:
     return Row([label or condition.label, len(condition.runs), *map(condition.interval, keys)])
 
 
-def _worst(condition: Condition) -> Number | None:
-    values = [value for value in condition.values("accuracy/test") if value is not None]
-    return number(min(values, default=None), ".2%")
-
-
-def _published(condition: Condition, values: list[paper.Published], before: list[Cell]) -> Row:
+def _published(name: str, before: list[Cell], values: list[paper.Published]) -> Row:
     cells = [
         Number(mean, str(mean))
         if half is None
         else Interval(mean, mean - half, mean + half, paper.N_SEEDS)
         for mean, half in values
     ]
-    return Row([f"Published {condition.paper_name}", *before, *cells], published=True)
+    return Row([f"Published {name}", *before, *cells], published=True)

@@ -1,5 +1,6 @@
 """What a person sees of a sweep: bars on a terminal, and a line for each job that ends."""
 
+import contextlib
 import itertools
 import json
 import re
@@ -26,7 +27,7 @@ def say(line: str) -> None:
 
 
 class Board:
-    """Follows the jobs that are left of `n_runs`. Use it as a context manager."""
+    """Follows the jobs that are left of `n_runs`. The bars are drawn within `with shown`."""
 
     def __init__(self, jobs: list[Job], n_runs: int) -> None:
         self.failures: list[str] = []
@@ -52,15 +53,7 @@ class Board:
         self._whole = self._progress.add_task(
             "all runs", total=n_runs, completed=self._n_ended, note=""
         )
-
-    def __enter__(self) -> "Board":
-        if not self._progress.disable:
-            self._progress.start()
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if not self._progress.disable:
-            self._progress.stop()
+        self.shown = self._progress if console.is_terminal else contextlib.nullcontext()
 
     def running(self, job: Job) -> None:
         if job not in self._bars:

@@ -292,7 +292,8 @@ def test_the_bars_show_each_runs_epoch_and_keep_names_as_text(tmp_path, capsys, 
     monkeypatch.setenv("COLUMNS", "120")
     (play_run(tmp_path, n_epochs=9) / "result.json").unlink()
     (job,) = jobs_of(write_grid(tmp_path, {"n_epochs": 9}), tmp_path)
-    with Board([job], n_runs=5) as board:
+    board = Board([job], n_runs=5)
+    with board.shown:
         board.running(job)
         board.refresh()
     board.ended(job, "exit status 1", Path("[red]log"))
