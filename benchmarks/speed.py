@@ -21,11 +21,12 @@ from typing import Any
 import torch
 
 from egg_anaphora import engine
-from egg_anaphora.config.settings import GAMES, parse
-from egg_anaphora.data import Shuffled
+from egg_anaphora.archs import build_optimizer
+from egg_anaphora.config.settings import parse
+from egg_anaphora.fast_gru.pieces import ShuffledInPieces
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.training.experiments import Communication, Learning
-from egg_anaphora.training.optimisation import build_optimizer
+from egg_anaphora.training.launch import EXPERIMENTS
+from egg_anaphora.training.planning import plan_run
 
 Step = Callable[[], Any]
 HAS_EGG = engine.egg_version() is not None
@@ -45,9 +46,8 @@ def training_step(case: str, tuned: bool) -> Step:
     """Forward, backward and Adam, at a rate so small that both sides keep the same weights."""
     name, flags, _ = CASES[case]
     settings = parse(name, [*flags, "--lr=1e-9", "--no_cuda", *["--plain_step"] * (not tuned)])
-    world = settings.world()
     torch.manual_seed(0)
-    experiment = (Communication if name == "play" else Learning)(settings, world)
+    experiment = EXPERIMENTS[name](plan_run(settings))
     game = experiment.game
     if HAS_EGG and not tuned and name == "play":
         game = engine.core.SenderReceiverRnnReinforce(
@@ -59,13 +59,15 @@ def training_step(case: str, tuned: bool) -> Step:
         )
     optimizer: Any = torch.optim.Adam(game.parameters(), settings.lr)
     if tuned:
-        optimizer = build_optimizer(settings.optimizer, experiment.groups())
+        optimizer = build_optimizer(settings, *experiment.agents)
     size = settings.batch_size
-    data = Shuffled(experiment.examples, world.rows("train"), None, 4 * size, size, 1, seed=0)
+    data = ShuffledInPieces(experiment.world, experiment.batch_of, 4 * size, size, 1, seed=0)
+    data.pieces = experiment.pieces
     batches = itertools.cycle(list(data))
 
     def step() -> None:
-        game(*next(batches))[0].backward()
+        for _ in range(data.pieces):
+            game(*next(batches))[0].backward()
         optimizer.step()
         optimizer.zero_grad()
 
@@ -109,7 +111,7 @@ def own_peak_megabytes() -> float:
 
 def compare(case: str, n_turns: int, n_threads: int) -> float:
     """Print one case, and return the baseline's seconds for a step."""
-    torch.set_num_threads(GAMES[CASES[case][0]].usual_threads or n_threads)
+    torch.set_num_threads(1 if CASES[case][0] == "learn" else n_threads)
     steps = [training_step(case, tuned=False), training_step(case, tuned=True), bare_products(case)]
     first = [seconds(step) for step in steps]
     turns = [[seconds(step, CASES[case][2]) for step in steps] for _ in range(n_turns)]
@@ -152,7 +154,7 @@ def play_with_stopwatch(flags: list[str]) -> None:
     marks, record = [], Recorder.on_validation_end
 
     def end(*args: Any) -> None:
-        record(*args)  # the last callback
+        record(*args)
         marks.append(time.perf_counter())
 
     Recorder.on_validation_begin = lambda *_: marks.append(-time.perf_counter())

@@ -10,10 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import torch
 
-from egg_anaphora.analysis.measurement import core_measures
 from egg_anaphora.config.settings import parse
-from egg_anaphora.training.evaluation import whole_language
-from egg_anaphora.training.experiments import Communication
+from egg_anaphora.training import launch
+from egg_anaphora.training.planning import plan_run
 
 from .speed import own_peak_megabytes
 
@@ -26,10 +25,9 @@ def measure(n_words: int, n_meanings: int) -> str:
     flags = [f"--n_subjects={n_words}", f"--n_verbs={n_words}", f"--n_meanings={n_meanings}"]
     settings = parse("play", [*flags, "--subject_repeat_rate=0.5", "--no_cuda"])
     before, start = own_peak_megabytes(), time.process_time()
-    world = settings.world()
+    plan = plan_run(settings)
     built = time.process_time()
-    experiment = Communication(settings, world)
-    core_measures(whole_language(experiment.game, experiment.examples, world)[0])
+    launch.measure(launch.Communication(plan))
     seconds = f"{built - start:.2f} | {time.process_time() - built:.1f}"
     return f"| {n_words} | {n_meanings:,} | {seconds} | {own_peak_megabytes() - before:.0f} |"
 

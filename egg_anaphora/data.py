@@ -1,55 +1,34 @@
-"""Meanings as EGG's batches: (sender_input, labels), made by indexing, not row by row."""
+"""Meanings as EGG's batches, made by indexing and not row by row."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
-Batch = tuple[Tensor, Tensor]
-EVALUATION_BATCH = 1000
+from .world import World
 
-
-def one_hot(meanings: Tensor, n_words: int) -> Tensor:
-    """Word numbers (B, 5) as the sender's input (B, 5 × n_words)."""
-    zeros = torch.zeros(*meanings.shape, n_words, device=meanings.device)
-    return zeros.scatter_(2, meanings.unsqueeze(2), 1.0).flatten(1)
+Batch = tuple[Any, ...]  # sender_input, labels, receiver_input
 
 
-@dataclass(frozen=True)
-class Examples:
-    """Meanings (N, 5), and the input of the game for any rows of them."""
-
-    meanings: Tensor
-    input_of: Callable[[Tensor], Tensor]
-
-    def batch(self, rows: Tensor) -> Batch:
-        return self.input_of(rows), self.meanings[rows]
-
-
-@dataclass(frozen=True)
-class InOrder:
-    """Each of `rows` once."""
-
-    examples: Examples
-    rows: np.ndarray
-
-    def __iter__(self) -> Iterator[Batch]:
-        return map(self.examples.batch, torch.as_tensor(self.rows).split(EVALUATION_BATCH))
+def encode(meanings: np.ndarray, world: World) -> Batch:
+    """One-hot codes (B, roles × words); the words to tell; those already known."""
+    words, known = torch.from_numpy(meanings), world.roles.n_known
+    codes = torch.zeros(*words.shape, len(world.words)).scatter_(2, words[..., None], 1)
+    return codes.flatten(1), words[:, known:], words[:, :known] if known else None
 
 
 @dataclass
 class Shuffled:
-    """An epoch's stretch of one endless stream of `rows`, which the seed alone determines.
+    """An epoch's stretch of an endless stream, which the seed alone determines.
 
-    The stream is one shuffled pass after another or, given `frequencies`, independent draws.
-    Each meaning comes `repeats` times in a row, and equal meanings in a batch stand together.
+    The stream is shuffled passes over the training split or, if the world has
+    frequencies, independent draws. Each meaning comes `repeats` times in a row.
     """
 
-    examples: Examples
-    rows: np.ndarray
-    frequencies: np.ndarray | None
+    world: World
+    batch_of: Callable[[np.ndarray], Batch]  # given the numbers of some rows
     rounds: int
     batch_size: int
     repeats: int
@@ -57,19 +36,22 @@ class Shuffled:
     epoch: int = 1
 
     def _pass(self, number: int) -> np.ndarray:
-        rng = np.random.default_rng([self.seed, number])
-        if self.frequencies is None:
-            return rng.permutation(self.rows)
-        return rng.choice(self.rows, len(self.rows), p=self.frequencies)
+        rng, rows = np.random.default_rng([self.seed, number]), self.world.rows("train")
+        if self.world.frequencies is None:
+            return rng.permutation(rows)
+        return rng.choice(rows, len(rows), p=self.world.frequencies)
+
+    def __len__(self) -> int:
+        return -(-self.rounds // self.batch_size)
 
     def __iter__(self) -> Iterator[Batch]:
         total, size = -(-self.rounds // self.repeats), self.batch_size // self.repeats
-        number, used = divmod((self.epoch - 1) * total, len(self.rows))
+        number, used = divmod((self.epoch - 1) * total, len(self.world.rows("train")))
         waiting = self._pass(number)[used:]
         for done in range(0, total, size):
             count = min(size, total - done)
             while len(waiting) < count:
                 number += 1
                 waiting = np.concatenate([waiting, self._pass(number)])
-            rows, waiting = np.sort(waiting[:count]).repeat(self.repeats), waiting[count:]
-            yield self.examples.batch(torch.from_numpy(rows))
+            rows, waiting = np.sort(waiting[:count]), waiting[count:]
+            yield self.batch_of(rows.repeat(self.repeats))

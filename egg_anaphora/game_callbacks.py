@@ -1,78 +1,115 @@
-"""The paper's three measures as EGG callbacks, taken at each validation, by meaning group.
-
-They read `labels` (B, 5) of word numbers, `message` (B, T) and `receiver_output` (B, 5 × words).
-"""
+"""EGG callbacks: the paper's three measures at each validation, and the schedule."""
 
 import json
-from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import torch
 
 from .engine import core
 from .measures.ambiguity import predictive_ambiguity
 from .measures.length import signal_length
-from .measures.uniqueness import signal_uniqueness
+from .measures.uniqueness import TOP, signal_uniqueness
+from .world.roles import EOS, PAPER, Roles
 
 Scalars = dict[str, float | None]
 
 
 def flatten(name: str, value: Any) -> Scalars:
     """Nested dicts as one, with keys such as predictive_ambiguity/all/subj1."""
-    if not isinstance(value, Mapping):
+    if not isinstance(value, dict):
         return {name: value}
-    return {k: v for key in value for k, v in flatten(f"{name}/{key}", value[key]).items()}
+    parts = (flatten(f"{name}/{key}", value[key]) for key in value)
+    return {key: number for part in parts for key, number in part.items()}
 
 
-class _Measure(core.Callback):
-    """Prints a JSON line, as EGG's own measures do, or else hands the numbers to `log`."""
+class Measure(core.Callback):
+    """Prints a JSON line, as EGG's measures do, or else hands the numbers to `log`."""
 
-    name: str
+    def __init__(self, log: Any = None, roles: Roles = PAPER) -> None:
+        self.log, self.roles = log, roles
 
-    def __init__(self, log: Callable[[Scalars], None] | None = None) -> None:
-        self.log = log
-
-    def measure(self, logs: Any) -> Mapping[str, Any]:
-        raise NotImplementedError
+    def scalars(self, logs: Any) -> Scalars:
+        meanings, signals, output = logs.labels, logs.message, logs.receiver_output
+        if self.roles.n_known:
+            meanings = torch.cat([logs.receiver_input, meanings], dim=1)
+        if signals.ndim == 3:  # Gumbel-Softmax, which may log a guess after each step
+            signals = signals.argmax(dim=2)
+            if output is not None and output.shape[:-1][:2] == signals.shape:
+                ends = (signals[:, :-1] != EOS).cumprod(dim=1).sum(dim=1)
+                output = output[torch.arange(len(ends)), ends]
+        return self.measure(meanings.numpy(), signals.numpy(), output)
 
     def on_validation_end(self, loss: float, logs: Any, epoch: int) -> None:
-        scalars = flatten(self.name, self.measure(logs))
+        scalars = self.scalars(logs)
         if self.log:
             self.log(scalars)
         else:
             print(json.dumps({**scalars, "mode": "test", "epoch": epoch}), flush=True)
 
 
-class SignalLength(_Measure):
+class SignalLength(Measure):
     """Logs the mean number of symbols before EOS."""
 
-    name = "signal_length"
-
-    def measure(self, logs: Any) -> Mapping[str, Any]:
-        return signal_length(logs.labels.numpy(), logs.message.numpy())
+    def measure(self, meanings: Any, signals: Any, output: Any) -> Scalars:
+        return flatten("signal_length", signal_length(meanings, signals, self.roles))
 
 
-class SignalUniqueness(_Measure):
+class SignalUniqueness(Measure):
     """Logs Eq. 3 on the `top` most frequent n-grams, or on all if that is None."""
 
-    name = "signal_uniqueness"
-
     def __init__(
-        self, log: Callable[[Scalars], None] | None = None, top: int | None = 100, seed: int = 0
+        self,
+        log: Any = None,
+        top: int | None = TOP,
+        seed: int = 0,
+        roles: Roles = PAPER,
     ) -> None:
-        super().__init__(log)
+        super().__init__(log, roles)
         self.top, self.seed = top, seed
 
-    def measure(self, logs: Any) -> Mapping[str, Any]:
+    def measure(self, meanings: Any, signals: Any, output: Any) -> Scalars:
         rng = np.random.default_rng(self.seed)
-        return signal_uniqueness(logs.labels.numpy(), logs.message.numpy(), rng, top=self.top)
+        values = signal_uniqueness(meanings, signals, rng, self.top, roles=self.roles)
+        return flatten("signal_uniqueness", values)
 
 
-class PredictiveAmbiguity(_Measure):
+class PredictiveAmbiguity(Measure):
     """Logs Eq. 1, in nats, for each role."""
 
-    name = "predictive_ambiguity"
+    def measure(self, meanings: Any, signals: Any, output: Any) -> Scalars:
+        logits = output.reshape(len(meanings), len(self.roles.told), -1).numpy()
+        values = predictive_ambiguity(meanings, logits, self.roles)
+        return flatten("predictive_ambiguity", values)
 
-    def measure(self, logs: Any) -> Mapping[str, Any]:
-        logits = logs.receiver_output.reshape(*logs.labels.shape, -1)
-        return predictive_ambiguity(logs.labels.numpy(), logits.numpy())
+
+class Schedule(core.Callback):
+    """Sets the rates, the entropy bonus and the random numbers from the step alone."""
+
+    def __init__(self, opts: Any, optimizer: Any, pieces: int = 1) -> None:
+        self.opts, self.pieces = opts, pieces  # of a batch, as the trainer gets it
+        self.rates = [(group, group["lr"]) for group in optimizer.param_groups]
+
+    def on_epoch_begin(self, epoch: int) -> None:
+        self.trainer.train_data.epoch = epoch
+        seeds = np.random.SeedSequence([self.opts.random_seed, epoch])
+        torch.manual_seed(int(seeds.generate_state(1)[0]))  # a CPU reads only 32 bits
+        self.on_batch_end(None, None, -1)
+
+    def on_batch_end(
+        self,
+        logs: Any,
+        loss: Any,
+        batch_id: int,
+        is_training: bool = True,
+    ) -> None:
+        if is_training:
+            opts, data = self.opts, self.trainer.train_data
+            step = (data.epoch - 1) * len(data) + (batch_id + 1) // self.pieces
+            done = step / (len(data) * opts.n_epochs)
+            factor = min(1, (1 - done) / opts.lr_decay) if opts.lr_decay else 1
+            for group, rate in self.rates:
+                group["lr"] = rate * factor
+            if hasattr(self.trainer.game, "sender_entropy_coeff"):
+                growth, game = 1 + (opts.entropy_growth - 1) * done, self.trainer.game
+                game.sender_entropy_coeff = opts.sender_entropy_coeff * growth

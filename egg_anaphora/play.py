@@ -2,19 +2,19 @@
 
 import sys
 
-from .config.settings import parse
+from . import engine
+from .config.settings import PlaySettings
 from .errors import command
+from .training.planning import plan_run
 
 
 @command
 def main(params: list[str]) -> None:
-    settings = parse("play", params, "python -m egg_anaphora.play")
-    world = settings.world()
-    # PyTorch takes seconds to import, so bad flags are refused first.
-    from .training.experiments import Communication
-    from .training.launch import launch
+    plan = plan_run(PlaySettings.parse(params))
+    with engine.using(plan.settings.engine) as engine_name:
+        from .training.launch import launch  # PyTorch is slow to import, so bad flags come first
 
-    launch(settings, world, Communication)
+        launch(plan, engine_name)
 
 
 if __name__ == "__main__":

@@ -1,64 +1,44 @@
 """python -m egg_anaphora.to_zoo EGG_CHECKOUT: write the game into egg/zoo/anaphora/."""
 
-import ast
 import itertools
+import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import jinja2
 
-from .config.flags import Parser
+from .config.flags import Parser, flags_of
+from .config.settings import PlaySettings
 from .errors import InputError, command
-from .files import write_atomically
-from .sweeping.grids import shipped_grids
+from .files import user_path, write_atomically
 from .version import __version__
 
 PACKAGE = Path(__file__).parent
-COMMANDS = {"train.py": "play.py", "learn.py": "learn.py"}  # upstream's name: ours
-EGG_BRINGS = {"numpy", "rich", "scipy", "torch"}
+GAME = ["archs", "data", "games", "losses", "game_callbacks", "length_penalty"]
+GAME += [f"world/{name}" for name in ("__init__", "roles", "paper")]
+GAME += [f"measures/{name}" for name in ("__init__", "ambiguity", "length", "ngrams", "uniqueness")]
+NOTICE = "# Copyright (c) 2026 The egg_anaphora authors; see LICENSE in egg/zoo/anaphora.\n"
 
 
-def imports_of(path: Path) -> Iterator[Path | str]:
-    """What a module imports, anywhere in it: files of this package, and names of others."""
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield str(node.module).split(".")[0]
-        elif isinstance(node, ast.ImportFrom):
-            base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
-            for stem in (base, *(base / alias.name for alias in node.names)):
-                files = stem / "__init__.py", stem.parent / f"{stem.name}.py"
-                yield from (f for f in files if f.is_file() and f != PACKAGE / "__init__.py")
+def _for_egg(source: str) -> str:
+    """A module on EGG itself, with the imports in isort's order, and without our error class."""
+    source = re.sub(r"from \.+errors import InputError\n(\n(?!\n))?", "", source)
+    source = source.replace("InputError", "ValueError")
+    if (engine := "from .engine import core\n") in source:
+        source = source.replace("from .", "from egg import core\n\nfrom .", 1).replace(engine, "")
+    return source.replace("\n\n\n\n", "\n\n\n")
 
 
 def _game_files() -> dict[str, str]:
-    """The text of each file, by path: all that the commands import, less the engines."""
-    files, libraries = {}, set()
-    waiting = [(name, PACKAGE / source) for name, source in COMMANDS.items()]
-    while waiting:
-        name, path = waiting.pop()
-        if name in files or name.startswith("engine/"):
-            continue
-        text = path.read_text(encoding="utf-8")
-        for theirs, ours in COMMANDS.items():
-            text = text.replace(f"egg_anaphora.{ours[:-3]}", f"egg.zoo.anaphora.{theirs[:-3]}")
-        files[name] = text
-        for found in imports_of(path):
-            if isinstance(found, Path):
-                waiting.append((found.relative_to(PACKAGE).as_posix(), found))
-            else:
-                libraries.add(found)
-
-    needed = sorted(libraries - EGG_BRINGS - sys.stdlib_module_names)
-    files["requirements.txt"] = "".join(f"{name.replace('_', '-')}\n" for name in needed)
-    files.setdefault("measures/__init__.py", (PACKAGE / "measures/__init__.py").read_text())
+    """The text of each file, by path. The recipes' values and the help come from the settings."""
+    names = [f"{module}.py" for module in GAME]
+    files = {name: _for_egg((PACKAGE / name).read_text(encoding="utf-8")) for name in names}
+    fast, paper = (PlaySettings(recipe=name, length_cost=0.15) for name in ("fast", "paper"))
+    values = dict(fast=vars(fast), paper=vars(paper), flags=flags_of(fast), version=__version__)
     for template in (PACKAGE / "zoo_templates").glob("*.jinja"):
-        page = jinja2.Template(template.read_text(encoding="utf-8"), keep_trailing_newline=True)
-        files[template.stem] = page.render(version=__version__)
-    for name, grid in shipped_grids().items():
-        files[f"sweeps/{name}.json"] = grid.read_text(encoding="utf-8")
+        text = template.read_text(encoding="utf-8")
+        page = jinja2.Template(text, keep_trailing_newline=True, trim_blocks=True)
+        files[template.stem] = page.render(values)
     return files
 
 
@@ -73,7 +53,7 @@ def _licence_header(checkout: Path) -> str:
     header = "\n".join(itertools.takewhile(lambda line: line[:1] in "#", lines)).strip()
     if not header:
         raise InputError(f"{source} has no licence header to copy; restore that file")
-    return header + "\n\n"
+    return f"{header}\n{NOTICE}"
 
 
 @command
@@ -85,7 +65,7 @@ def main(params: list[str]) -> None:
     parser.add_argument("checkout", type=Path, help="the folder that holds egg/core and egg/zoo")
     parser.add_argument("--overwrite", action="store_true", help="replace files that differ")
     options = parser.parse_args(params)
-    checkout = options.checkout.expanduser()
+    checkout = user_path(options.checkout)
     header, target = _licence_header(checkout), checkout / "egg" / "zoo" / "anaphora"
 
     files = {

@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 
-from egg_anaphora.config.settings import GAMES, resolve
+from egg_anaphora.config.settings import GAMES
 from egg_anaphora.world.roles import PAPER, SPLITS
 
 LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split
@@ -19,6 +19,9 @@ John,sits,and,Mary,sits,3 2 1,John sits and Mary sits,test
 
 def groups(roles):
     return roles.groups(np.empty((0, len(roles.names))))
+
+
+FILLER = LANGUAGE.splitlines(keepends=True)[1]
 
 
 def ambiguity(usual, repeated, roles=PAPER):
@@ -51,13 +54,13 @@ def measures(
 
 
 def write_run(root, game, result, **flags):
-    settings = resolve(GAMES[game], flags)
+    settings = GAMES[game](**flags)
     folder = root / settings.name()
     folder.mkdir(parents=True)
     config = {"format_version": 1, "game": game, **dataclasses.asdict(settings)}
     (folder / "config.json").write_text(json.dumps(config | {"versions": {"egg": None}}))
     (folder / "result.json").write_text(json.dumps(result))
-    (folder / "language.csv").write_text(LANGUAGE)
+    (folder / "language.csv").write_text(LANGUAGE + FILLER * (settings.n_meanings - 5))
     with (folder / "metrics.jsonl").open("w") as log:
         for epoch in (1, 2, 3):
             line = {"epoch": epoch, "acc": result["accuracy"]["test"] * epoch / 3, "length": 7}

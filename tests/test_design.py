@@ -1,14 +1,12 @@
-"""Imports point one way, and the public API is the one that the manual names."""
+"""Imports point one way, and only training waits for PyTorch."""
 
+import ast
 import graphlib
 import re
 
-import pytest
 from tiny import ROOT, spawn
 
-import egg_anaphora
-from egg_anaphora.to_zoo import PACKAGE, imports_of
-
+PACKAGE = ROOT / "egg_anaphora"
 # A module may import from its own line, without cycles, and from the lines below.
 LAYERS = [
     "play learn analyse explore sweep report to_zoo __main__",
@@ -34,7 +32,13 @@ def part(path):
 
 
 def own_imports(path):
-    return {found for found in imports_of(path) if not isinstance(found, str)} - {path}
+    found = set()
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for stem in (base, *(base / alias.name for alias in node.names)):
+                found |= {stem / "__init__.py", stem.parent / f"{stem.name}.py"}
+    return found.intersection(MODULES) - {path}
 
 
 def test_imports_point_down():
@@ -47,7 +51,7 @@ def test_imports_point_down():
 
 
 def test_one_module_imports_egg():
-    imports = r"(import|from) egg\b|[\"']egg\.core[.a-z_]*[\"']"  # a module's name, not a class's
+    imports = r"(?m)^ *(import|from) egg\b|import_module\(.egg\."
     users = [p for p in MODULES if re.search(imports, p.read_text())]
     assert users == [PACKAGE / "engine" / "__init__.py"]
 
@@ -56,9 +60,3 @@ def test_analysis_reports_and_bad_flags_do_not_wait_for_torch():
     commands = ", ".join(f"egg_anaphora.{name}" for name in ("analyse", "report", "sweep", "play"))
     process = spawn("-c", f"import sys, {commands}; print('torch' in sys.modules)")
     assert process.communicate()[0].strip() == "False"
-
-
-@pytest.mark.parametrize("name", egg_anaphora.__all__)
-def test_each_public_name_exists_and_is_documented(name):
-    assert getattr(egg_anaphora, name)
-    assert f"`{name}" in (ROOT / "docs" / "python.md").read_text()

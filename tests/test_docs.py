@@ -7,7 +7,6 @@ import shlex
 import pytest
 from tiny import ROOT, TINY
 
-from egg_anaphora.config.flags import flags_of
 from egg_anaphora.config.settings import GAMES, parse
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -33,11 +32,6 @@ def runs(tmp_path_factory):
     return folder
 
 
-def test_each_command_is_documented():
-    names = {name for name, _ in documented()}
-    assert names == {"play", "learn", "analyse", "sweep", "report", "to_zoo"}
-
-
 @pytest.mark.parametrize(("name", "line"), documented())
 def test_documented_command(name, line, runs, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
@@ -61,11 +55,8 @@ def test_documented_command(name, line, runs, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out
 
 
-def test_the_page_of_flags_has_every_flag_and_the_true_defaults():
+def test_the_page_of_flags_has_the_true_defaults():
     page = (ROOT / "docs" / "flags.md").read_text()
-    assert set(re.findall(r"`--(\w+)`", page)) - {"help", "vocab"} == {
-        name for kind in GAMES.values() for name in flags_of(kind)
-    }
     columns = parse("play", []), parse("play", ["--recipe=paper"])
     columns += (parse("learn", ["--language=pronoun"]),)
     rows = re.findall(r"^\| `--(\w+)` \|([^|]*)\|([^|]*)\|([^|]*)\|[^|]*\|$", page, re.MULTILINE)

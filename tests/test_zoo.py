@@ -1,12 +1,16 @@
 """The game as a guest of EGG: in its zoo, under its launcher, and inside someone else's game."""
 
+import contextlib
+import importlib
+import importlib.util
+import io
 import json
+import re
 import runpy
-import shutil
 import sys
-from pathlib import Path
 
 import pytest
+import torch
 from tiny import ROOT, TINY, contents, events, fails, logged, outcome, run, spawn
 
 from egg_anaphora import to_zoo
@@ -24,17 +28,19 @@ def checkout(tmp_path):
     return tmp_path
 
 
-def test_the_export_is_whole_headed_and_without_what_upstream_cannot_use(checkout):
+def test_the_export_is_small_headed_and_in_eggs_style(checkout):
     to_zoo.main([str(checkout)])
     game = checkout / "egg" / "zoo" / "anaphora"
-    names = {path.name for path in game.rglob("*")}
-    assert {"train.py", "archs.py", "README.md", "efficiency.json", "test_smoke.py"} <= names
-    assert not names & {"builtin.py", "play.py", "sweeping", "reporting", "synthetic.py"}
-    for path in game.rglob("*.py"):
-        text = path.read_text()
-        assert text.startswith(HEADER) and "a later comment" not in text
-        assert "egg_anaphora" not in set(to_zoo.imports_of(path))
-    assert "filelock\n" in (game / "requirements.txt").read_text()
+    texts = [path.read_text() for path in game.rglob("*.py")]
+    assert all(text.startswith(HEADER + "# Copyright (c) 2026 The egg_anaphora") for text in texts)
+    assert "a later comment" not in "".join(texts)
+    assert (game / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+    assert sum(text.count("\n") + 1 for text in texts) <= 1000  # EGG's header is a line longer
+    imported = set(re.findall(r"^\s*(?:from|import) (\w+)", "".join(texts), re.MULTILINE))
+    assert imported - sys.stdlib_module_names <= {"egg", "torch", "numpy", "scipy"}
+    if importlib.util.find_spec("ruff"):  # whose defaults are black's, as in EGG
+        process = spawn("-m", "ruff", "format", "--isolated", "--no-cache", "--diff", game)
+        assert process.communicate()[0] == "" and process.returncode == 0
 
 
 def test_the_export_overwrites_nothing_unasked(checkout, capsys):
@@ -54,24 +60,46 @@ def test_a_folder_that_is_not_egg_is_refused(tmp_path, capsys):
     assert not contents(tmp_path)
 
 
-@pytest.mark.egg
-def test_in_a_copy_of_egg_the_game_speaks_the_same_language(tmp_path):
-    import egg
+@pytest.fixture
+def zoo_train(checkout, monkeypatch):
+    """The exported train.py, imported as part of the installed EGG."""
+    import egg.zoo
 
-    copy = tmp_path / "EGG"
-    ignore = shutil.ignore_patterns("zoo", "__pycache__")
-    shutil.copytree(Path(egg.__file__).parent, copy / "egg", ignore=ignore)
-    (copy / "egg" / "zoo").mkdir()
-    to_zoo.main([str(copy)])
-    flags = [*TINY, "--length_cost=0.15", f"--run_dir={tmp_path / 'theirs'}"]
-    both = (
-        "import sys, pytest; from egg.zoo.anaphora import train; train.main(sys.argv[1:]); "
-        "assert 'egg_anaphora' not in sys.modules; sys.exit(pytest.main(['egg/zoo/anaphora']))"
-    )
-    process = spawn("-c", both, *flags, cwd=copy)
-    ours = run(tmp_path / "ours", "--length_cost=0.15")
-    assert "2 passed" in process.communicate()[0] and process.returncode == 0
-    assert outcome(tmp_path / "theirs") == outcome(ours)
+    to_zoo.main([str(checkout)])
+    monkeypatch.setattr(egg.zoo, "__path__", [str(checkout / "egg" / "zoo")])
+    yield importlib.import_module("egg.zoo.anaphora.train")
+    for name in [name for name in sys.modules if name.startswith("egg.zoo.anaphora")]:
+        del sys.modules[name]
+
+
+@pytest.mark.egg
+def test_the_zoos_smoke_test(zoo_train, capsys):
+    importlib.import_module("egg.zoo.anaphora.test_smoke").test_a_small_world_is_learned(capsys)
+
+
+@pytest.mark.egg
+@pytest.mark.parametrize("recipe", ["fast", "paper"])
+def test_the_zoos_game_has_our_plain_paths_losses_and_gradients(
+    zoo_train, tmp_path, monkeypatch, recipe
+):
+    steps, step = [], torch.optim.AdamW.step
+
+    def spy(optimizer):
+        groups = optimizer.param_groups
+        steps.append([weight.grad.clone() for group in groups for weight in group["params"]])
+        step(optimizer)
+
+    monkeypatch.setattr(torch.optim.AdamW, "step", spy)
+    flags = [*(f for f in TINY if "n_threads" not in f), f"--recipe={recipe}", "--length_cost=0.15"]
+    ours = run(tmp_path / "ours", *flags, "--plain_step", f"--n_threads={torch.get_num_threads()}")
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        zoo_train.main(flags)
+    assert len(steps) == 40
+    torch.testing.assert_close(steps[:20], steps[20:], rtol=0, atol=0)
+    losses = [
+        line["loss"] for line in map(json.loads, printed.getvalue().splitlines()) if "loss" in line
+    ]
+    assert losses == [line["loss"] for line in logged(ours)]
 
 
 @pytest.mark.egg

@@ -1,58 +1,64 @@
-"""Every setting of `play` and `learn`, declared once. The defaults of `play` are `fast`."""
+"""Every setting of `play` and `learn`, declared once.
 
-import dataclasses
-import hashlib
-import json
-import math
-from dataclasses import MISSING, dataclass
+A run's name lists flags in this order, so moving one would lose the folders of earlier runs.
+"""
+
+from dataclasses import MISSING, dataclass, field
 from functools import partial
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from ..errors import InputError
+from ..measures.uniqueness import TOP
 from ..world.handcrafted import LANGUAGES
-from ..world.paper import PAPER_MEANINGS, World, build_world
-from .flags import Parser, check_values, flag, flags_of, read_flags
-from .recipes import RECIPES
+from ..world.paper import N_MEANINGS
+from . import recipes
+from .flags import GAME, PLACE, WORLD, flag
+from .resolving import Resolved
 
-FAST_EPOCHS = 22
-FAST_EPOCHS_WITH_COST = 32  # a language that is cut short has to be learned again
 MAX_SEED = 2**32 - 1  # NumPy's limit, which EGG's seeding inherits
-MAX_BATCH_CELLS = 150_000_000  # batch_size × (max_len + 1) × (hidden_size + embed_dim + vocab_size)
-MAX_WORLD_CELLS = 100_000_000  # max(n_meanings, batch_size) × words
+CELLS = ("gru", "lstm", "rnn")
 
-game_flag = partial(flag, about="the game")
-world_flag = partial(flag, about="the world")
+game_flag, world_flag, place_flag = (partial(flag, about=about) for about in (GAME, WORLD, PLACE))
+reinforce_flag = partial(flag, needs=("mode", "rf"))
+false_pairing_flag = partial(world_flag, False, "the control: false pairs replace repeats")
+shared_flag = partial(game_flag, False, "one embedding for a word, whatever its role", shapes=True)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """What `play` and `learn` have in common."""
+@dataclass(frozen=True, kw_only=True, init=False)
+class Settings(Resolved):
+    """What `play` and `learn` have in common. The game's and world's defaults are the paper's."""
 
-    game: ClassVar[str]
-    title_flags: ClassVar[tuple[str, ...]]  # always part of a run's name
-    usual_threads: ClassVar[int | None] = None  # None for PyTorch's choice
-
-    n_subjects: int = world_flag(
-        15, "subjects in the lexicon", (2, 500), too_low="allows only repeats"
+    world: str = world_flag(
+        "paper", "paper, or a table of meanings with a column for each role", metavar="NAME_OR_PATH"
     )
-    n_verbs: int = world_flag(15, "verbs in the lexicon", (2, 500), too_low="allows only repeats")
+    n_subjects: int = world_flag(
+        15, "nouns in the lexicon", (2, 500), too_low="allows only repeats", shapes=True
+    )
+    n_verbs: int = world_flag(
+        15, "verbs in the lexicon", (2, 500), too_low="allows only repeats", shapes=True
+    )
     n_meanings: int = world_flag(
-        None, f"sentences in the world; by default {PAPER_MEANINGS}, or all if fewer", (12, 500_000)
+        None, f"sentences in the world; by default {N_MEANINGS}, or all if fewer", (12, 500_000)
     )
     subject_repeat_rate: float | None = world_flag(
         None, "share of training rounds that repeat the subject; by default the world's", (0, 1)
     )
     verb_repeat_rate: float | None = world_flag(
-        None, "share of training rounds that repeat the verb; by default the world's", (0, 1)
+        None,
+        "share of training rounds that repeat the verb; by default the world's",
+        (0, 1),
+        needs=("world", "paper"),
     )
-    data_seed: int = world_flag(0, "seed of the world and its split", (0, MAX_SEED))
-    random_seed: int = game_flag(0, "seed of the run", (0, MAX_SEED))
+    data_seed: int = world_flag(0, "seed of the world", (0, MAX_SEED), any_in_paper=True)
 
-    hidden_size: int = game_flag(250, "units in each GRU", (1, 2048))
-    embed_dim: int = game_flag(32, "size of a symbol's embedding", (1, 1024))
+    random_seed: int = game_flag(0, "seed of the run", (0, MAX_SEED), any_in_paper=True)
+    hidden_size: int = game_flag(250, "units in each recurrent cell", (1, 2048), shapes=True)
+    embed_dim: int = game_flag(32, "size of a symbol's embedding", (1, 1024), shapes=True)
+    sender_cell: str = game_flag("gru", "the sender's cell", choices=CELLS, shapes=True)
+    receiver_cell: str = game_flag("gru", "the receiver's cell", choices=CELLS, shapes=True)
+    mode: str = game_flag("rf", "REINFORCE or Gumbel-Softmax", choices=("rf", "gs"), shapes=True)
+    temperature: float = game_flag(1.0, "of Gumbel-Softmax", (0.01, 100), needs=("mode", "gs"))
 
-    n_epochs: int = flag(50, "epochs to train", (1, 100_000))
+    n_epochs: int = flag(50, "epochs to train", (1, 100_000), any_in_paper=True)
     rounds_per_epoch: int = flag(
         25_600, "rounds in an epoch; 0 counts by --passes_per_epoch", (0, 100_000_000)
     )
@@ -65,177 +71,99 @@ class Settings:
     lr: float = flag(0.0025, "learning rate", (0, 10))
     lr_decay: float = flag(0.45, "last share of the run, over which the rate falls to 0", (0, 1))
     weight_decay: float = flag(0.05, "weight decay; with adam it is AdamW's", (0, 10))
-    plain_step: bool = flag(False, "train with the engine's own agents, not the tuned ones")
-    validation_freq: int = flag(1, "epochs between validations; 0 for none", (0, 100_000))
+    plain_step: bool = flag(False, "never take the tuned path", any_in_paper=True)
+    validation_freq: int = flag(
+        1, "epochs between validations; 0 for none", (0, 100_000), any_in_paper=True
+    )
     load_from_checkpoint: str | None = flag(
         None, "a checkpoint or run folder whose weights, optimiser and epoch a new run starts from"
     )
 
-    run_dir: str | None = flag(
-        None, "the run folder; by default named after the settings, under runs/", incidental=True
+    run_dir: str | None = place_flag(None, "the run folder; by default named after the settings")
+    checkpoint_dir: str | None = place_flag(None, "put the run folder here instead of under runs/")
+    checkpoint_freq: int = place_flag(
+        0, "also keep the checkpoint of every Nth epoch; the latest is always kept", (0, 100_000)
     )
-    checkpoint_dir: str | None = flag(
-        None, "put the run folder under this folder instead of runs/", incidental=True
+    preemptable: bool = place_flag(False, "resume after a kill; every run does")
+    tensorboard: bool = place_flag(False, "write TensorBoard events; every run does")
+    tensorboard_dir: str | None = place_flag(None, "write the events to a subfolder of this one")
+    engine: str = place_flag(
+        "auto", "auto takes EGG if installed", choices=("auto", "egg", "builtin")
     )
-    checkpoint_freq: int = flag(
-        0,
-        "also keep the checkpoint of every Nth epoch; the latest is always kept",
-        (0, 100_000),
-        incidental=True,
+    device: str = place_flag(
+        "auto", "auto takes an NVIDIA GPU if one works", choices=("auto", "cpu", "cuda")
     )
-    preemptable: bool = flag(False, "resume after a kill; every run does", incidental=True)
-    tensorboard: bool = flag(False, "write TensorBoard events; every run does", incidental=True)
-    tensorboard_dir: str | None = flag(
-        None, "write the events to a subfolder of this folder instead", incidental=True
+    no_cuda: bool = place_flag(False, "EGG's way to say --device cpu")
+    n_threads: int | None = place_flag(
+        None, "CPU threads; by default PyTorch's choice (learn: 1), kept on resuming", (1, 256)
     )
-    engine: str = flag(
-        "auto", "auto takes EGG if installed", choices=("auto", "egg", "builtin"), incidental=True
-    )
-    no_cuda: bool = flag(False, "stay on the CPU even if there is a GPU", incidental=True)
-    n_threads: int | None = flag(
-        None,
-        "CPU threads; by default PyTorch's choice for play and 1 for learn, kept on resuming",
-        (1, 256),
-        incidental=True,
-    )
-    fp16: bool = flag(False, "EGG's flag; refused here", incidental=True)
-    distributed_port: int | None = flag(None, "EGG's flag; refused here", incidental=True)
+    fp16: bool = place_flag(False, "EGG's flag; refused here")
+    distributed_port: int | None = place_flag(None, "EGG's flag; refused here")
 
-    def __post_init__(self) -> None:
-        check_values(self)
-        for name, value in _derived_defaults(vars(self)).items():
-            if getattr(self, name) is None:
-                object.__setattr__(self, name, value)
-        if self.fp16:
-            raise InputError("--fp16 is refused: the agents train in float32 only; leave it out")
-        if self.distributed_port is not None:
-            raise InputError(
-                "--distributed_port is refused: a run is one process; leave it out, and spread "
-                "seeds over machines with a sweep"
-            )
-        if self.run_dir and self.checkpoint_dir:
-            raise InputError(
-                "--checkpoint_dir would have no effect: checkpoints go to --run_dir; give only one"
-            )
-        if bool(self.rounds_per_epoch) == bool(self.passes_per_epoch):
-            raise InputError("give one of --rounds_per_epoch and --passes_per_epoch, above 0")
-        if max(self.n_meanings, self.batch_size) * self.n_words > MAX_WORLD_CELLS:
-            raise InputError(
-                f"--n_meanings and --batch_size, each times the {self.n_words} words, may be at "
-                f"most {MAX_WORLD_CELLS}; lower them, --n_subjects or --n_verbs"
-            )
+    @classmethod
+    def derived(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {"n_meanings": min(N_MEANINGS, (values["n_subjects"] * values["n_verbs"]) ** 2)}
 
-    @property
-    def n_words(self) -> int:
-        return self.n_subjects + self.n_verbs + 2
-
-    def _check_batch(self, vocab_size: int, max_len: int) -> None:
-        cells = self.batch_size * (max_len + 1) * (self.hidden_size + self.embed_dim + vocab_size)
-        if cells > MAX_BATCH_CELLS:
-            raise InputError(
-                f"--batch_size × (--max_len + 1) × (--hidden_size + --embed_dim + --vocab_size) "
-                f"is {cells}, and the limit is {MAX_BATCH_CELLS}; lower one of them"
-            )
-
-    def world(self, **more: Any) -> World:
-        """The world, which must be possible and leave room for an update in each epoch."""
-        world = build_world(
-            self.n_subjects,
-            self.n_verbs,
-            self.n_meanings,
-            self.data_seed,
-            self.subject_repeat_rate,
-            self.verb_repeat_rate,
-            **more,
-        )
-        if self.update_freq > (n_batches := self.batches_per_epoch(world)):
-            raise InputError(
-                f"--update_freq {self.update_freq} is more than the {n_batches} batches of an "
-                f"epoch, so nothing would be learned; use {n_batches} or less"
-            )
-        return world
-
-    def epoch_rounds(self, world: World) -> int:
-        return self.rounds_per_epoch or self.passes_per_epoch * len(world.split("train"))
-
-    def batches_per_epoch(self, world: World) -> int:
-        return math.ceil(self.epoch_rounds(world) / self.batch_size)
-
-    def identity(self) -> dict[str, Any]:
-        """The game, and the settings that say which run of it this is."""
-        names = [name for name, spec in flags_of(self).items() if not spec.incidental]
-        return {name: getattr(self, name) for name in ["game", *names]}
-
-    def name(self) -> str:
-        """Such as play-length_cost=0.15-seed0: the flags that are not at their defaults."""
-        mine = self.identity()
-        changed = departures(self.game, {k: v for k, v in mine.items() if k in flags_of(self)})
-        changed.pop("random_seed", None)
-        titles = {k: mine[k] for k in ["recipe"] * ("recipe" in changed) + [*self.title_flags]}
-        parts = [self.game]
-        parts += [k if v is True else f"{k}={v}" for k, v in (titles | changed).items()]
-        name = "-".join(parts)
-        if len(name) > 100 or self.load_from_checkpoint:  # too long, or holding a path
-            digest = hashlib.sha256(json.dumps(changed, sort_keys=True).encode()).hexdigest()
-            name = "-".join([*parts[: 1 + len(titles)], digest[:10]])
-        return f"{name}-seed{self.random_seed}"
-
-    def folder(self) -> Path:
-        if self.run_dir:
-            return Path(self.run_dir).expanduser()
-        return Path(self.checkpoint_dir or "runs").expanduser() / self.name()
+    def refusals(self) -> dict[str, bool]:
+        return {
+            "--fp16 is refused: the agents train in float32 only; leave it out": self.fp16,
+            "--distributed_port is refused: a run is one process; leave it out, and spread seeds "
+            "over machines with a sweep": self.distributed_port is not None,
+            "--checkpoint_dir would have no effect: checkpoints go to --run_dir; give only one": (
+                bool(self.run_dir and self.checkpoint_dir)
+            ),
+            "--no_cuda contradicts --device cuda": self.no_cuda and self.device == "cuda",
+            "give one of --rounds_per_epoch and --passes_per_epoch, above 0": (
+                bool(self.rounds_per_epoch) == bool(self.passes_per_epoch)
+            ),
+        }
 
 
 def _default(name: str, value: Any) -> Any:
     """An inherited flag with another default."""
-    inherited = Settings.__dataclass_fields__[name]
-    return dataclasses.field(default=value, metadata=inherited.metadata)
+    return field(default=value, metadata=Settings.__dataclass_fields__[name].metadata)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False)
 class PlaySettings(Settings):
     """Train a sender and a receiver to communicate, and measure their language."""
 
-    game = "play"
-    title_flags = ("length_cost",)
+    game, title_flag, presets = "play", "length_cost", recipes.PLAY
 
     length_cost: float = game_flag(0.0, "α, what each symbol costs the sender", (0, 100))
     vocab_size: int = game_flag(
-        26,
-        "symbols, with the end-of-signal mark EOS included",
-        (2, 4096),
-        too_low="leaves only EOS",
+        26, "symbols, with EOS included", (2, 4096), too_low="leaves only EOS", shapes=True
     )
     max_len: int = game_flag(
         10, "symbols before EOS", (1, 100), too_low="leaves no room for a signal"
     )
+    channel_noise: float = game_flag(
+        0.0, "the chance, in training, that a symbol other than EOS is heard as another", (0, 1)
+    )
     recipe: str = game_flag(
-        "fast", "a set of defaults; any flag overrides it", choices=tuple(RECIPES)
+        "fast", "defaults that any flag overrides", choices=("fast", "paper"), any_in_paper=True
     )
-    false_pairing: bool = world_flag(
-        False, "the control world: false pairs take the place of repeats"
+    false_pairing: bool = false_pairing_flag()
+    shared_embeddings: bool = shared_flag()
+    uniqueness_top: int = game_flag(
+        TOP, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000), any_in_paper=True
     )
-    shared_embeddings: bool = game_flag(False, "one embedding for each word, whatever its role")
-    uniqueness_top: int = game_flag(100, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000))
 
     n_epochs: int = flag(
         None,
-        f"epochs to train; by default {FAST_EPOCHS}, and {FAST_EPOCHS_WITH_COST} if α is above 0",
+        f"epochs to train; by default {recipes.FAST_EPOCHS}, and "
+        f"{recipes.FAST_EPOCHS_WITH_COST} if α is above 0",
         (1, 100_000),
     )
     receiver_lr: float = flag(
-        None,
-        "the receiver's learning rate; by default twice --lr, and with paper the same",
-        (0, 20),
+        None, "the receiver's rate; by default twice --lr, and with paper the same", (0, 20)
     )
-    receiver_decay_factor: float = flag(
-        5.0, "the receiver's weight decay, as a multiple of --weight_decay", (0, 100)
+    receiver_decay_factor: float = flag(5.0, "the receiver's multiple of --weight_decay", (0, 100))
+    samples_per_meaning: int = reinforce_flag(
+        4, "signals for a meaning, each other's baseline; 1 for EGG's running mean", (1, 256)
     )
-    samples_per_meaning: int = flag(
-        4, "signals drawn for a meaning, each other's baseline; 1 for EGG's running mean", (1, 256)
-    )
-    sender_entropy_coeff: float = flag(0.7, "the sender's entropy bonus at the start", (0, 100))
-    entropy_growth: float = flag(2.0, "the bonus ends this many times as large", (0, 100))
+    sender_entropy_coeff: float = reinforce_flag(0.7, "the entropy bonus at the start", (0, 100))
+    entropy_growth: float = reinforce_flag(2.0, "the bonus ends this many times as large", (0, 100))
     cost_start_accuracy: float = flag(0.7, "running accuracy that starts the length cost", (0, 1))
     cost_deadline: float = flag(0.4, "share of the run after which it starts anyway", (0, 1))
     cost_ramp: float = flag(0.1, "share of the run over which it rises to α", (0, 1))
@@ -243,34 +171,41 @@ class PlaySettings(Settings):
         0.5, "spread of the sender's input weights; 0 for PyTorch's", (0, 10)
     )
     output_init_gain: float = flag(
-        2.0, "spread of the sender's output weights × √hidden_size; 0 for PyTorch's", (0, 100)
+        2.0, "its output weights' spread × √hidden_size; 0 for PyTorch's", (0, 100)
     )
-    eos_init_penalty: float = flag(3.0, "taken from the sender's first bias for EOS", (0, 100))
-    update_gate_bias: float = flag(1.5, "added to both GRUs' first update-gate bias", (0, 10))
-    symbol_init_gain: float = flag(3.0, "factor on both GRUs' first input weights", (0, 100))
+    eos_init_penalty: float = flag(3.0, "taken from the sender's initial bias for EOS", (0, 100))
+    update_gate_bias: float = flag(1.5, "added to the initial update or forget gates", (0, 10))
+    symbol_init_gain: float = flag(3.0, "factor on both cells' initial input weights", (0, 100))
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if short := -self.batch_size % self.samples_per_meaning:
-            raise InputError(
-                f"--batch_size {self.batch_size} must be a multiple of --samples_per_meaning "
-                f"{self.samples_per_meaning}; use {self.batch_size + short}, for instance"
-            )
-        self._check_batch(self.vocab_size, self.max_len)
+    @classmethod
+    def derived(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return super().derived(values) | dict(
+            receiver_lr=values["lr"] * (1 if values["recipe"] == "paper" else 2),
+            n_epochs=recipes.FAST_EPOCHS_WITH_COST
+            if values["length_cost"]
+            else recipes.FAST_EPOCHS,
+        )
 
-    def world(self, **more: Any) -> World:
-        return super().world(false_pairing=self.false_pairing, **more)
+    def refusals(self) -> dict[str, bool]:
+        short = -self.batch_size % self.samples_per_meaning
+        return super().refusals() | {
+            f"--batch_size {self.batch_size} must be a multiple of --samples_per_meaning "
+            f"{self.samples_per_meaning}; use {self.batch_size + short}, for instance": short > 0,
+            "--channel_noise needs two symbols to mix up; use a --vocab_size of 3 or more": (
+                self.channel_noise > 0 and self.vocab_size < 3
+            ),
+        }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False)
 class LearnSettings(Settings):
     """Teach a receiver one of the paper's handcrafted languages."""
 
-    game = "learn"
-    title_flags = ("language",)
-    usual_threads = 1  # its batches are too small to repay a second
+    game, title_flag, presets = "learn", "language", recipes.LEARN
 
-    language: str = game_flag(MISSING, "the language to learn", choices=LANGUAGES)
+    language: str = game_flag(MISSING, "the language to learn", choices=LANGUAGES, shapes=True)
+    false_pairing: bool = false_pairing_flag()
+    shared_embeddings: bool = shared_flag()
     hidden_size: int = _default("hidden_size", 64)
     rounds_per_epoch: int = _default("rounds_per_epoch", 0)
     passes_per_epoch: int = _default("passes_per_epoch", 1)
@@ -279,55 +214,14 @@ class LearnSettings(Settings):
     lr_decay: float = _default("lr_decay", 0.0)
     weight_decay: float = _default("weight_decay", 0.0)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_batch(vocab_size=28, max_len=10)
-
 
 GAMES: dict[str, type[Settings]] = {"play": PlaySettings, "learn": LearnSettings}
 
 
-def _derived_defaults(values: dict[str, Any]) -> dict[str, Any]:
-    """The defaults that depend on other settings."""
-    derived: dict[str, Any] = {}
-    subjects, verbs, lr = (values.get(name) for name in ("n_subjects", "n_verbs", "lr"))
-    if isinstance(subjects, int) and isinstance(verbs, int):
-        derived["n_meanings"] = min(PAPER_MEANINGS, (subjects * verbs) ** 2)
-    if "receiver_lr" in values and isinstance(lr, int | float):
-        derived["receiver_lr"] = lr * (1 if values.get("recipe") == "paper" else 2)
-    if "length_cost" in values:
-        derived["n_epochs"] = FAST_EPOCHS_WITH_COST if values["length_cost"] else FAST_EPOCHS
-    return derived
+def parse(game: str, params: list[str]) -> Any:
+    """The checked settings of `play` or `learn`, from the command line."""
+    return GAMES[game].parse(params)
 
 
 def departures(game: str, values: dict[str, Any]) -> dict[str, Any]:
-    """Those of a run's settings that are not what the defaults and its recipe would make them."""
-    usual = {field.name: field.default for field in dataclasses.fields(GAMES[game])}
-    usual |= _derived_defaults(values) | RECIPES.get(str(values.get("recipe")), {})
-    return {name: value for name, value in values.items() if value != usual.get(name)}
-
-
-def resolve(kind: type[Settings], given: dict[str, Any]) -> Any:
-    """Settings from what was given, over the recipe, over the defaults."""
-    values = RECIPES[given.get("recipe", "fast")].copy()
-    if given.get("rounds_per_epoch"):  # either way to size an epoch displaces the other
-        values["passes_per_epoch"] = 0
-    if given.get("passes_per_epoch"):
-        values["rounds_per_epoch"] = 0
-    return kind(**values | given)
-
-
-def from_config(config: dict[str, Any], path: Path) -> Any:
-    """The settings that a config.json records."""
-    try:
-        kind = GAMES[config["game"]]
-        return kind(**{name: config[name] for name in flags_of(kind)})
-    except (KeyError, TypeError, InputError) as error:
-        raise InputError(f"{path} is damaged ({error!r}); restore it") from error
-
-
-def parse(game: str, params: list[str], program: str | None = None) -> Any:
-    """The checked settings of `play` or `learn`, from the command line."""
-    kind = GAMES[game]
-    parser = Parser(prog=program, description=kind.__doc__)
-    return resolve(kind, read_flags(kind, params, parser, RECIPES if game == "play" else {}))
+    return GAMES[game].departures(values)

@@ -1,7 +1,4 @@
-"""The few names of `egg.core` that the game uses, for machines without EGG.
-
-The agents here are the plain path: short, and written with PyTorch's own layers.
-"""
+"""The few names of `egg.core` that the game uses, for machines without EGG."""
 
 import argparse
 from collections.abc import Iterable, Sequence
@@ -10,6 +7,12 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from .wrappers import RnnReceiverDeterministic as RnnReceiverDeterministic
+from .wrappers import RnnReceiverGS as RnnReceiverGS
+from .wrappers import RnnSenderGS as RnnSenderGS
+from .wrappers import RnnSenderReinforce as RnnSenderReinforce
+from .wrappers import find_lengths as find_lengths
 
 _options = argparse.Namespace()
 
@@ -21,19 +24,13 @@ def init(*, params: list[str]) -> argparse.Namespace:
         parser.add_argument(flag, type=int, default=default)
     parser.add_argument("--no_cuda", action="store_true")
     vars(_options).update(vars(parser.parse_args(params)))
-    use_cuda = torch.cuda.is_available() and not _options.no_cuda
-    _options.device = torch.device("cuda" if use_cuda else "cpu")
+    _options.device = torch.device("cpu" if _options.no_cuda else "cuda")
     torch.manual_seed(_options.random_seed)
     return _options
 
 
 def close() -> None:
     """Nothing is held open between runs."""
-
-
-def find_lengths(messages: Tensor) -> Tensor:
-    """How many symbols of each message (B, T) count: all up to and including the first EOS."""
-    return (messages[:, :-1] != 0).cumprod(dim=1).sum(dim=1) + 1
 
 
 def _moved(value: Any, device: torch.device | str) -> Any:
@@ -79,7 +76,7 @@ class Callback:
         """An event that this callback has no use for."""
 
     on_epoch_begin = on_batch_end = on_epoch_end = _ignore
-    on_validation_begin = on_validation_end = on_train_end = _ignore
+    on_validation_begin = on_validation_end = on_early_stopping = on_train_end = _ignore
 
 
 class Trainer:
@@ -132,76 +129,3 @@ class Trainer:
                 outcome = self._sweep(self.validation_data, learning=False)
                 self._tell("on_validation_end", *outcome, epoch)
         self._tell("on_train_end")
-
-
-def _require_gru(cell: str) -> None:
-    if cell != "gru":
-        raise ValueError(f"without EGG the only cell is 'gru', not {cell!r}")
-
-
-class RnnSenderReinforce(nn.Module):
-    """Unrolls a GRU from the state that `agent` makes of a meaning."""
-
-    def __init__(
-        self,
-        agent: nn.Module,
-        vocab_size: int,
-        embed_dim: int,
-        hidden_size: int,
-        max_len: int,
-        cell: str,
-    ) -> None:
-        super().__init__()
-        _require_gru(cell)
-        self.agent, self.vocab_size, self.max_len = agent, vocab_size, max_len
-        # Built in the order in which EGG draws its weights, so that a seed means the same.
-        self.hidden_to_output = nn.Linear(hidden_size, vocab_size)
-        self.embedding = nn.Embedding(vocab_size, embed_dim)
-        self.cells = nn.ModuleList([nn.GRUCell(embed_dim, hidden_size)])
-        self.sos_embedding = nn.Parameter(torch.empty(embed_dim).normal_(std=0.01))
-
-    def forward(self, x: Tensor, aux_input: Any = None) -> tuple[Tensor, ...]:
-        """Message, log-probabilities and entropies (B, max_len + 1). The last EOS is forced."""
-        state = self.agent(x, aux_input)
-        last = torch.stack([self.sos_embedding] * len(x))
-        steps = []
-        for _ in range(self.max_len):
-            state = self.cells[0](last, state)
-            scores = self.hidden_to_output(state).log_softmax(dim=1)
-            policy = torch.distributions.Categorical(logits=scores)
-            entropy = policy.entropy()
-            symbol = policy.sample() if self.training else scores.argmax(dim=1)
-            steps.append((symbol, policy.log_prob(symbol), entropy))
-            last = self.embedding(symbol)
-        columns = zip(*steps, strict=True)
-        return tuple(nn.functional.pad(torch.stack(column, dim=1), (0, 1)) for column in columns)
-
-
-class RnnReceiverDeterministic(nn.Module):
-    """Gives `agent` the state of a GRU that has read the message, its first EOS included."""
-
-    def __init__(
-        self, agent: nn.Module, vocab_size: int, embed_dim: int, hidden_size: int, cell: str
-    ) -> None:
-        super().__init__()
-        _require_gru(cell)
-        self.agent = agent
-        self.encoder = nn.ModuleDict(
-            {
-                "cell": nn.GRU(embed_dim, hidden_size, batch_first=True),
-                "embedding": nn.Embedding(vocab_size, embed_dim),
-            }
-        )
-
-    def forward(
-        self, message: Tensor, input: Any = None, aux_input: Any = None, lengths: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        symbols = nn.utils.rnn.pack_padded_sequence(
-            self.encoder["embedding"](message),
-            find_lengths(message).cpu(),
-            batch_first=True,
-            enforce_sorted=False,
-        )
-        heard = self.encoder["cell"](symbols)[1][0]
-        zeros = heard.new_zeros(len(message))
-        return self.agent(heard, input, aux_input), zeros, zeros

@@ -1,110 +1,99 @@
-"""EGG's sender and receiver, with the same weights and results, computed on a tree of prefixes.
+"""The forward passes of EGG's sender and receiver, computed on a tree of prefixes.
 
-The classes that they extend are the plain path, and the oracle of these in the tests.
+Each takes a plain agent, uses its weights and gives its results.
 """
 
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from ..engine import core
 from ..world.roles import EOS
 from . import small
 from .tree import Tree, arrange
 from .workspace import Workspace
 
 
-class TunedSender(core.RnnSenderReinforce):
-    """After a signal's EOS it returns zeros, where the plain sender goes on talking."""
+def speak(
+    sender: Any, space: Workspace, x: Tensor, aux_input: Any = None, signals: Tensor | None = None
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Signals, log-probabilities and entropies, each (B, max_len + 1), for meanings (B, D).
 
-    def __init__(
-        self, agent: nn.Module, vocab_size: int, embed_dim: int, hidden_size: int, max_len: int
-    ) -> None:
-        super().__init__(agent, vocab_size, embed_dim, hidden_size, max_len, cell="gru")
-        self._space = Workspace()
+    After a signal's EOS they are zero, where the plain sender goes on talking. Equal meanings in
+    adjacent rows share their work. Given `signals`, it scores those.
+    """
+    cell, vocab_size, device = sender.cells[0], sender.vocab_size, x.device
+    inputs = torch.cat([sender.embedding.weight, sender.sos_embedding.unsqueeze(0)])
+    weights = arrange(inputs, cell.weight_ih, cell.weight_hh, cell.bias_ih, cell.bias_hh)
+    is_first = np.ones(len(x), dtype=bool)
+    if not aux_input:  # which could tell equal meanings apart
+        is_first[1:] = (x[1:] != x[:-1]).flatten(1).any(dim=1).cpu().numpy()
+    roots = sender.agent(x[torch.as_tensor(is_first, device=device)], aux_input)
+    tree = Tree(weights, roots, len(x) * sender.max_len, space)
 
-    def forward(
-        self, x: Tensor, aux_input: Any = None, signals: Tensor | None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Signals, log-probabilities and entropies, each (B, max_len + 1), for meanings (B, D).
+    said = np.zeros((len(x), sender.max_len + 1), dtype=np.int64)
+    said_at = np.zeros_like(said)  # the node that chose each symbol; 0 where none did
+    rows = np.arange(len(x))  # those still talking
+    branches = (is_first.cumsum() - 1) * (vocab_size + 1) + vocab_size
+    with torch.inference_mode():
+        for step in range(sender.max_len):
+            distinct, place = np.unique(branches, return_inverse=True)
+            said_at[rows, step] = nodes = tree.size + place
+            states = tree.grow(*np.divmod(distinct, vocab_size + 1))
+            if signals is None:
+                symbols = _choose(sender, states, torch.from_numpy(place).to(device))
+            else:
+                symbols = signals[:, step].cpu().numpy()[rows]
+            said[rows, step] = symbols
+            goes_on = symbols != EOS
+            rows, branches = rows[goes_on], (nodes * (vocab_size + 1) + symbols)[goes_on]
+            if not len(rows):
+                break
 
-        Equal meanings in adjacent rows share their work. Given `signals`, it scores those.
-        """
-        cell, vocab_size, device = self.cells[0], self.vocab_size, x.device
-        inputs = torch.cat([self.embedding.weight, self.sos_embedding.unsqueeze(0)])
-        weights = arrange(inputs, cell.weight_ih, cell.weight_hh, cell.bias_ih, cell.bias_hh)
-        is_first = np.concatenate([[True], (x[1:] != x[:-1]).any(dim=1).cpu().numpy()])
-        roots = self.agent(x[torch.as_tensor(is_first, device=device)], aux_input)
-        tree = Tree(weights, roots, len(x) * self.max_len, self._space)
-
-        said = np.zeros((len(x), self.max_len + 1), dtype=np.int64)
-        said_at = np.zeros_like(said)  # the node that chose each symbol; 0 where none did
-        rows = np.arange(len(x))  # those still talking
-        branches = (is_first.cumsum() - 1) * (vocab_size + 1) + vocab_size
-        with torch.inference_mode():
-            for step in range(self.max_len):
-                distinct, place = np.unique(branches, return_inverse=True)
-                said_at[rows, step] = nodes = tree.size + place
-                states = tree.grow(*np.divmod(distinct, vocab_size + 1))
-                if signals is None:
-                    symbols = self._choose(states, torch.from_numpy(place).to(device))
-                else:
-                    symbols = signals[:, step].cpu().numpy()[rows]
-                said[rows, step] = symbols
-                goes_on = symbols != EOS
-                rows, branches = rows[goes_on], (nodes * (vocab_size + 1) + symbols)[goes_on]
-                if not len(rows):
-                    break
-
-        log_probs = tree.read_out(self.hidden_to_output).log_softmax(dim=1)
-        entropies = -(log_probs.exp() * log_probs).sum(dim=1)
-        message, at = torch.as_tensor(said, device=device), torch.as_tensor(said_at, device=device)
-        chosen = at > 0
-        return (
-            message,
-            log_probs.flatten().gather(0, (at * vocab_size + message).flatten()).view_as(at)
-            * chosen,
-            entropies.gather(0, at.flatten()).view_as(at) * chosen,
-        )
-
-    def _choose(self, states: Tensor, place: Tensor) -> np.ndarray:
-        """A symbol for each row, from the state at its place: sampled in training, else greedy."""
-        logits = self.hidden_to_output(states[:, : self.hidden_to_output.in_features])
-        if not self.training:
-            return logits.argmax(dim=1)[place].cpu().numpy()
-        bounds = logits.softmax(dim=1).cumsum(dim=1).index_select(0, place)
-        draws = torch.rand_like(bounds[:, :1])
-        return (bounds[:, :-1] <= draws).sum(dim=1).cpu().numpy()
+    log_probs = tree.read_out(sender.hidden_to_output).log_softmax(dim=1)
+    entropies = -(log_probs.exp() * log_probs).sum(dim=1)
+    message, at = torch.as_tensor(said, device=device), torch.as_tensor(said_at, device=device)
+    chosen = at > 0
+    return (
+        message,
+        log_probs.flatten().gather(0, (at * vocab_size + message).flatten()).view_as(at) * chosen,
+        entropies.gather(0, at.flatten()).view_as(at) * chosen,
+    )
 
 
-class TunedReceiver(core.RnnReceiverDeterministic):
-    def __init__(self, agent: nn.Module, vocab_size: int, embed_dim: int, hidden_size: int) -> None:
-        super().__init__(agent, vocab_size, embed_dim, hidden_size, cell="gru")
-        self._space = Workspace()
-        self._grids: list[small.Steps] = []
+def _choose(sender: Any, states: Tensor, place: Tensor) -> np.ndarray:
+    """A symbol for each row, from the state at its place: sampled in training, else greedy."""
+    logits = sender.hidden_to_output(states[:, : sender.hidden_to_output.in_features])
+    if not sender.training:
+        return logits.argmax(dim=1)[place].cpu().numpy()
+    bounds = logits.softmax(dim=1).cumsum(dim=1).index_select(0, place)
+    draws = torch.rand_like(bounds[:, :1])
+    return (bounds[:, :-1] <= draws).sum(dim=1).cpu().numpy()
 
-    def forward(
-        self, message: Tensor, input: Any = None, aux_input: Any = None, lengths: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The agent's output for each signal (B, T), read up to and including its first EOS."""
-        cell = self.encoder.cell
-        parameters = self.encoder.embedding.weight, *cell.all_weights[0]
-        if len(message) * cell.hidden_size <= small.SMALL:
-            heard = small.SmallGRU.apply(self._grids, message, *parameters)
-        else:
-            heard = self._read_as_tree(message, parameters)
-        zeros = heard.new_zeros(message.shape[0])
-        return self.agent(heard, input, aux_input), zeros, zeros
 
-    def _read_as_tree(self, message: Tensor, parameters: tuple[Tensor, ...]) -> Tensor:
+def listen(
+    receiver: Any,
+    space: Workspace,
+    message: Tensor,
+    input: Any = None,
+    aux_input: Any = None,
+    lengths: Any = None,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The output for each signal (B, T), read up to and including its first EOS."""
+    cell = receiver.encoder.cell
+    parameters = receiver.encoder.embedding.weight, *cell.all_weights[0]
+    if len(message) * cell.hidden_size <= small.SMALL:
+        heard = small.SmallGRU.apply(space.steps, message, *parameters)
+    else:
         levels, leaves = _prefix_tree(message.cpu().numpy())
-        root = parameters[0].new_zeros(1, self.encoder.cell.hidden_size)
-        tree = Tree(arrange(*parameters), root, message.numel(), self._space)
+        root = parameters[0].new_zeros(1, cell.hidden_size)
+        tree = Tree(arrange(*parameters), root, message.numel(), space)
         for parents, symbols in levels:
             tree.grow(parents, symbols)
-        return tree.states_at(leaves)
+        heard = tree.states_at(leaves)
+    zeros = heard.new_zeros(message.shape[0])
+    return receiver.agent(heard, input, aux_input), zeros, zeros
 
 
 def _prefix_tree(signals: np.ndarray) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:

@@ -84,36 +84,36 @@ class Steps:
 
 
 class SmallGRU(torch.autograd.Function):
-    """The states (B, H) after each signal's first EOS. `spares` is a list of unused grids.
+    """The states (B, H) after each signal's first EOS. `spares` is a list of unused `Steps`.
 
-    A grid is made and changed in inference mode, where each call costs less.
+    They are made and changed in inference mode, where each call costs less.
     """
 
     @staticmethod
     def forward(context: Any, spares: list[Steps], signals: Tensor, *weights: Tensor) -> Tensor:
         w_hh = weights[2]
-        grid = spares.pop() if spares else None
+        steps = spares.pop() if spares else None
         with torch.inference_mode():
-            if grid is None or grid.key != (signals.shape, w_hh.dtype, w_hh.device):
-                grid = Steps(signals.shape, w_hh)
-            grid.read(signals, weights)
-        context.kept = spares, grid
+            if steps is None or steps.key != (signals.shape, w_hh.dtype, w_hh.device):
+                steps = Steps(signals.shape, w_hh)
+            steps.read(signals, weights)
+        context.kept = spares, steps
         context.save_for_backward(*weights[:3])
-        return grid.after.index_select(0, grid.ends)
+        return steps.after.index_select(0, steps.ends)
 
     @staticmethod
     def backward(context: Any, grad_heard: Tensor) -> tuple[Tensor | None, ...]:
         if context.kept is None or torch.is_grad_enabled():
             raise RuntimeError("the tuned GRU can be differentiated only once for each forward")
-        (spares, grid), context.kept = context.kept, None
+        (spares, steps), context.kept = context.kept, None
         embedding, w_ih, w_hh = context.saved_tensors
         with torch.inference_mode():
-            grid.read_back(grad_heard, w_hh)
-            reads = grad_heard.new_zeros(embedding.shape[0], grid.symbols.shape[0])
-            reads.scatter_(0, grid.symbols[None], 1.0)
-        table = reads.mm(grid.gates)
+            steps.read_back(grad_heard, w_hh)
+            reads = grad_heard.new_zeros(embedding.shape[0], steps.symbols.shape[0])
+            reads.scatter_(0, steps.symbols[None], 1.0)
+        table = reads.mm(steps.gates)
         grad_b_hh = table.sum(dim=0)
-        table[:, 2 * w_hh.shape[1] :] = reads.mm(grid.new)
-        grad_w_hh = torch.mm(*grid.factors)
-        spares.append(grid)
+        table[:, 2 * w_hh.shape[1] :] = reads.mm(steps.new)
+        grad_w_hh = torch.mm(*steps.factors)
+        spares.append(steps)
         return None, None, table.mm(w_ih), table.T.mm(embedding), grad_w_hh, table.sum(0), grad_b_hh

@@ -1,5 +1,7 @@
 """The memory in which the tuned GRU works, kept from one batch to the next."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -22,6 +24,10 @@ class Workspace:
 
     def __init__(self) -> None:
         self._spare: Tensor | None = None
+        self.steps: list[Any] = []  # the small kernel's unused memory
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Workspace, ()  # a copy of an agent needs none of it
 
     def take(self, size: int, like: Tensor) -> Tensor:
         spare, self._spare = self._spare, None

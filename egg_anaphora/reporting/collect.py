@@ -19,7 +19,7 @@ Setting = str | int | float | bool | None
 
 ANAPHORIC = ("overt", "elided")
 _RUN_FILES = {"config.json", "result.json", "metrics.jsonl", "sweep.log", "slurm_job_id"}
-_NOT_SETTINGS = {"format_version", "game", "versions", "roles", "random_seed"}
+_NOT_SETTINGS = {"format_version", "game", "versions", "roles", "given", "random_seed"}
 _MEASURE = re.compile(
     r"(false_pairs/)?(accuracy|signal_|uniqueness_|predictive_|ambiguity_|epochs_to_perfect"
     r"|train_loss|test_accuracy|(anaphora|links)/[^/]+/(p_value|effect)$)"
@@ -144,7 +144,7 @@ def _read_run(name: str, folder: RunFolder) -> FinishedRun:
     known = flags_of(GAMES[game])
     skipped = _NOT_SETTINGS | {flag for flag, spec in known.items() if spec.incidental}
     settings = {as_text(key): as_text(value) for key, value in config.items() if key not in skipped}
-    for key, value in (dict.fromkeys(GAMES[game].title_flags) | settings).items():
+    for key, value in ({GAMES[game].title_flag: None} | settings).items():
         hint = _TYPES[game][key] if key in known else Setting
         fits = isinstance(value, hint) or type(value) is int and isinstance(0.0, hint)
         if not fits or type(value) in (int, float) and not is_number(value):

@@ -46,7 +46,7 @@ def find_conditions(runs: list[FinishedRun], game: str) -> tuple[list[Condition]
     groups = [[found[seed] for seed in sorted(found)] for found in seeds.values()]
     differing = varying(group[0].settings for group in groups)
     conditions = [_condition(group, differing) for group in groups]
-    (title,) = GAMES[game].title_flags
+    title = GAMES[game].title_flag
     order = [*(flag for flag in differing if flag != title), title]
     conditions.sort(key=lambda c: (not c.paper_name, [rank(c.settings.get(f)) for f in order]))
     return conditions, remarks
@@ -107,7 +107,7 @@ def rank(value: Setting) -> tuple[int, float, str]:
 def _condition(runs: list[FinishedRun], differing: list[str]) -> Condition:
     game, roles, settings = runs[0].game, runs[0].roles, runs[0].settings
     paper_name = paper.condition_name(game, settings) if roles == PAPER else None
-    (title,) = GAMES[game].title_flags
+    title = GAMES[game].title_flag
     if game == "learn":
         label = paper.NAMES.get(settings[title], str(settings[title]))
     else:

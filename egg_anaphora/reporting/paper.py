@@ -1,6 +1,8 @@
-"""What Edwards, Rohde & Conklin (2023) published, and the settings that it applies to."""
+"""What Edwards, Rohde & Conklin (2023) published."""
 
 from typing import Any
+
+from ..config.settings import GAMES
 
 NAMES: dict[Any, str] = {
     "no_elision": "No Elision",
@@ -10,23 +12,6 @@ NAMES: dict[Any, str] = {
     0.15: "+Efficiency",
 }
 
-_WORLD = {
-    "n_subjects": 15,
-    "n_verbs": 15,
-    "n_meanings": 20_000,
-    "subject_repeat_rate": None,
-    "verb_repeat_rate": None,
-}
-# A play run may have any recipe. Epochs to 100% depend on the schedule, so a learn run may not.
-SETTINGS: dict[str, dict[str, Any]] = {
-    "play": _WORLD
-    | {"hidden_size": 250, "embed_dim": 32, "vocab_size": 26, "max_len": 10}
-    | {"false_pairing": False, "shared_embeddings": False},
-    "learn": _WORLD
-    | {"hidden_size": 64, "embed_dim": 32, "optimizer": "adam", "lr": 5e-4, "batch_size": 32}
-    | {"passes_per_epoch": 1, "update_freq": 1, "lr_decay": 0, "weight_decay": 0}
-    | {"load_from_checkpoint": None},
-}
 N_SEEDS = 10
 
 # A mean, and half of its 95% interval where the paper gives one.
@@ -59,6 +44,5 @@ REDUNDANT_LENGTH_TEST = "t(18) = -0.683, p = 0.503"
 
 def condition_name(game: str, settings: dict[str, Any]) -> str | None:
     """The paper's name for the condition, if it is one of the paper's."""
-    if any(settings.get(name) != value for name, value in SETTINGS[game].items()):
-        return None
-    return NAMES.get(settings.get("language" if game == "learn" else "length_cost"))
+    kind = GAMES[game]
+    return NAMES.get(settings[kind.title_flag]) if kind.is_in_paper(settings) else None

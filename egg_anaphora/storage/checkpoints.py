@@ -9,7 +9,7 @@ import torch
 
 from ..errors import InputError
 from ..files import write_atomically
-from .folder import FORMAT_VERSION
+from .migrations import FORMAT_VERSION, check_version, complete_checkpoint
 
 
 def write_checkpoint(paths: list[Path], state: dict[str, Any]) -> None:
@@ -28,14 +28,14 @@ def read_checkpoint(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
             if archive.testzip():
                 raise ValueError("a checksum is wrong")
         state = torch.load(path, map_location="cpu", weights_only=True)
-        version, _ = state["format_version"], state["settings"]
+        if state["format_version"] <= FORMAT_VERSION:
+            state = complete_checkpoint(state)
     except Exception as error:  # a damaged archive or pickle can raise nearly anything
         raise InputError(
             f"{path} is damaged, or is no checkpoint of egg_anaphora ({type(error).__name__}). "
             "Nothing was changed; restore it, or move it away to train from the start"
         ) from error
-    if version != FORMAT_VERSION:
-        raise InputError(f"{path} has format_version {version}; upgrade egg_anaphora to read it")
+    check_version(state, path)
     for name, value in settings.items():
         if (saved := state["settings"].get(name)) != value:
             raise InputError(
@@ -43,3 +43,10 @@ def read_checkpoint(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
                 "or another checkpoint"
             )
     return state
+
+
+def load_weights(game: torch.nn.Module, saved: dict[str, Any]) -> None:
+    """Only a game with several samples of a meaning has a spread, and the two may be swapped."""
+    spread = "advantages.spread"
+    own = {key: saved.get(key, value) for key, value in game.state_dict().items() if key == spread}
+    game.load_state_dict({key: value for key, value in saved.items() if key != spread} | own)

@@ -1,18 +1,23 @@
 """A run folder: its files, its format, and who may write to it."""
 
 import contextlib
+import dataclasses
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..files import write_atomically
-from ..languages.corpus import Language, read_language
-from ..world.roles import PAPER, Roles
-from . import locks
+import numpy as np
 
-FORMAT_VERSION = 1
+from ..config.flags import flags_of
+from ..config.settings import GAMES, Settings
+from ..errors import InputError
+from ..files import write_atomically, write_json
+from ..languages.corpus import Language, read_language
+from ..world.roles import Roles
+from . import locks
+from .migrations import FORMAT_VERSION, check_version, complete_config
 
 
 class RunFolder:
@@ -23,6 +28,7 @@ class RunFolder:
         self.checkpoint_path = self.path / "checkpoint.pt"
         self.language_path = self.path / "language.csv"
         self.result_path = self.path / "result.json"
+        self.source_path = self.path / "source.npz"
 
     @property
     def finished(self) -> bool:
@@ -34,19 +40,40 @@ class RunFolder:
             hint = "; name one of the runs in it, or use report for all" * holds_runs
             raise InputError(f"{self.path} is not a run folder: it has no config.json{hint}")
         config = _read_object(self.config_path)
-        if (version := config.get("format_version")) != FORMAT_VERSION:
-            raise InputError(
-                f"{self.config_path} has format_version {version!r}, and this release reads "
-                f"{FORMAT_VERSION}; if a newer release wrote it, upgrade egg_anaphora"
-            )
-        return config
+        check_version(config, self.config_path)
+        with blaming(self.config_path):
+            config = complete_config(config)
+            Roles(**config["roles"]).groups(np.zeros((0, len(config["roles"]["kinds"]))))
+            return config | {"given": sorted(config["given"])}
+
+    def write_config(self, settings: Settings, roles: Roles, versions: dict[str, Any]) -> None:
+        config = {"format_version": FORMAT_VERSION, "game": settings.game}
+        config |= dataclasses.asdict(settings) | {"given": sorted(settings.given)}
+        config |= {"roles": dataclasses.asdict(roles), "versions": versions}
+        write_json(self.config_path, config)
+
+    def read_settings(self) -> Any:
+        config = self.read_config()
+        with blaming(self.config_path):
+            kind = GAMES[config["game"]]
+            return kind(**{name: config[name] for name in flags_of(kind)})
 
     @property
     def roles(self) -> Roles:
-        return PAPER
+        return Roles(**self.read_config()["roles"])
 
-    def read_language(self) -> Language:
-        return read_language(self.language_path, symbol_separator="space")
+    def read_language(self, **options: Any) -> Language:
+        """language.csv, which must have a row for each of the run's meanings."""
+        options = {"symbol_separator": "space", "roles": self.roles, **options}
+        language = read_language(self.language_path, **options)
+        n_rows = len(language.meanings)
+        if n_rows != (n_meanings := self.read_config().get("n_meanings", n_rows)):
+            raise InputError(
+                f"{self.language_path} has {n_rows:,} rows, and the run has {n_meanings:,} "
+                "meanings: it was cut short or changed. Restore it, or delete result.json and run "
+                "the command again, which writes both from the checkpoint"
+            )
+        return language
 
     def read_result(self) -> dict[str, Any]:
         if not self.finished:
@@ -60,49 +87,60 @@ class RunFolder:
         with self.metrics_path.open("rb") as file:
             for number, line in enumerate(file, start=1):
                 if line.endswith(b"\n"):
-                    yield _parse_object(line, f"{self.metrics_path}, line {number},")
+                    where = f"{self.metrics_path}, line {number},"
+                    logged = _parse_object(line, where)
+                    with blaming(where):
+                        range(logged["epoch"])
+                    yield logged
 
     def rewind_metrics(self, epoch: int) -> None:
         """Drop what was logged after `epoch`, since those epochs will be run again."""
-        kept = (line for line in self.read_metrics() if line.get("epoch", 0) <= epoch)
+        kept = (line for line in self.read_metrics() if line["epoch"] <= epoch)
         write_atomically(self.metrics_path, "".join(json.dumps(line) + "\n" for line in kept))
 
-    def check(self, identity: dict[str, Any]) -> None:
-        """Refuse a folder that holds anything but the run with these settings. Writes nothing."""
+    def adopt(self, settings: Settings) -> Any:
+        """The settings of the run that is here, if it is the one asked for. Writes nothing.
+
+        Flags that were given, then or now, must agree. The others keep the folder's values.
+        """
         for path in (self.path, *self.path.parents):
             if path.is_file():
                 raise InputError(f"{path} is a file, not a folder; choose another --run_dir")
         if not self.config_path.exists():
-            for path in (
-                self.metrics_path,
-                self.checkpoint_path,
-                self.language_path,
-                self.result_path,
-            ):
-                if path.exists():
-                    raise InputError(
-                        f"{self.path} holds {path.name} but no config.json, so it is not this "
-                        "run's; choose another --run_dir"
-                    )
-            return
-        config = self.read_config()
-        if config.get("game") != identity["game"]:
-            raise InputError(
-                f"{self.path} holds a run of {config.get('game')}; choose another --run_dir"
-            )
-        differences = [
-            f"--{key} is {config.get(key)} there and {value} here"
-            for key, value in identity.items()
-            if config.get(key) != value
-        ]
-        if differences:
+            files = self.metrics_path, self.checkpoint_path, self.language_path, self.result_path
+            for path in filter(Path.exists, files):
+                raise InputError(
+                    f"{self.path} holds {path.name} but no config.json, so it is not this "
+                    "run's; choose another --run_dir"
+                )
+            return settings
+        stored = self.read_settings()
+        if stored.game != settings.game:
+            raise InputError(f"{self.path} holds a run of {stored.game}; choose another --run_dir")
+        theirs, given = stored.identity(), {*settings.given, *self.read_config()["given"]}
+        if differences := [
+            f"--{name} is {theirs[name]} there and {value} here"
+            for name, value in settings.identity().items()
+            if name in given and theirs[name] != value
+        ]:
             raise InputError(
                 f"{self.path} holds a run with other settings: {'; '.join(differences)}. "
                 "Use its settings, or another --run_dir"
             )
+        threads = min(stored.n_threads or 0, os.cpu_count() or 1)  # rounding depends on them
+        return settings.but(**theirs, n_threads=settings.n_threads or threads or None)
 
     def claim(self) -> contextlib.AbstractContextManager[None]:
         return locks.claim(self.path)
+
+
+@contextlib.contextmanager
+def blaming(where: object) -> Iterator[None]:
+    """Put it down to a damaged file if what was read from it turns out to be of the wrong shape."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
+        raise InputError(f"{where} is damaged ({error}); restore it, or start a new run") from error
 
 
 def _read_object(path: Path) -> dict[str, Any]:
@@ -113,10 +151,5 @@ def _read_object(path: Path) -> dict[str, Any]:
 
 
 def _parse_object(text: bytes, where: str) -> dict[str, Any]:
-    try:
-        value = json.loads(text)
-    except ValueError:
-        value = None
-    if not isinstance(value, dict):
-        raise InputError(f"{where} is damaged (not a JSON object); restore it, or start a new run")
-    return value
+    with blaming(where):
+        return {**json.loads(text)}

@@ -1,26 +1,17 @@
 """From grids to jobs. Whatever can be refused is refused here, before anything is written."""
 
-import inspect
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from ..config.flags import flags_of
 from ..config.settings import Settings, parse
 from ..errors import InputError
 from ..storage.folder import RunFolder
-from ..world.handcrafted import draw_lexicon
-from ..world.paper import build_world
+from ..training.planning import plan_run
 from .grids import Grid
 
 MAX_JOBS = 10_000
-# All that `Settings.world` reads.
-_WORLD_FLAGS = (
-    *inspect.signature(build_world).parameters,
-    *("update_freq", "batch_size", "rounds_per_epoch", "passes_per_epoch"),
-)
 
 
 @dataclass(frozen=True)
@@ -70,22 +61,17 @@ def plan(grids: list[Grid], root: Path) -> list[Job]:
     if RunFolder(root).config_path.exists():
         raise InputError(f"{root} has a config.json, as a run does; give --run_dir another folder")
     jobs: dict[Path, Job] = {}
-    worlds: set[tuple[Any, ...]] = set()
     for grid in grids:
         for flags in grid.commands():
             try:
                 settings = parse(grid.game, flags)
-                world = tuple(getattr(settings, name, None) for name in _WORLD_FLAGS)
-                if world not in worlds:
-                    settings.world()
-                    worlds.add(world)
-                _check_start(settings)
+                folder = root / settings.name()
+                n_epochs = plan_run(settings.but(run_dir=str(folder))).settings.n_epochs
             except InputError as error:
                 raise InputError(f"{grid.source}, with {' '.join(flags)}: {error}") from None
-            job = Job(settings, tuple(flags), root / settings.name())
+            job = Job(settings.but(n_epochs=n_epochs), tuple(flags), folder)
             _check_same(jobs.setdefault(job.folder, job), job, grid)
     for job in jobs.values():
-        job.run.check(job.settings.identity())
         if job.run.finished:
             job.run.read_result()
     everywhere = set.intersection(*(set(job.flags) for job in jobs.values()))
@@ -94,26 +80,17 @@ def plan(grids: list[Grid], root: Path) -> list[Job]:
 
 def _unnamed(job: Job, everywhere: set[str]) -> tuple[str, ...]:
     """A name that would be too long is a digest, which says nothing to a person."""
-    named = ("random_seed", *job.settings.title_flags)
+    named = "random_seed", job.settings.title_flag
     if not re.search(r"-[0-9a-f]{10}-seed\d+$", job.name):
         return ()
     flags = (flag.lstrip("-") for flag in job.flags if flag not in everywhere)
     return tuple(flag for flag in flags if flag.partition("=")[0] not in named)
 
 
-def _check_start(settings: Settings) -> None:
-    """What a run would refuse as it starts, as far as can be told without torch."""
-    if settings.game == "learn":
-        draw_lexicon(settings.n_words, np.random.default_rng(0))
-    start = settings.load_from_checkpoint
-    if start and not Path(start).expanduser().exists():
-        raise InputError(f"--load_from_checkpoint {start} does not exist; check the path")
-
-
 def _check_same(first: Job, second: Job, grid: Grid) -> None:
     """A run that is asked for twice is run once, unless the two would have to differ."""
-    for name, value in vars(first.settings).items():
-        if getattr(second.settings, name) != value:
+    for name in flags_of(first.settings):
+        if getattr(first.settings, name) != getattr(second.settings, name):
             raise InputError(
                 f"{grid.source}: two runs differ only in {name}, and would share the folder "
                 f"{first.folder}; give {name} one value, or use a --run_dir for each"

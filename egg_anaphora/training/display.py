@@ -2,9 +2,8 @@
 
 import contextlib
 import json
-import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +13,23 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
+from ..errors import shell_line
 from ..languages.corpus import Language
-from ..world.roles import DISJOINT_GROUPS, EOS, SUBJ1, SUBJ2, VERB1, VERB2, group_masks
+from ..storage.folder import RunFolder
 
 
-def example_lines(words: Sequence[str], meanings: np.ndarray, signals: np.ndarray) -> list[str]:
+def example_lines(language: Language) -> list[str]:
     """A sentence of each group with its signal, as near to minimal pairs as the rows allow."""
-    masks = group_masks(meanings)
-    model = meanings[masks["fully_redundant"].argmax()]
-    is_same = meanings == model
-    likeness = 2 * is_same[:, [SUBJ1, VERB1]].sum(axis=1) + is_same[:, [SUBJ2, VERB2]].sum(axis=1)
-    rows = [np.where(masks[group], likeness, -1).argmax() for group in DISJOINT_GROUPS]
-    sentences = [" ".join(words[word] for word in meanings[row]) for row in rows]
-    spoken = [" ".join(str(s) for s in signals[row] if s != EOS) or "(silence)" for row in rows]
+    meanings, roles = language.meanings, language.roles
+    groups = roles.groups(meanings)
+    model = meanings[(groups["fully_redundant"] * 2 + ~groups["non_redundant"]).argmax()]
+    weights = np.full(len(model), 4)  # it matters least what a role that can repeat holds
+    weights[[roles.columns(link)[0] for link in roles.links.values()]] = 1
+    likeness = (meanings == model) @ weights
+    shown = [rows for name, rows in groups.items() if name not in ("all", "partially_redundant")]
+    chosen = dict.fromkeys(np.where(rows, likeness, -1).argmax() for rows in shown if rows.any())
+    sentences = [" ".join(language.words[word] for word in meanings[row]) for row in chosen]
+    spoken = [" ".join(language.spell(language.signals[row])) or "(silence)" for row in chosen]
     width = max(map(len, sentences))
     return [f"{a:{width}}  ->  {b}" for a, b in zip(sentences, spoken, strict=True)]
 
@@ -46,6 +49,8 @@ def _results_table(result: dict[str, Any]) -> Table:
     table = Table(show_header=False, box=box.SIMPLE)
     table.add_column(style="bold", no_wrap=True)
     table.add_row("Accuracy", _cells(result["accuracy"], ".1%"))
+    if "accuracy_with_noise" in result:
+        table.add_row("  test, with noise", f"{result['accuracy_with_noise']:.1%}")
     if "epochs_to_perfect" in result:
         table.add_row("Perfect at epoch", str(result["epochs_to_perfect"] or "never"))
     ends = ("all", "non_redundant", "fully_redundant")
@@ -54,12 +59,12 @@ def _results_table(result: dict[str, Any]) -> Table:
     # Uniqueness grows with the sample, so only these two rows may be compared.
     table.add_row("  at the control's size", _cells(result["uniqueness_at_control_size"], ".3f"))
     table.add_row("  control: false pairings", _cells(result["uniqueness_control"], ".3f"))
-    ambiguity = {k: v for k, v in result["predictive_ambiguity"]["all"].items() if k != "conj"}
-    table.add_row("Ambiguity (nats)", _cells(ambiguity, ".3f"))
-    for role, test in result["anaphora"].items():
+    table.add_row("Ambiguity (nats)", _cells(result["predictive_ambiguity"]["all"], ".3f"))
+    tests = "anaphora" if result.get("anaphora") else "links"
+    for role, test in result[tests].items():
         table.add_row(f"Anaphora: {role}", f"{_verdict(test)}: {test['reason']}")
     if "false_pairs" in result:
-        for role, test in result["false_pairs"]["anaphora"].items():
+        for role, test in result["false_pairs"][tests].items():
             table.add_row(f"False pairs: {role}", f"{_verdict(test)}, if counted as repeats")
     return table
 
@@ -69,13 +74,22 @@ class Display:
         self.is_piped = not sys.stdout.isatty()
         self.console = Console(markup=False, highlight=False, emoji=False)
         self._bar: Progress | None = None
+        self._warned: set[str] = set()
 
-    def say(self, text: str, **facts: Any) -> None:
-        """`text` for a person, or `facts` for a program."""
-        if self.is_piped:
-            self.log(json.dumps(facts))
-        else:
+    def say(self, text: str) -> None:
+        if not self.is_piped:
             self.console.print(text, soft_wrap=True)
+
+    def opening(self, settings: Any, folder: RunFolder, is_tuned: bool) -> None:
+        recipe, step = getattr(settings, "recipe", None), "tuned" if is_tuned else "plain"
+        named = f"recipe {recipe}, " if recipe else ""
+        where = f"{step} step, on {settings.device}, in {folder.path}"
+        self.say(f"Engine {settings.engine}, {named}{where}")
+        if folder.finished:
+            self.say("This run has finished already.")
+        facts = dict(engine=settings.engine, recipe=recipe, device=settings.device, step=step)
+        mode = "finished" if folder.finished else "start"
+        self.log(json.dumps(facts | dict(run_dir=str(folder.path), mode=mode)))
 
     def log(self, line: str) -> None:
         if self.is_piped:
@@ -105,19 +119,19 @@ class Display:
             )
             self._bar.update(self._task, advance=1, description=text)
 
-    def summary(
-        self, result: dict[str, Any], language: Language, folder: Path, curves: Path
-    ) -> None:
-        if self.is_piped:
-            self.log(json.dumps({"mode": "result", "run_dir": str(folder), **result}))
-        else:
-            self.console.print(_results_table(result))
-            for line in example_lines(language.words, language.meanings, language.signals):
+    def summary(self, result: Any, language: Language, folder: Path, curves: str | None) -> None:
+        table = _results_table(result)
+        self.log(json.dumps({"mode": "result", "run_dir": str(folder), **result}))
+        if not self.is_piped:
+            self.console.print(table)
+            for line in example_lines(language):
                 self.console.print(f"  {line}")
             self.say(f"\nLanguage:  {folder / 'language.csv'}")
-            self.say(f"Curves:    tensorboard --logdir {shlex.quote(str(curves))}")
+            self.say(f"Curves:    {shell_line('tensorboard', '--logdir', curves or folder)}")
         self.warn(result["warnings"])
 
     def warn(self, warnings: list[str]) -> None:
         for warning in warnings:
-            print(f"warning: {warning}", file=sys.stderr, flush=True)
+            if warning not in self._warned:
+                print(f"warning: {warning}", file=sys.stderr, flush=True)
+            self._warned.add(warning)

@@ -2,52 +2,42 @@
 
 import json
 import math
-from collections.abc import Callable
 from typing import Any
 
 import torch
 
-from ..config.settings import Settings
 from ..engine import core
 from ..errors import RunError
 from ..game_callbacks import Scalars
+from ..languages.corpus import Language
 from ..storage.checkpoints import write_checkpoint
-from ..storage.folder import RunFolder
 from .display import Display, example_lines
 from .events import EventFile
+from .experiments import Experiment
 
 
 class Recorder(core.Callback):
-    """Goes last among the callbacks, since it empties each training batch's Interaction.
+    """It takes the experiment's measures itself, so no other callback has to come before it.
 
-    The trainer keeps those until the epoch ends, so emptying them keeps memory flat.
+    It empties each training batch's Interaction, which the trainer keeps until the epoch ends, so
+    that memory stays flat. To read those, add to the game's `aux`, which is logged.
     """
 
-    def __init__(
-        self,
-        settings: Settings,
-        folder: RunFolder,
-        display: Display,
-        words: tuple[str, ...],
-        extra_scalars: Callable[[], Scalars],
-    ) -> None:
-        self.settings, self.folder, self.display, self.words = settings, folder, display, words
-        self.extra_scalars = extra_scalars
-        self.events = EventFile(folder.path, settings.tensorboard_dir)
-        self.measured: Scalars = {}  # what the measuring callbacks add to the next line
-        self.history: list[dict[str, Any]] = []  # what else must outlive a restart
+    def __init__(self, experiment: Experiment, display: Display) -> None:
+        self.experiment, self.display = experiment, display
+        self.settings, self.folder = experiment.settings, experiment.plan.folder
+        self.events = EventFile(self.folder.path, self.settings.tensorboard_dir)
         self.saved_epoch = self.epoch = self.rounds = 0
 
-    def restore(self, state: dict[str, Any], is_own: bool) -> None:
-        self.saved_epoch = self.epoch = state["epoch"]
-        self.rounds = state["rounds"]
-        self.history[:] = state["history"]
-        self.rewind(*((self.epoch, state["events_size"]) if is_own else (0, 0)))
-
-    def rewind(self, epoch: int, events_size: int) -> None:
-        self.folder.rewind_metrics(epoch)
-        self.events.rewind(events_size)
-        if not epoch:
+    def begin(self, own: dict[str, Any] | None, borrowed: dict[str, Any] | None) -> None:
+        """Go on from the run's own checkpoint, from another's, or from nothing."""
+        if state := own or borrowed:
+            self.saved_epoch = self.epoch = state["epoch"]
+            self.rounds, self.experiment.history = state["rounds"], state["history"]
+            self.display.say(f"Resuming after epoch {self.epoch}.")
+        self.folder.rewind_metrics(self.epoch if own else 0)
+        self.events.restart(own["events"] if own else {}, self.epoch + 1 if own else 0)
+        if not own:
             config = self.folder.read_config()
             self.events.add_text("settings", (f"{k}: {v}" for k, v in config.items()), 0)
 
@@ -63,25 +53,28 @@ class Recorder(core.Callback):
             raise self.diverged()
         self.names, rounds = list(logs.aux), len(logs.labels)
         sums = torch.stack(list(logs.aux.values())).numpy().sum(axis=1, dtype=float)
-        self.sums, self.count, self.rounds = (
-            self.sums + sums,
-            self.count + rounds,
-            self.rounds + rounds,
-        )
+        self.sums += sums
+        self.count += rounds
+        self.rounds += rounds
         means = dict(zip(self.names, sums / rounds, strict=True))
         self.display.advance(self.epoch, means["acc"], means["length"])
         vars(logs).update(dict.fromkeys(vars(logs)), aux={})
 
     def on_epoch_end(self, loss: float, logs: Any, epoch: int) -> None:
         means = dict(zip(self.names, (self.sums / self.count).tolist(), strict=True))
-        loss *= self.settings.update_freq  # the trainer has divided by it
-        self._log("train", {"loss": loss, **means, **self.extra_scalars(), "rounds": self.rounds})
+        loss *= self.trainer.update_freq  # by which the trainer has divided it
+        extra = self.experiment.after_epoch(loss)
+        self._log("train", {"loss": loss, **means, **extra, "rounds": self.rounds})
 
     def on_validation_end(self, loss: float, logs: Any, epoch: int) -> None:
-        means = {name: values.double().mean().item() for name, values in logs.aux.items()}
-        self._log("test", {"loss": loss, **means, **self.measured})
-        lines = example_lines(self.words, logs.labels.numpy(), logs.message.numpy())
-        self.events.add_text("examples", lines, epoch)
+        scalars = {name: values.double().mean().item() for name, values in logs.aux.items()}
+        for measure in self.experiment.measures:
+            scalars |= measure.scalars(logs)
+        self._log("test", {"loss": loss, **scalars})
+        world = self.experiment.world
+        meanings, signals = world.meanings[world.rows("validation")], logs.message.numpy()
+        language = Language(meanings, signals, world.words, roles=world.roles)
+        self.events.add_text("examples", example_lines(language), epoch)
 
     def on_train_end(self) -> None:
         self._save()
@@ -114,11 +107,11 @@ class Recorder(core.Callback):
         state = {
             "epoch": self.epoch,
             "rounds": self.rounds,
-            "settings": self.settings.identity(),
+            "settings": {"game": self.settings.game, **self.settings.identity()},
             "game": self.trainer.game.state_dict(),
             "optimizer": self.trainer.optimizer.state_dict()["state"],
-            "history": self.history,
-            "events_size": self.events.size,
+            "history": self.experiment.history,
+            "events": self.events.sizes(),
         }
         write_checkpoint(paths, state)
         self.saved_epoch = self.epoch

@@ -8,36 +8,39 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..config.settings import from_config
-from ..data import one_hot
+from ..agents.building import hear, say
+from ..data import encode
 from ..errors import InputError
-from ..languages.corpus import Language, read_language
-from ..storage.checkpoints import read_checkpoint
+from ..files import user_path
+from ..languages.corpus import Language
+from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder
-from ..world.roles import EOS, ROLES
-from .experiments import Communication, Learning
+from ..world.pairing import word_ranges
+from ..world.roles import EOS
+from .launch import EXPERIMENTS
+from .planning import Plan
+from .worlds import open_world
 
 
 class Run:
     """A run as of its last checkpoint, on the CPU. Make one with `load_run`.
 
-    `config` is its config.json and `words` its lexicon. `sender` and `receiver` are modules with
-    the weight names of EGG's wrappers; a run of `learn` has no sender.
+    `config` is its config.json and `words` its lexicon. `sender` and `receiver` are the engine's
+    wrappers; a run of `learn` has no sender.
     """
 
     def __init__(self, path: str | Path) -> None:
-        self._folder = RunFolder(Path(path).expanduser())
-        self.config = self._folder.read_config()
-        self._settings = settings = from_config(self.config, self._folder.config_path)
-        state = read_checkpoint(self._folder.checkpoint_path, settings.identity())
+        self._folder = folder = RunFolder(user_path(path))
+        self.config, settings = folder.read_config(), folder.read_settings()
+        state = read_checkpoint(folder.checkpoint_path, settings.identity())
+        plan = Plan(*open_world(settings, folder, from_copy=True))
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator
-            kind: Any = Communication if settings.game == "play" else Learning
-            self._experiment = kind(settings, settings.world())
-        game = self._experiment.game.eval()
-        game.load_state_dict(state["game"])
-        self.words: tuple[str, ...] = self._experiment.world.words
-        self.sender = game.sender.sender if settings.game == "play" else None
-        self.receiver = game.receiver
+            self._experiment = experiment = EXPERIMENTS[settings.game](plan)
+        load_weights(experiment.game.eval(), state["game"])
+        self._world, self._settings = plan.world, plan.settings
+        self._lexicon = word_ranges(plan.world.roles, plan.world.meanings)
+        self.words: tuple[str, ...] = plan.world.words
+        self.sender, self.receiver = experiment.sender, experiment.receiver
 
     @property
     def result(self) -> dict[str, Any]:
@@ -48,7 +51,7 @@ class Run:
     def language(self) -> Language:
         """language.csv, for `analyse_language`, with its words numbered as in `words`."""
         self._folder.read_result()
-        read = read_language(self._folder.language_path)
+        read = self._folder.read_language(keep_case=True)
         if read.guesses is None or not set(read.words) <= set(self.words):
             raise InputError(f"{self._folder.language_path} is not this run's; restore it")
         numbers = np.array([self.words.index(word) for word in read.words])
@@ -61,35 +64,30 @@ class Run:
         """The symbols before EOS that the sender uses for, say, "Mary sits and Mary reads"."""
         if self.sender is None:
             raise InputError(f"{self._folder.path} is a run of learn, which has no sender")
-        meaning = torch.tensor([self._read(sentence)])
-        signal = self.sender(one_hot(meaning, len(self.words)))[0][0].tolist()
+        meaning = np.array([self._read(sentence, self._world.roles.told)])
+        signal = say(self.sender, encode(meaning, self._world)[0])[0].tolist()
         return signal[: signal.index(EOS)]
 
     @torch.no_grad()
     def listen(self, signal: Sequence[int]) -> str:
         """The sentence that the receiver takes these symbols to mean. EOS is added."""
-        vocab_size = self.receiver.encoder.embedding.num_embeddings
-        if not all(symbol in range(vocab_size) for symbol in signal):
-            raise InputError(
-                f"a signal is a list of numbers from 0 to {vocab_size - 1}: {signal!r}"
-            )
-        logits = self.receiver(torch.tensor([[*map(int, signal), EOS]]))[0]
-        return " ".join(self.words[word] for word in logits.view(len(ROLES), -1).argmax(dim=1))
+        symbols = range(self._settings.vocab_size)
+        if not all(symbol in symbols for symbol in signal):
+            raise InputError(f"a signal is a list of numbers from 0 to {symbols[-1]}: {signal!r}")
+        logits = hear(self.receiver, torch.tensor([[*map(int, signal), EOS]]), None)
+        return " ".join(self.words[word] for word in logits.view(-1, len(self.words)).argmax(1))
 
-    def _read(self, sentence: str) -> list[int]:
+    def _read(self, sentence: str, roles: list[str]) -> list[int]:
         given = sentence.strip().rstrip(".").split() if isinstance(sentence, str) else []
-        if len(given) != len(ROLES):
-            raise InputError(f"{sentence!r} must be five words, as in 'Mary sits and Mary reads'")
-        n_subjects = self._settings.n_subjects
-        subjects, verbs = self.words[1 : 1 + n_subjects], self.words[1 + n_subjects : -1]
+        if len(given) != len(roles):
+            raise InputError(f"{sentence!r} must be {len(roles)} words: {', '.join(roles)}")
         meaning = []
-        for word, role, allowed in zip(
-            given, ROLES, [subjects, verbs, ["and"], subjects, verbs], strict=True
-        ):
-            matches = [known for known in allowed if known.casefold() == word.casefold()]
+        for word, role in zip(given, roles, strict=True):
+            allowed = {self.words[n]: n for n in self._lexicon[self._world.roles.kinds[role]]}
+            matches = [n for known, n in allowed.items() if known.casefold() == word.casefold()]
             if not matches:
                 raise InputError(f"{word!r} can't be {role}; use one of {', '.join(allowed)}")
-            meaning.append(self.words.index(matches[0]))
+            meaning.append(allowed.get(word, matches[0]))
         return meaning
 
 

@@ -1,62 +1,47 @@
-"""The paper's three handcrafted languages (its Figure 3)."""
+"""The paper's three handcrafted languages (its Figure 3), for any roles."""
 
 import itertools
-from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import InputError
-from .roles import EOS, SUBJ1, SUBJ2, VERB1, VERB2
+from .roles import EOS, PAPER, Roles
 
 LANGUAGES = ("no_elision", "pronoun", "pro_drop")
-WORD_SYMBOLS = range(2, 26)
+WORD_SYMBOLS = range(2, 26)  # each link's anaphor comes after these, so no word uses it
 
 
-@dataclass(frozen=True)
-class Lexicon:
-    """The two symbols of each word number, and the two anaphors, which no word uses."""
-
-    forms: tuple[tuple[int, int], ...]
-    pronoun: int = 26
-    did_too: int = 27
-
-
-def draw_lexicon(n_atoms: int, rng: np.random.Generator) -> Lexicon:
-    """Give each word number below `n_atoms` its own ascending pair of symbols from 2 to 25."""
-    pairs = list(itertools.combinations(WORD_SYMBOLS, 2))
-    if n_atoms > len(pairs):
+def draw_lexicon(n_words: int, rng: np.random.Generator) -> np.ndarray:
+    """Forms (n_words, 2): each word's own ascending pair of symbols."""
+    pairs = np.array(list(itertools.combinations(WORD_SYMBOLS, 2)))
+    if n_words > len(pairs):
         raise InputError(
             f"the handcrafted languages have forms for {len(pairs)} words, and this world needs "
-            f"{n_atoms}; use fewer subjects or verbs"
+            f"{n_words}; use fewer subjects or verbs"
         )
-    return Lexicon(tuple(pairs[index] for index in rng.permutation(len(pairs))[:n_atoms]))
+    return pairs[rng.permutation(len(pairs))[:n_words]]
 
 
-def speak(language: str, meanings: np.ndarray, lexicon: Lexicon) -> np.ndarray:
-    """The signals (N, 10) of meanings (N, 5), padded with EOS."""
-    _check(language)
-    forms = np.array(lexicon.forms)[meanings]  # (N, 5, 2)
-    if language != "no_elision":
-        for first, second, anaphor in (
-            (SUBJ1, SUBJ2, lexicon.pronoun),
-            (VERB1, VERB2, lexicon.did_too),
-        ):
-            repeats = meanings[:, first] == meanings[:, second]
-            forms[repeats, second] = (anaphor if language == "pronoun" else EOS, EOS)
-    return close_gaps(forms.reshape(len(meanings), forms.shape[1] * forms.shape[2]))
+def speak(
+    language: str, meanings: np.ndarray, lexicon: np.ndarray, roles: Roles = PAPER
+) -> np.ndarray:
+    """The signals (N, 2 × told roles) of meanings (N, roles), padded with EOS.
 
-
-def alphabet_size(language: str) -> int:
-    """How many symbols a receiver of the language must know, EOS included."""
-    _check(language)
-    return Lexicon.did_too + 1 if language == "pronoun" else WORD_SYMBOLS.stop
+    Pro-drop leaves out the first link of each kind of word. Any other gets a pronoun, since a gap
+    could not tell the two apart.
+    """
+    forms = lexicon[meanings]
+    gaps: dict[str, int] = {}
+    for number, link in enumerate(roles.links.values()):
+        gaps.setdefault(roles.kinds[link.partition("=")[0]], number)
+    for number, link in reversed(list(enumerate(roles.links.values()))):
+        is_dropped = language == "pro_drop" and number in gaps.values()
+        anaphor = EOS if is_dropped else WORD_SYMBOLS.stop + number
+        if language != "no_elision":
+            forms[roles.holds(link, meanings), roles.columns(link)[0]] = anaphor, EOS
+    return close_gaps(forms[:, roles.n_known :].reshape(len(meanings), 2 * len(roles.told)))
 
 
 def close_gaps(slots: np.ndarray) -> np.ndarray:
     """Rows (N, L) with their symbols moved left over the empty places, which are 0."""
     return np.take_along_axis(slots, np.argsort(slots == EOS, axis=1, kind="stable"), axis=1)
-
-
-def _check(language: str) -> None:
-    if language not in LANGUAGES:
-        raise InputError(f"no language is called {language!r}; use one of {', '.join(LANGUAGES)}")

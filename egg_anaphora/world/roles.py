@@ -68,10 +68,3 @@ def cut_at_eos(signals: np.ndarray) -> np.ndarray:
     if not isinstance(signals, np.ndarray) or signals.ndim != 2:
         raise InputError("signals must be a NumPy array of rows, padded with 0")
     return signals * np.logical_and.accumulate(signals != EOS, axis=1)
-
-
-ROLES = tuple(PAPER.names)
-SUBJ1, VERB1, CONJ, SUBJ2, VERB2 = range(5)
-group_masks = PAPER.groups
-GROUPS = tuple(group_masks(np.empty((0, len(ROLES)))))
-DISJOINT_GROUPS = ("non_redundant", "redundant_subject", "redundant_verb", "fully_redundant")

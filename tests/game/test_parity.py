@@ -3,6 +3,7 @@
 `python tests/test_parity.py`, where EGG is installed, writes the record again.
 """
 
+import functools
 import json
 from pathlib import Path
 
@@ -12,11 +13,11 @@ import torch
 from torch.nn import functional as F
 from torch.testing import assert_close
 
-from egg_anaphora.archs import Dense
+from egg_anaphora.archs import Dense, build_optimizer
 from egg_anaphora.config.settings import parse
-from egg_anaphora.fast_gru.agents import TunedSender
-from egg_anaphora.training.experiments import Communication
-from egg_anaphora.training.optimisation import build_optimizer
+from egg_anaphora.losses import reconstruction_loss
+from egg_anaphora.training.communication import Communication
+from egg_anaphora.training.planning import plan_run
 
 RECORD = Path(__file__).parents[1] / "fixtures" / "stock_egg.json"
 ALPHAS = [0.0, 0.15]
@@ -24,9 +25,15 @@ STEPS, ROWS = 4, 12
 
 
 def ours(alpha, hidden=10, flags=()):
-    flags = ["--recipe=paper", f"--length_cost={alpha}", f"--hidden_size={hidden}", *flags]
+    flags = [
+        "--recipe=paper",
+        "--batch_size=12",
+        f"--length_cost={alpha}",
+        f"--hidden_size={hidden}",
+        *flags,
+    ]
     settings = parse("play", flags)
-    experiment = Communication(settings, settings.world())
+    experiment = Communication(plan_run(settings))
     # Weights from a formula, so that the record holds for any release of any generator.
     for name, weight in experiment.game.double().named_parameters():
         phases = torch.arange(weight.numel()).double() ** 2 * 0.37 + len(name)
@@ -36,7 +43,7 @@ def ours(alpha, hidden=10, flags=()):
 
 
 def batch(experiment, step):
-    inputs, labels = experiment.examples.batch(torch.arange(ROWS) * 1601 + step)
+    inputs, labels, _ = experiment.batch_of(np.arange(ROWS) * 1601 + step)
     return inputs.double(), labels
 
 
@@ -76,9 +83,10 @@ def stock_steps(experiment):
 
 def our_steps(experiment, messages):
     game, sender = experiment.game, experiment.game.sender.sender
-    optimizer = build_optimizer(experiment.settings.optimizer, experiment.groups())
+    optimizer = build_optimizer(experiment.settings, *experiment.agents)
+    tuned = sender.forward
     for step, message in enumerate(messages):
-        sender.forward = lambda x, aux, m=message: TunedSender.forward(sender, x, aux, m)
+        sender.forward = functools.partial(tuned, signals=message)
         loss, _ = game(*batch(experiment, step))
         loss.backward()
         yield loss.item(), gradients(sender, game.receiver)
@@ -116,6 +124,21 @@ def test_our_weights_load_into_stock_wrappers_and_say_the_same():
     mine, stock = greedy(experiment.game, experiment), greedy(stock_game(experiment), experiment)
     assert mine["signals"] == stock["signals"] and any(mine["signals"])
     assert mine["output"] == pytest.approx(stock["output"])
+
+
+@pytest.mark.egg
+def test_the_gumbel_game_has_the_loss_and_gradients_of_eggs():
+    from egg import core
+
+    experiment = ours(0.15, flags=["--mode=gs"])
+    stock = core.SenderReceiverRnnGS(*experiment.agents, reconstruction_loss, length_cost=0.15)
+    outcomes = []
+    for game in (experiment.game, stock):
+        torch.manual_seed(0)
+        loss, logs = game(*batch(experiment, 0))
+        weights = [weight for agent in experiment.agents for weight in agent.parameters()]
+        outcomes.append((loss, logs.aux["role_acc"], torch.autograd.grad(loss, weights)))
+    assert_close(*outcomes, check_dtype=False)
 
 
 @pytest.mark.parametrize("alpha", ALPHAS)

@@ -1,18 +1,24 @@
 """The tuned path against the plain one, which is stock EGG wherever EGG is installed."""
 
+import copy
+import functools
+
+import numpy as np
 import pytest
 import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
+from tiny import logged, run
 from torch.testing import assert_close
 
 from egg_anaphora.archs import Dense
-from egg_anaphora.config.settings import parse
+from egg_anaphora.config.settings import PlaySettings
 from egg_anaphora.engine import core, egg_version
-from egg_anaphora.fast_gru import small, tree
-from egg_anaphora.fast_gru.agents import TunedReceiver, TunedSender
-from egg_anaphora.training.experiments import Communication
-from egg_anaphora.training.optimisation import FusedAdamW
+from egg_anaphora.fast_gru import pieces, small, tree
+from egg_anaphora.fast_gru.agents import listen, speak
+from egg_anaphora.fast_gru.choice import TunedForward, tune
+from egg_anaphora.training.communication import Communication
+from egg_anaphora.training.planning import plan_run
 
 pytestmark = [pytest.mark.egg] if egg_version() else []
 PlainSender, PlainReceiver = core.RnnSenderReinforce, core.RnnReceiverDeterministic
@@ -29,11 +35,17 @@ cases = given(
 )
 
 
-def agents(seed, hidden, vocab, max_len, kind):
+def plain_agents(seed=0, hidden=5, vocab=4, max_len=3, kind="full"):
     torch.manual_seed(seed)
-    sender = TunedSender(Dense(7, hidden), vocab, 3, hidden, max_len).double()
+    sender = PlainSender(Dense(7, hidden), vocab, 3, hidden, max_len, cell="gru").double()
     sender.hidden_to_output.bias.data[0] += EOS_BIAS[kind]
-    return sender, TunedReceiver(Dense(hidden, 4), vocab, 3, hidden).double()
+    return sender, PlainReceiver(Dense(hidden, 4), vocab, 3, hidden, cell="gru").double()
+
+
+def agents(*args, **kwargs):
+    sender, receiver = plain_agents(*args, **kwargs)
+    sender.forward, receiver.forward = TunedForward(sender, speak), TunedForward(receiver, listen)
+    return sender, receiver
 
 
 def spoken(message):
@@ -111,31 +123,71 @@ def test_a_second_backward_is_refused(either_kernel):
 
 @pytest.mark.parametrize("recipe", ["fast", "paper"])
 def test_a_batch_in_pieces_gives_the_same_loss_and_gradients(recipe):
-    def play(piece):
-        settings = parse("play", [f"--recipe={recipe}", "--hidden_size=12", "--length_cost=0.15"])
+    def play(count):
         torch.manual_seed(0)
-        experiment = Communication(settings, settings.world())
-        game, sender = experiment.game.double(), experiment.game.sender.sender
-        game.piece = piece
-        inputs, labels = experiment.examples.batch(torch.arange(10).repeat_interleave(4) * 999)
-        script = iter(torch.randint(5, (40, 11)).split(piece or 40))
-        sender.forward = lambda x, aux: TunedSender.forward(sender, x, aux, next(script))
-        loss, logs = game(inputs.double(), labels)
-        (loss / 3).backward()
-        return loss, vars(logs), [w.grad for w in game.parameters()], list(game.buffers())
+        settings = PlaySettings(recipe=recipe, hidden_size=12, length_cost=0.15)
+        experiment = Communication(plan_run(settings))
+        game, tuned = experiment.game.double(), experiment.sender.forward
+        game.pieces, total = count, 0
+        for first in (0, 1):  # the second batch has the first one's baselines
+            codes, labels, _ = experiment.batch_of(first + np.arange(12).repeat(4) * 999)
+            whole = codes.double(), labels, torch.randint(5, (48, 11))
+            for x, y, signals in zip(*(part.chunk(count) for part in whole), strict=True):
+                experiment.sender.forward = functools.partial(tuned, signals=signals)
+                total = total + game(x, y)[0] / count
+        return total, torch.autograd.grad(total, list(game.parameters())), list(game.buffers())
 
-    assert_close(play(12), play(None))
+    assert_close(play(3), play(1))
 
 
-def test_our_adamw_is_pytorchs():
-    def train(make):
-        weights = [torch.linspace(-1, 1, size).requires_grad_() for size in (3, 40, 7)]
-        groups = [{"params": weights[:2], "lr": 0.1}, {"params": weights[2:], "lr": 0.02}]
-        optimizer = make([group | {"weight_decay": 0.3} for group in groups])
-        for _ in range(5):
-            torch.cat(weights).sin().sum().backward()
-            optimizer.step()
-            optimizer.zero_grad()
-        return weights
+def test_a_run_in_pieces_counts_whole_batches(tmp_path, monkeypatch):
+    assert pieces.count_pieces(280_000, 5000, 1) == 4 and pieces.count_pieces(25_600, 256, 4) == 1
+    flags = "--length_cost=0.1", "--cost_deadline=0.5", "--cost_ramp=0.5", "--rounds_per_epoch=144"
+    whole = logged(run(tmp_path / "whole", *flags))
+    monkeypatch.setattr(pieces, "LARGEST", 16)
+    parted = logged(run(tmp_path / "parted", *flags))
+    for key in ("rounds", "length_cost"):
+        assert [line.get(key) for line in parted] == [line.get(key) for line in whole]
+    assert parted != whole and parted[0]["loss"] == pytest.approx(whole[0]["loss"], abs=0.3)
 
-    assert_close(train(FusedAdamW), train(torch.optim.AdamW))
+
+MEANINGS = torch.ones(4, 7).double()
+EDITS = {
+    "hook": lambda sender: sender.cells[0].register_forward_hook(lambda _, x, state: -state),
+    "layer": lambda sender: setattr(sender, "cells", torch.nn.ModuleList([Halved(3, 5).double()])),
+    "method": lambda sender: setattr(
+        sender.embedding, "forward", lambda x: torch.ones(4, 3).double()
+    ),
+}
+
+
+class Halved(torch.nn.GRUCell):
+    def forward(self, x, state):
+        return super().forward(x, state) / 2
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_an_edited_or_hooked_agent_takes_the_plain_path(edit, when):
+    sender = plain_agents()[0].eval()
+    unedited = sender(MEANINGS)[1]
+    assert when == "before" or tune(sender, MEANINGS)
+    EDITS[edit](sender)
+    assert when == "after" or not tune(sender, MEANINGS)
+    assert torch.equal(sender(MEANINGS)[1], PlainSender.forward(sender, MEANINGS)[1])
+    assert not torch.allclose(sender(MEANINGS)[1], unedited)
+
+
+@pytest.mark.parametrize("change", [lambda x: 2 * x, lambda x: x.detach() + 0 * x])
+def test_an_edit_to_the_wrappers_own_code_is_noticed(monkeypatch, change):
+    receiver, signals, forward = plain_agents()[1], torch.tensor([[1, 2, 0]]), PlainReceiver.forward
+    assert tune(copy.deepcopy(receiver), signals)
+    monkeypatch.setattr(PlainReceiver, "forward", lambda *a: [*map(change, forward(*a))])
+    assert not tune(receiver, signals)
+
+
+def test_a_copy_of_a_tuned_agent_has_its_own_weights():
+    sender = agents()[0].eval()
+    twin, before = copy.deepcopy(sender), sender(MEANINGS)[1]
+    twin.agent.fc.weight.data += 1
+    assert torch.equal(sender(MEANINGS)[1], before) and not torch.equal(twin(MEANINGS)[1], before)

@@ -181,7 +181,7 @@ def test_runs_that_cannot_count_are_named_and_the_rest_reported(tmp_path, capsys
     (runs[4] / "result.json").write_text("{}")
     edit(runs[5] / "result.json", signal_length={"all": "long"})
     edit(runs[6] / "result.json", signal_length={"all": float("nan")})
-    edit(runs[7] / "config.json", format_version=2)
+    edit(runs[7] / "config.json", format_version=99)
     edit(runs[8] / "config.json", max_len=[1])
     (runs[9] / "config.json").unlink()
     edit(runs[10] / "result.json", warnings=["the sender ended silent"])

@@ -180,7 +180,9 @@ def test_a_folder_that_is_another_runs_or_in_use_is_refused(tmp_path, capsys):
     folder.result_path.unlink()
     with folder.claim():
         assert "another process is using" in refusal(capsys, *params)
-    folder.config_path.write_text(json.dumps(folder.read_config() | {"max_len": 3}))
+    folder.config_path.write_text(
+        json.dumps(folder.read_config() | {"max_len": 3, "given": ["max_len"]})
+    )
     assert "--max_len is 3 there" in refusal(capsys, *params)
 
 

@@ -8,14 +8,18 @@ import signal
 
 import pytest
 import torch
+from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
+from tensorboard.util.tensor_util import make_ndarray
 from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, read_json, run, spawn
 
 from egg_anaphora import engine as engines
 from egg_anaphora import games, learn, play
 from egg_anaphora.config.flags import flags_of
 from egg_anaphora.config.settings import PlaySettings
+from egg_anaphora.engine import builtin
 from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.training import recording
+from egg_anaphora.training.machine import choose_device
 
 COST = ["--length_cost=0.15", "--cost_deadline=0.3"]
 on_both = pytest.mark.parametrize("engine", ENGINES)
@@ -59,6 +63,8 @@ def weights(folder):
         (play, COST, signal.SIGINT),
         (play, [*COST, "--recipe=paper", "--preemptable"], signal.SIGTERM),
         (play, ["--optimizer=adagrad", "--verb_repeat_rate=0.5", "--plain_step"], signal.SIGINT),
+        (play, [*COST, "--mode=gs", "--channel_noise=0.1"], signal.SIGINT),
+        (play, ["--sender_cell=lstm", "--receiver_cell=rnn", "--channel_noise=0.1"], signal.SIGINT),
         (learn, ["--language=pronoun"], signal.SIGTERM),
     ],
 )
@@ -187,14 +193,14 @@ def test_two_runs_in_one_process_have_their_own_folders_and_curves(tmp_path, eng
 
 @on_both
 def test_nothing_after_eos_is_kept_and_no_length_passes_max_len(tmp_path, monkeypatch, engine):
-    seen, forward = [], games.AnaphoraGame.forward
+    seen, forward = [], games.LengthPenalisedGame.forward
 
     def spy(*args):
         loss, logs = forward(*args)
         seen.append((logs.message, logs.message_length))
         return loss, logs
 
-    monkeypatch.setattr(games.AnaphoraGame, "forward", spy)
+    monkeypatch.setattr(games.LengthPenalisedGame, "forward", spy)
     flags = ["--plain_step", "--recipe=paper", "--vocab_size=3", "--max_len=2"]
     run(tmp_path, *flags, f"--engine={engine}")
     messages, lengths = map(torch.cat, zip(*seen, strict=True))
@@ -239,6 +245,11 @@ NUMBERS = [name for name, spec in flags_of(PlaySettings).items() if spec.within]
         "--checkpoint_dir=elsewhere",
         "--passes_per_epoch=1",
         "--no_such_flag",
+        "--temperature=2",
+        "--samples_per_meaning=2 --mode=gs",
+        "--channel_noise=0.1 --vocab_size=2",
+        "--device=cuda --no_cuda",
+        "--world=nowhere",
     ],
 )
 def test_bad_flags_are_named_before_anything_is_written(tmp_path, capsys, flags):
@@ -247,7 +258,7 @@ def test_bad_flags_are_named_before_anything_is_written(tmp_path, capsys, flags)
 
 
 @on_both
-def test_a_one_task_slurm_job_needs_no_scontrol(tmp_path, capsys, monkeypatch, engine):
+def test_a_slurm_job_of_any_size_needs_no_scontrol(tmp_path, capsys, monkeypatch, engine):
     for name in ("LOCALID", "PROCID", "NODEID"):
         monkeypatch.setenv(f"SLURM_{name}", "0")
     monkeypatch.setenv("SLURM_JOB_NODELIST", "localhost")
@@ -256,10 +267,12 @@ def test_a_one_task_slurm_job_needs_no_scontrol(tmp_path, capsys, monkeypatch, e
     assert RunFolder(run(tmp_path / "a", f"--engine={engine}")).finished
     assert os.environ["SLURM_NTASKS"] == "1"
     monkeypatch.setenv("SLURM_NTASKS", "2")
-    assert "SLURM_NTASKS" in fails(capsys, 2, run, tmp_path / "b", f"--engine={engine}")
+    assert RunFolder(run(tmp_path / "b", f"--engine={engine}")).finished
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    assert "torchrun" in fails(capsys, 2, run, tmp_path / "c", f"--engine={engine}")
 
 
-def test_a_broken_egg_is_an_error_that_names_the_cause(tmp_path):
+def test_a_broken_egg_is_an_error_unless_the_engine_is_builtin(tmp_path):
     (tmp_path / "egg").mkdir()
     (tmp_path / "egg" / "__init__.py").touch()
     (tmp_path / "egg" / "core.py").write_text("import missing_dependency")
@@ -267,15 +280,17 @@ def test_a_broken_egg_is_an_error_that_names_the_cause(tmp_path):
     (line,) = process.communicate()[1].splitlines()
     assert process.returncode == 2 and "missing_dependency" in line
     assert not (tmp_path / "runs").exists()
+    process = spawn("-m", "egg_anaphora.play", *TINY, "--engine=builtin", cwd=tmp_path)
+    assert '"mode": "result"' in process.communicate()[0]  # so nothing came from EGG
 
 
 def test_asking_for_an_absent_egg(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(engines, "_egg", None)
+    monkeypatch.setattr(engines, "_import_egg", lambda: None)
     assert "--engine egg needs EGG" in fails(capsys, 2, run, tmp_path, "--engine=egg")
 
 
 def test_a_newer_format_is_refused(tmp_path, capsys):
-    (tmp_path / "config.json").write_text('{"format_version": 2}')
+    (tmp_path / "config.json").write_text('{"format_version": 99}')
     assert "upgrade" in fails(capsys, 2, run, tmp_path)
 
 
@@ -290,4 +305,65 @@ def test_we_have_each_of_eggs_flags_and_run_through_its_trainer(tmp_path, monkey
     assert read_json(run(tmp_path, "--random_seed=7") / "config.json")["engine"] == "egg"
     assert type(trainers[0]) is core.Trainer and core.get_opts().random_seed == 7
     assert all(isinstance(callback, core.Callback) for callback in trainers[0].callbacks)
-    assert isinstance(trainers[0].game.sender.sender, core.RnnSenderReinforce)
+    assert type(trainers[0].game.sender.sender) is core.RnnSenderReinforce
+    run(tmp_path / "builtin", "--engine=builtin")
+    parts = trainers[1], *trainers[1].game.modules()
+    assert not any(type(part).__module__.startswith("egg.") for part in parts)
+
+
+@pytest.mark.parametrize("flag", ["run_dir", "tensorboard_dir", "load_from_checkpoint", "world"])
+def test_a_home_of_nobody(tmp_path, capsys, flag):
+    assert "names no user" in fails(capsys, 2, run, tmp_path / "run", f"--{flag}=~nosuchuser/x")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "sgd"])
+def test_a_weight_without_a_gradient(tmp_path, optimizer):
+    """A sender of one symbol never reads its own embedding."""
+    run(tmp_path, "--max_len=1", "--plain_step", f"--optimizer={optimizer}")
+    assert read_json(tmp_path / "result.json")["signal_length"]["all"] <= 1
+
+
+def test_a_gpu_that_this_torch_cannot_use(tmp_path, capsys, monkeypatch):
+    def ones(*shape, device=None, real=torch.ones, **options):
+        if device == "cuda":
+            raise RuntimeError("CUDA error: no kernel image is available\nmore")
+        return real(*shape, device=device, **options)
+
+    monkeypatch.setattr(torch, "ones", ones)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert "no kernel image" in fails(capsys, 2, run, tmp_path, "--device=cuda")
+    device, (warning,) = choose_device(PlaySettings())
+    assert device == "cpu" and "no kernel image" in warning
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert "no CUDA device" in fails(capsys, 2, run, tmp_path, "--device=cuda")
+
+
+@pytest.mark.parametrize("restart", ["afresh", "resumed"])
+def test_a_running_tensorboard_follows_a_restart(tmp_path, capsys, restart):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "")
+
+    with pytest.MonkeyPatch.context() as patch:  # epoch 3 is logged, and then lost
+        at_batch(patch, 3, lambda _: patch.setattr(os, "fsync", full))
+        fails(capsys, 1, run, tmp_path)
+    board = EventAccumulator(str(tmp_path))
+    board.Reload()
+    if restart == "afresh":
+        for name in ("config.json", "checkpoint.pt", "metrics.jsonl"):
+            (tmp_path / name).unlink()
+    run(tmp_path, *["--random_seed=1"] * (restart == "afresh"))
+    board.Reload()
+    shown = [(p.step, make_ndarray(p.tensor_proto).item()) for p in board.Tensors("train/loss")]
+    assert shown == [(line["epoch"], pytest.approx(line["loss"])) for line in logged(tmp_path)[::2]]
+
+
+def test_the_order_of_the_callbacks_does_not_matter(tmp_path, monkeypatch):
+    usual, train = run(tmp_path / "a", *COST), builtin.Trainer.train
+
+    def reversed_train(trainer, n_epochs):
+        trainer.callbacks.reverse()
+        train(trainer, n_epochs)
+
+    monkeypatch.setattr(builtin.Trainer, "train", reversed_train)
+    assert outcome(run(tmp_path / "b", *COST, "--engine=builtin")) == outcome(usual)

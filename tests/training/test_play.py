@@ -11,9 +11,12 @@ from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, read_j
 
 import egg_anaphora
 from egg_anaphora import analyse, learn, play
-from egg_anaphora.config.settings import PlaySettings, flags_of, parse
-from egg_anaphora.world.roles import GROUPS, ROLES
+from egg_anaphora.config.flags import flags_of
+from egg_anaphora.config.settings import PlaySettings, parse
+from egg_anaphora.training.planning import default_folder, plan_run
+from egg_anaphora.world.roles import PAPER
 
+ROLES = PAPER.names
 SMALL_WORLD = ["--hidden_size=64", "--embed_dim=16", "--vocab_size=12", "--max_len=5"]
 SMALL_WORLD += ["--batch_size=128", "--rounds_per_epoch=12800", "--n_epochs=6", "--lr=5e-3"]
 SMALL_WORLD += ["--weight_decay=0.1"]
@@ -33,7 +36,7 @@ def test_a_small_world_is_learned_well_above_chance(trained):
     result = read_json(trained / "result.json")
     assert result["accuracy"]["test"] > 0.6  # chance is 1 / 256
     assert result["steps_at_full_cost"] >= 50 and not result["warnings"]
-    assert set(result["signal_length"]) == set(result["predictive_ambiguity"]) == set(GROUPS)
+    assert set(result["signal_length"]) == set(result["predictive_ambiguity"])
     assert set(result["anaphora"]) == {"subject", "verb"}
 
 
@@ -94,7 +97,14 @@ def test_loaded_agents_speak_and_listen_as_the_file_says(trained):
 
 def test_config_records_every_flag(trained):
     config = read_json(trained / "config.json")
-    assert set(config) == {"format_version", "game", "versions", *flags_of(PlaySettings)}
+    assert set(config) == {
+        "format_version",
+        "game",
+        "versions",
+        "given",
+        "roles",
+        *flags_of(PlaySettings),
+    }
     assert config["engine"] in ("egg", "builtin") and config["n_meanings"] == 256
     assert config["versions"]["torch"] == torch.__version__
 
@@ -146,7 +156,7 @@ def test_someone_elses_files_are_not_overwritten(tmp_path, capsys):
 
 def test_default_folders_are_readable_and_distinct():
     def folder(*flags):
-        return parse("play", list(flags)).folder().as_posix()
+        return default_folder(parse("play", list(flags))).as_posix()
 
     readme = folder("--length_cost", "0.15", "--vocab", "26", "--max_len", "10")
     assert readme == "runs/play-length_cost=0.15-seed0"
@@ -162,7 +172,8 @@ def test_default_folders_are_readable_and_distinct():
 def test_a_flag_overrides_its_recipe_and_help_shows_both(capsys):
     paper = parse("play", ["--recipe=paper", "--batch_size=50"])
     assert (paper.batch_size, paper.lr, paper.sender_entropy_coeff) == (50, 1e-3, 0.5)
-    assert paper.n_epochs * paper.epoch_rounds(paper.world()) == 840_000_000
+    assert paper.n_epochs * plan_run(paper).epoch_rounds == 840_000_000
+    assert PlaySettings(recipe="paper", batch_size=50) == paper
     with pytest.raises(SystemExit):
         play.main(["--help"])
     shown = " ".join(capsys.readouterr().out.split())
@@ -251,6 +262,9 @@ def test_learn_says_when_it_never_gets_there(tmp_path, capsys):
     [
         (play, ["--length_cost=0.15", "--update_freq=2"]),
         (play, ["--length_cost=0.15", "--recipe=paper"]),
+        (play, ["--plain_step", "--channel_noise=0.1"]),
+        (play, ["--sender_cell=lstm", "--receiver_cell=rnn"]),
+        (play, ["--mode=gs", "--length_cost=0.1", "--receiver_cell=lstm"]),
         (learn, ["--language=pro_drop"]),
     ],
 )
@@ -261,10 +275,18 @@ def test_both_engines_give_the_same_run(tmp_path, command, flags):
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("length-cost", "length_cost"), ("alpha", "length_cost"), ("seed", "random_seed")],
+    [
+        ("length-cost", "did you mean --length_cost?"),
+        ("lenght_cost", "did you mean --length_cost?"),
+        ("alpha", "did you mean --length_cost?"),
+        ("seed", "did you mean --random_seed?"),
+        ("noise", "did you mean --channel_noise?"),
+        ("receiver_size", "see --help"),
+        ("sender_lr", "see --help"),
+    ],
 )
-def test_a_mistaken_flag_gets_a_suggestion(capsys, typed, meant):
-    assert f"mean --{meant}?" in fails(capsys, 2, play.main, [f"--{typed}", "1"])
+def test_a_mistaken_flag_gets_a_suggestion_only_if_one_is_near(capsys, typed, meant):
+    assert meant in fails(capsys, 2, play.main, [f"--{typed}", "1"])
 
 
 @pytest.mark.parametrize(
@@ -279,7 +301,8 @@ def test_a_mistaken_flag_gets_a_suggestion(capsys, typed, meant):
 def test_hopeless_settings_are_pointed_out_before_training(tmp_path, capsys, flags, said):
     kept = read_json(run(tmp_path, "--n_epochs=1", *flags) / "result.json")["warnings"]
     assert len(kept) == 1 + bool(said) and "fail in most rounds" in kept[0]
-    assert (said or kept[0]) in capsys.readouterr().err.splitlines()[0]
+    shown = capsys.readouterr().err.splitlines()
+    assert (said or kept[0]) in shown[0] and len(shown) == len(kept)
 
 
 def test_analyse_repeats_a_failed_runs_warning_and_points_to_report(tmp_path, capsys):

@@ -4,21 +4,23 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from egg_anaphora.data import Examples, Shuffled, one_hot
+from egg_anaphora.data import Shuffled, encode
 from egg_anaphora.errors import InputError
-from egg_anaphora.world.paper import build_world, lexicon, shift_second_clause
-from egg_anaphora.world.roles import SPLITS, group_masks
+from egg_anaphora.world.levers import build_world
+from egg_anaphora.world.pairing import shift_anaphors, word_ranges
+from egg_anaphora.world.paper import NOUNS, VERBS, first_words
+from egg_anaphora.world.roles import PAPER, SPLITS
 
 
 def counts(meanings):
-    return {group: int(mask.sum()) for group, mask in group_masks(meanings).items()}
+    return {group: int(mask.sum()) for group, mask in PAPER.groups(meanings).items()}
 
 
 def stream(world, rounds, batch_size, repeats=1, epoch=1):
-    meanings = torch.from_numpy(world.meanings)
-    examples = Examples(meanings, lambda rows: rows)
-    rows = world.rows("train")
-    return list(Shuffled(examples, rows, world.frequencies, rounds, batch_size, repeats, 0, epoch))
+    def batch_of(rows):
+        return torch.tensor(rows), torch.tensor(world.meanings[rows])
+
+    return list(Shuffled(world, batch_of, rounds, batch_size, repeats, 0, epoch))
 
 
 def test_the_papers_world():
@@ -31,10 +33,10 @@ def test_the_papers_world():
         "redundant_verb": 3_150,
         "fully_redundant": 225,
     }
-    assert [len(world.split(name)) for name in SPLITS] == [14_000, 2_000, 4_000]
+    assert [len(world.meanings[world.rows(name)]) for name in SPLITS] == [14_000, 2_000, 4_000]
     assert len(np.unique(world.meanings, axis=0)) == 20_000
     assert " ".join(world.words[word] for word in world.meanings[0]) == "Mary sits and Mary sits"
-    encoded = one_hot(torch.from_numpy(world.meanings[:1]), len(world.words))
+    encoded = encode(world.meanings[:1], world)[0]
     assert encoded.shape == (1, 160)
     assert encoded[0].nonzero().flatten().tolist() == [1, 32 + 16, 64 + 31, 96 + 1, 128 + 16]
 
@@ -53,7 +55,7 @@ def test_any_world_has_every_group_in_every_split(n_subjects, n_verbs, n_meaning
         assert n_meanings < 300  # only a handful of meanings can fail to cover the groups
         return
     assert len(np.unique(world.meanings, axis=0)) == n_meanings
-    assert all(min(counts(world.split(name)).values()) > 0 for name in SPLITS)
+    assert all(min(counts(world.meanings[world.rows(name)]).values()) > 0 for name in SPLITS)
     subjects, verbs = world.meanings[:, [0, 3]], world.meanings[:, [1, 4]]
     assert subjects.min() >= 1 and subjects.max() <= n_subjects < verbs.min()
     assert verbs.max() < len(world.words) - 1
@@ -66,7 +68,9 @@ def test_impossible_worlds(sizes):
 
 
 def test_words_are_distinct_in_a_large_lexicon():
-    assert len({word.casefold() for word in lexicon(500, 500)}) == 1002
+    assert (
+        len({word.casefold() for word in first_words(500, NOUNS) + first_words(500, VERBS)}) == 1000
+    )
 
 
 @pytest.mark.parametrize(("subject", "verb"), [(0.7, 0.1), (0.5, None), (0.0, 1.0)])
@@ -84,9 +88,9 @@ def test_in_the_control_world_a_false_pair_is_as_frequent_as_repeats_were():
     seen = stream(world, 40_000, 40_000)[0][1].numpy()
     assert np.mean(seen[:, 3] == seen[:, 0] % 15 + 1) == pytest.approx(0.6, abs=0.01)
     assert np.mean(seen[:, 0] == seen[:, 3]) == pytest.approx(0.4 / 14, abs=0.01)
-    as_repeats = shift_second_clause(seen, 15, 15, by=-1)
+    as_repeats = shift_anaphors(seen, PAPER, word_ranges(PAPER, seen), by=-1)
     assert np.mean(as_repeats[:, 1] == as_repeats[:, 4]) == pytest.approx(0.3, abs=0.01)
-    assert all(min(counts(world.split(name)).values()) > 0 for name in SPLITS)
+    assert all(min(counts(world.meanings[world.rows(name)]).values()) > 0 for name in SPLITS)
 
 
 def test_the_papers_epoch_is_the_training_set_twenty_times_in_56_batches():

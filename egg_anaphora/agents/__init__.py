@@ -1,0 +1,1 @@
+"""Agents and channels beyond the paper's, and the choice among them by flag."""
