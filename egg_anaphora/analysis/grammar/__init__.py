@@ -1,0 +1,17 @@
+"""A grammar sketch of a language, and glosses of its signals. See docs/grammar.md."""
+
+from .induction import induce_grammar
+from .model import Example, Form, Grammar, Piece, Treatment
+from .rendering import FORMATS, render, render_example
+
+__all__ = [
+    "FORMATS",
+    "Example",
+    "Form",
+    "Grammar",
+    "Piece",
+    "Treatment",
+    "induce_grammar",
+    "render",
+    "render_example",
+]

@@ -1,0 +1,150 @@
+"""Cut each signal into one stretch for each role, and find the order of the roles.
+
+The model is semi-Markov and is fitted by EM. A role's stretch is drawn from its word's forms or,
+where a link holds, from either those or the link's. What fits neither is spelt symbol by symbol.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import poisson
+
+from ...measures.numbering import ngram_numbers
+
+MAX_FORM = 12  # symbols in one stretch
+_TRIAL_STEPS, _STEPS = 6, 40
+_SETTLED = 1e-3  # nats gained for each row in a step
+
+
+class Column(NamedTuple):
+    """One role in N rows."""
+
+    words: np.ndarray  # (N,)
+    links: np.ndarray  # (N,) 0, or the number of a link that holds and involves the role
+    named: np.ndarray  # for each such number, a first guess at how often the word itself is said
+
+
+def segment(signals: np.ndarray, columns: list[Column]) -> tuple[list[int], np.ndarray]:
+    """The order of R columns, and the cuts (N, R + 1) of signals (N, L) in that order."""
+    lattice = _Lattice(signals, len(columns))
+    slots = [_Slot(lattice, column) for column in columns]
+
+    @cache
+    def trial(order: tuple[int, ...]) -> float:
+        return lattice.fit([slots[at] for at in order], _TRIAL_STEPS)[0]
+
+    order = tuple(np.argsort([_place(signals, column) for column in columns]).tolist())
+    while True:  # swap neighbours for as long as that explains the signals better
+        swaps = [(*order[:i], *order[i : i + 2][::-1], *order[i + 2 :]) for i in range(len(order))]
+        if (best := max([order, *swaps], key=trial)) == order:
+            return list(order), lattice.fit([slots[at] for at in order], _STEPS)[1]
+        order = best
+
+
+def _place(signals: np.ndarray, column: Column) -> float:
+    """Roughly where a role is said: where signals that share its word agree more than others."""
+    lengths = np.count_nonzero(signals, axis=1)
+    rows = np.lexsort((column.words, column.links))
+    steps = np.arange(signals.shape[1])
+    from_end = np.take_along_axis(signals, (lengths[:, None] - 1 - steps) % len(steps), axis=1)
+    both = np.hstack([signals, from_end])
+    alike, usual = ((rows[1:] == rows[:-1]).mean(axis=0) for rows in (both[rows], both))
+    weights = np.maximum(alike - usual, 1e-6) ** 2
+    return np.average([*steps, *(lengths.mean() - 1 - steps)], weights=weights)
+
+
+class _Lattice:
+    """The S spans that a stretch could take, and the form of each in each of N rows."""
+
+    def __init__(self, signals: np.ndarray, n_slots: int) -> None:
+        self.lengths = np.count_nonzero(signals, axis=1)
+        places = np.arange(signals.shape[1] + 1)
+        sizes = places[: MAX_FORM + 1]
+        self.starts = np.concatenate([places[: len(places) - size] for size in sizes])
+        self.stops = np.concatenate([places[size:] for size in sizes])
+        self.into, self.out_of = (1.0 * (places[:, None] == at) for at in (self.stops, self.starts))
+
+        # Form 0 runs past the signal's end, and form 1 is empty.
+        forms = [1 * (places <= self.lengths[:, None])]
+        for grams in ngram_numbers(signals, sizes[-1]):
+            forms.append((grams + max(form.max() for form in forms)) * (grams > 0))
+        self.forms = np.hstack(forms).T  # (S, N)
+
+        _, symbols, counts = np.unique(signals, return_inverse=True, return_counts=True)
+        logs = np.log(counts / self.lengths.sum())[symbols].reshape(signals.shape)
+        spelt = np.pad(logs.cumsum(axis=1), [(0, 0), (1, 0)]).T
+        size = poisson.pmf(self.stops - self.starts, self.lengths.mean() / n_slots) + 1e-3
+        self.chance = np.zeros(self.forms.max() + 1)  # of each form, when spelt at random
+        self.chance[self.forms] = size[:, None] * np.exp(spelt[self.stops] - spelt[self.starts])
+        self.chance[0] = 0
+
+    def fit(self, slots: list["_Slot"], n_steps: int) -> tuple[float, np.ndarray]:
+        """The mean log-likelihood after EM from a flat start, and the likeliest cuts."""
+        places = np.arange(len(self.into))[:, None]
+        for slot in slots:
+            slot.reset()
+        score = -np.inf
+        for _ in range(n_steps):
+            weights = [slot.weights() for slot in slots]  # (S, N) each
+            forward, flows = [1.0 * (places == 0 * self.lengths)], []
+            for weight in weights:
+                flows.append(forward[-1][self.starts] * weight)
+                forward.append(self.into @ flows[-1])
+            total = forward[-1][self.lengths, np.arange(len(self.lengths))] + 1e-300
+            backward = [(places == self.lengths) / total]
+            for slot, weight, flow in zip(slots[::-1], weights[::-1], flows[::-1], strict=True):
+                ahead = backward[0][self.stops]
+                slot.update(flow * ahead)
+                backward.insert(0, self.out_of @ (weight * ahead))
+            former, score = score, np.log(total).mean()
+            if abs(score - former) < _SETTLED:
+                break
+        cuts = (np.array(forward) * np.array(backward)).argmax(axis=1).T
+        return score, np.maximum.accumulate(cuts, axis=1)
+
+
+class _Slot:
+    """A role's probabilities, for each entry: a word, link and form that occur together."""
+
+    def __init__(self, lattice: _Lattice, column: Column) -> None:
+        n_forms, n_links = len(lattice.chance), len(column.named)
+        codes = (column.words * n_links + column.links) * n_forms + lattice.forms
+        entries, index, seen = np.unique(codes, return_inverse=True, return_counts=True)
+        self.index, self.first_guess = index.reshape(codes.shape), column.named
+        keys, forms = np.divmod(entries, n_forms)
+        words, self.links = np.divmod(keys, n_links)
+        self.chance = lattice.chance[forms]
+        self.sources = [_Source(key, forms, seen, self.chance) for key in (words, self.links)]
+
+    def reset(self) -> None:
+        named = self.first_guess[self.links]
+        self.parts = self.chance * named, self.chance * (1 - named)
+
+    def weights(self) -> np.ndarray:
+        return np.add(*self.parts)[self.index]
+
+    def update(self, posterior: np.ndarray) -> None:
+        counts = np.bincount(self.index.ravel(), posterior.ravel())
+        by_word = counts * (self.parts[0] / (np.add(*self.parts) + 1e-300))
+        named, rows = (np.bincount(self.links, count) for count in (by_word, counts))
+        named = ((named + self.first_guess[: len(named)]) / (rows + 1))[self.links]
+        word, link = self.sources
+        self.parts = word.estimate(by_word) * named, link.estimate(counts - by_word) * (1 - named)
+
+
+class _Source:
+    """P(form | key). One use of each form is left out, so that no row can explain itself."""
+
+    def __init__(
+        self, keys: np.ndarray, forms: np.ndarray, seen: np.ndarray, chance: np.ndarray
+    ) -> None:
+        self.keys, self.chance = keys, chance
+        self.pairs = np.unique(keys * (forms.max() + 1) + forms, return_inverse=True)[1]
+        self.kept = 1 - 1 / np.bincount(self.pairs, seen)[self.pairs]
+
+    def estimate(self, counts: np.ndarray) -> np.ndarray:
+        total = np.bincount(self.keys, counts) + 1
+        left_out = total - np.bincount(self.keys, counts * self.kept)
+        known = np.bincount(self.pairs, counts)[self.pairs] * self.kept
+        return (known + left_out[self.keys] * self.chance) / total[self.keys]
