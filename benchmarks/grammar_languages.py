@@ -12,7 +12,8 @@ import numpy as np
 
 from egg_anaphora.languages.corpus import Language
 from egg_anaphora.measures.numbering import row_numbers
-from egg_anaphora.world.handcrafted import close_gaps
+from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
+from egg_anaphora.world.paper import build_world
 from egg_anaphora.world.roles import PAPER, Roles
 
 STORY = Roles(
@@ -36,6 +37,7 @@ class Family:
     by_role: bool = False  # a word has another form in each role
     synonyms: float = 0.0  # of a word's uses have its second form
     noise: float = 0.0  # a symbol's chance to be changed
+    scrambled: bool = False  # the symbols come in any order
     code: str = "words"  # or fused (a form for each pair of words), or holistic
 
 
@@ -51,6 +53,7 @@ VARIABLE = {
     "optional pronouns": Family(repeat="pronoun", share=0.7),
     "optional gaps": Family(repeat="gap", share=0.7),
     "synonyms": Family(synonyms=0.3),
+    "free order": Family(lengths=(1, 2), repeat="gap", scrambled=True),
     "noise": Family(repeat="pronoun", noise=0.03),
 }
 WORDLESS = {"fusional": Family(code="fused"), "holistic": Family(code="holistic")}
@@ -60,8 +63,31 @@ FAMILIES = REGULAR | VARIABLE | WORDLESS
 class Known(NamedTuple):
     language: Language
     lexicon: dict[tuple[str, str], tuple[str, ...]]  # the commonest form of a role and a word
-    order: list[str]
+    order: list[str] | None  # None if it is free
     usual: np.ndarray  # (N, L) the signals without synonyms, noise or unmarked repeats
+    repeat: str
+    kind: str = "compositional"
+
+    def recall(self, found: set[tuple[tuple[str, str], tuple[str, ...]]]) -> float:
+        """The share of the lexicon's items that were found; in free order, in any order."""
+        arrange = tuple if self.order else sorted
+        right = {key for key, form in found if arrange(form) == arrange(self.lexicon.get(key, "?"))}
+        return len(right) / len(self.lexicon)
+
+
+def handcrafted(name: str, seed: int) -> Known:
+    """One of the paper's three languages, in the paper's world."""
+    world = build_world()
+    lexicon = draw_lexicon(len(world.words), np.random.default_rng(seed))
+    signals = speak(name, world.meanings, lexicon)
+    forms = {
+        (role, world.words[word]): tuple(map(str, lexicon.forms[word]))
+        for role, column in zip(PAPER.names, world.meanings.T, strict=True)
+        for word in np.unique(column)
+    }
+    language = Language(world.meanings, signals, world.words, splits=world.splits)
+    repeat = {"no_elision": "word", "pronoun": "pronoun", "pro_drop": "gap"}[name]
+    return Known(language, forms, PAPER.names, signals, repeat)
 
 
 def generate(name: str, seed: int, n_rows: int = 2_500, roles: Roles | None = None) -> Known:
@@ -118,11 +144,16 @@ def generate(name: str, seed: int, n_rows: int = 2_500, roles: Roles | None = No
             for at in group:
                 said[:, at] = usual[:, at] = draw(n_rows)[together]
 
-    signals = close_gaps(said.reshape(n_rows, -1))
+    said = said.reshape(n_rows, -1)
+    signals = close_gaps(rng.permuted(said, axis=1) if family.scrambled else said)
     changed = (rng.random(signals.shape) < family.noise) & (signals > 0)
     signals[changed] = rng.integers(1, alphabet + 1, size=changed.sum())
     sentences = row_numbers(meanings)
     splits = np.where(rng.random(n_rows)[sentences] < 0.8, "train", "test")
     language = Language(meanings, signals, words, splits=splits, roles=roles)
     spoken = [role for role in order if any(key[0] == role for key in lexicon)]
-    return Known(language, lexicon, spoken, close_gaps(usual.reshape(n_rows, -1)))
+    kind = "compositional" if lexicon else name
+    usual = close_gaps(usual.reshape(n_rows, -1))
+    return Known(
+        language, lexicon, None if family.scrambled else spoken, usual, family.repeat, kind
+    )

@@ -1,5 +1,6 @@
 """Induce a grammar on training rows, and score it on held-out ones."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -7,17 +8,21 @@ import numpy as np
 from ...languages.corpus import Language
 from ...measures.numbering import rank_in_group, renumber, row_numbers
 from ...world.roles import cut_at_eos
-from .lexicon import MIN_FIXED, Stretches, take_particles
+from .bags import share_out
+from .lexicon import Stretches
 from .model import Example, Grammar, Slot, Treatment, links_of
 from .oddities import fused_roles, oddities
-from .segmentation import MAX_FORM, Column, segment
+from .segmentation import MAX_FORM, MIN_FIXED, Column, segment, with_particles
 
 MAX_LENGTH = 60  # longer signals are not learnt from
 MIN_USES = 5  # training meanings for each word of the largest role
-CONCATENATIVE = 0.9  # of symbols are glossed
+COMPOSITIONAL = 0.9  # of symbols are glossed
+MIN_ANY_ORDER = 0.75  # and of signals are predicted, if free order makes glossing easy
+MIN_GAIN = 0.15  # more symbols are glossed than by chance, or there is no lexicon
+_MAX_SYMBOLS = 1_000  # for free order
 _SAMPLE, _USES = 2_000, 30  # meanings to learn from, or this many for each word
 _MAX_CELLS = 8_000_000  # meanings times spans times roles
-_N_PREDICTED, _N_GLOSSED = 20_000, 1_000
+_N_PREDICTED, _N_GLOSSED, _N_COMPARED = 20_000, 1_000, 300
 
 
 def induce_grammar(language: Language, seed: int = 0) -> Grammar:
@@ -33,19 +38,26 @@ def induce_grammar(language: Language, seed: int = 0) -> Grammar:
     if (rows.signals == rows.signals[0]).all():
         return replace(grammar, kind="uninformative")
 
-    slots, links = _slots(rows, varying)
+    grammar = _scored(replace(_in_order(rows, varying), language=language), train[:_N_COMPARED])
+    if grammar.coverage < COMPOSITIONAL and len(np.unique(rows.signals)) <= _MAX_SYMBOLS:
+        free = _scored(
+            replace(_in_free_order(rows, varying), language=language), train[:_N_COMPARED]
+        )
+        grammar = max(grammar, free, key=lambda g: g.coverage + g.glossed - g.glossed_by_chance)
+    if grammar.glossed - grammar.glossed_by_chance < MIN_GAIN:  # keep only what repeats become
+        slots = [replace(slot, words={}) for slot in grammar.slots if any(slot.links.values())]
+        grammar = replace(grammar, slots=tuple(slots))
+    grammar = _scored(grammar, held_out)
+
     fused = fused_roles(rows, varying, rng)
-    named = [slot.role for slot in slots if slot.words and slot.role in varying]
-    if not named:  # particles alone are no grammar
-        slots = [slot for slot in slots if any(slot.links.values())]
-    grammar = _scored(replace(grammar, slots=tuple(slots), links=links), held_out)
-    if named:
-        whole = grammar.glossed >= CONCATENATIVE and all(slot.words for slot in slots)
-        kind = "concatenative" if whole else "partly concatenative"
+    if grammar.order:
+        whole = grammar.glossed >= COMPOSITIONAL and all(slot.words for slot in grammar.slots)
+        whole &= not grammar.free_order or grammar.coverage_in_any_order >= MIN_ANY_ORDER
+        kind = "compositional" if whole else "partly compositional"
     else:
         kind = "fusional" if fused else "holistic"
-    fused = [group for group in fused if not set(group) <= set(named)]
-    examples = _examples(grammar, np.concatenate([held_out, train])) if slots else ()
+    fused = [group for group in fused if not set(group) <= set(grammar.order)]
+    examples = _examples(grammar, np.concatenate([held_out, train])) if grammar.slots else ()
     return replace(grammar, kind=kind, examples=examples, oddities=oddities(grammar, fused))
 
 
@@ -59,6 +71,10 @@ def _split(language: Language, rng: np.random.Generator) -> tuple[np.ndarray, np
     rows = shuffled[(train & short)[shuffled]]
     firsts = np.sort(np.unique(meanings[rows], return_index=True)[1])
     return rows[firsts], shuffled[~train[shuffled]]
+
+
+def _words(rows: Language, role: str) -> np.ndarray:
+    return renumber(rows.meanings[:, rows.roles.names.index(role)])
 
 
 def _held(rows: Language, role: str) -> np.ndarray:
@@ -84,30 +100,51 @@ def _sample(
     return replace(language, meanings=rows.meanings[chosen], signals=signals[chosen, :width])
 
 
-def _slots(rows: Language, varying: list[str]) -> tuple[list[Slot], dict[str, Treatment]]:
-    roles, columns = rows.roles, []
+def _in_order(rows: Language, varying: list[str]) -> Grammar:
+    """The grammar in which each role has one stretch of the signal."""
+    columns = []
     for role in varying:
-        named = [0.5 if link.split("=")[0] == role else 0.9 for link in links_of(roles, role)]
-        words = renumber(rows.meanings[:, roles.names.index(role)])
-        columns.append(Column(words, _held(rows, role), np.array([1, *named])))
+        named = [0.5 if link.split("=")[0] == role else 0.9 for link in links_of(rows.roles, role)]
+        columns.append(Column(_words(rows, role), _held(rows, role), np.array([1, *named])))
     order, cuts = segment(rows.signals, columns)
-    starts, stops, particles = take_particles(rows, cuts)
+    cuts, places = with_particles(rows.signals, cuts), np.arange(rows.signals.shape[1])
+    parts = []
+    for at, (start, stop) in enumerate(itertools.pairwise(cuts.T)):
+        owned = (start[:, None] <= places) & (places < stop[:, None])
+        parts.append((varying[order[at // 2]] if at % 2 else None, Stretches(rows, owned, start)))
+    return _grammar(rows, parts)
 
-    placed, ends = {}, []  # slots by their places: a particle's is before its role's
-    for place, at in enumerate(order):
-        stretches = Stretches(rows, varying[at], starts[:, place], stops[:, place])
-        if (stretches.sizes == 0).mean() < MIN_FIXED:
-            slot, found = stretches.slot(links_of(roles, varying[at]), columns[at].links)
-            placed[place + 0.5] = slot
-            ends += found.items()
-    fixed = [cut for cut, form in enumerate(particles) if form.symbols]
-    placed |= {cut: Slot(None, {"": (particles[cut],)}) for cut in fixed}
+
+def _in_free_order(rows: Language, varying: list[str]) -> Grammar:
+    """The grammar in which each role has some of the symbols, anywhere."""
+    keys, plain = [], []
+    for role in varying:  # only a link's anaphor may change
+        n_links = sum(link.split("=")[0] == role for link in links_of(rows.roles, role))
+        held = _held(rows, role) * (_held(rows, role) <= n_links)
+        keys.append(row_numbers(np.column_stack([_words(rows, role), held])))
+        plain.append(held == held.min())
+    owners = share_out(rows.signals, keys, plain)
+    parts = [(role, Stretches(rows, owners == at)) for at, role in enumerate([*varying, None])]
+    parts.sort(key=lambda part: part[1].places.sum() / max(1, part[1].sizes.sum()))
+    return replace(_grammar(rows, parts), free_order=True)
+
+
+def _grammar(rows: Language, parts: list[tuple[str | None, Stretches]]) -> Grammar:
+    """From each role's symbols, and under None each possible particle's, in the order said."""
+    roles, slots, ends = rows.roles, [], []
+    for role, stretches in parts:
+        if (stretches.sizes == 0).mean() >= MIN_FIXED:
+            continue
+        if role:
+            slot, treatments = stretches.slot(role, _held(rows, role))
+            ends += treatments.items()
+        slots.append(slot if role else Slot(None, {"": (stretches.particle(),)}))
+    varying = dict(parts)
     for place, role in enumerate(roles.told):  # a constant role takes the nearest particle
-        if role not in varying and fixed:
-            before = len(set(roles.told[:place]) & set(varying))
-            fixed.remove(cut := min(fixed, key=lambda cut: abs(cut - before)))
+        if role not in varying and (free := [at for at, s in enumerate(slots) if not s.role]):
+            at = min((abs(at - place), at) for at in free)[1]
             word = rows.words[rows.meanings[0, roles.names.index(role)]]
-            placed[cut] = Slot(role, {word: (particles[cut],)})
+            slots[at] = Slot(role, {word: slots[at].words[""]})
 
     links = {}
     for link in roles.links.values():  # of a link's two ends, tell of the one that changes
@@ -118,26 +155,33 @@ def _slots(rows: Language, varying: list[str]) -> tuple[list[Slot], dict[str, Tr
                     sum(form.share for form in end.forms) + 0.1 * (end.role == link.split("=")[0])
                 ),
             )
-    return [placed[place] for place in sorted(placed)], links
+    for slot in slots:
+        for link in slot.links:
+            if link in links and links[link].role != slot.role:
+                slot.links[link] = ()
+                for key in [key for key in slot.usual if key[0] == link]:
+                    del slot.usual[key]
+    return Grammar(rows, tuple(slots), links=links)
 
 
 def _scored(grammar: Grammar, held_out: np.ndarray) -> Grammar:
     language, rows = grammar.language, held_out[:_N_PREDICTED]
     meanings = language.meanings[rows].tolist()
     signals = [tuple(language.spell(signal)) for signal in language.signals[rows].tolist()]
-    right = [grammar.predict(m) == signal for m, signal in zip(meanings, signals, strict=True)]
+    guesses = zip(map(grammar.predict, meanings), signals, strict=True)
+    pairs = [(guess, signal) for guess, signal in guesses if guess is not None]
 
     def glossed(said: list[tuple[str, ...]]) -> float:
-        pieces = [p for pair in zip(meanings, said, strict=False) for p in grammar.gloss(*pair)]
-        explained = sum(len(p.symbols) for p in pieces if p.kind != "unexplained")
-        return explained / max(1, sum(map(len, said)))
+        return sum(map(grammar.count_glossed, meanings, said)) / max(1, sum(map(len, said)))
 
     some = signals[:_N_GLOSSED]
     return replace(
         grammar,
-        coverage=sum(right) / len(right),
+        coverage=sum(a == b for a, b in pairs) / len(rows),
+        coverage_in_any_order=sum(sorted(a) == sorted(b) for a, b in pairs) / len(rows),
         glossed=glossed(some),
-        glossed_by_chance=glossed(some[::-1]),
+        glossed_by_chance=glossed(some[1:]),
+        n_held_out=len(held_out),
     )
 
 
@@ -164,8 +208,9 @@ def _examples(grammar: Grammar, rows: np.ndarray) -> tuple[Example, ...]:
     return tuple(examples)
 
 
-def _clarity(grammar: Grammar, example: Example) -> tuple[bool, int, int]:
+def _clarity(grammar: Grammar, example: Example) -> tuple[bool, int, int, int]:
     pieces, usual = example.pieces, grammar.links.get(example.link or "")
     typical = not usual or any((p.role, p.kind) == (usual.role, usual.strategy) for p in pieces)
     unexplained = sum(len(p.symbols) for p in pieces if p.kind == "unexplained")
-    return typical, -unexplained, sum(p.role is not None for p in pieces)
+    spoken = {p.role for p in pieces if p.symbols or p.kind == "gap"}
+    return typical, -unexplained, len(spoken - {None}), -len(pieces)

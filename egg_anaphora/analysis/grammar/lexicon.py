@@ -1,47 +1,59 @@
 """From cut signals to the forms that deserve belief. Any signal can be cut, so most do not."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import bdtrc
 
 from ...languages.corpus import Language
 from ...measures.numbering import row_numbers
-from .model import Form, Slot, Treatment
+from ...world.handcrafted import close_gaps
+from .model import Form, Slot, Treatment, links_of
 
 LEVEL = 1e-3  # the chance that a form is this common with a word by accident
 MIN_SHARE = 0.05  # of its word's uses, or of its link's
 MIN_EXPLAINED = 0.25  # of a role's uses, by forms that go with most other words
-MIN_FIXED = 0.9  # of signals have a particle
+MIN_SHARED, MIN_MARKED = 0.2, 0.5  # of its words' repeats have a shared form, or a word's own
 
 
 class Stretches:
-    """What one role's stretch holds in each of N rows."""
+    """The symbols that one role owns in each of N rows."""
 
-    def __init__(self, rows: Language, role: str, starts: np.ndarray, stops: np.ndarray) -> None:
-        self.rows, self.role, self.sizes = rows, role, stops - starts
-        self.words = rows.meanings[:, rows.roles.names.index(role)]
-        self.onward = _from(rows.signals, starts)
-        steps = np.arange(self.sizes.max())
-        self.forms = row_numbers(self.onward[:, steps] * (steps < self.sizes[:, None]))
+    def __init__(self, rows: Language, owned: np.ndarray, starts: np.ndarray | None = None) -> None:
+        """`owned` is a mask (N, L). Without `starts` (N,), the symbols' order does not count."""
+        self.rows, self.owned, self.sizes = rows, owned, owned.sum(axis=1)
+        self.said = close_gaps(rows.signals * owned)
+        self.onward = None if starts is None else _from(rows.signals, starts)
+        self.in_order = row_numbers(self.said[:, : self.sizes.max()])
+        self.forms = row_numbers(np.sort(self.said)) if starts is None else self.in_order
+        lengths = np.count_nonzero(rows.signals, axis=1, keepdims=True)
+        self.places = close_gaps(owned * (np.arange(owned.shape[1]) + 0.5) / np.maximum(lengths, 1))
 
-    def slot(self, links: list[str], held: np.ndarray) -> tuple[Slot, dict[str, Treatment]]:
+    def particle(self) -> Form:
+        everywhere = np.ones(len(self.sizes), dtype=bool)
+        return self._form(
+            np.flatnonzero(self.forms == np.bincount(self.forms).argmax()), everywhere
+        )
+
+    def slot(self, role: str, held: np.ndarray) -> tuple[Slot, dict[str, Treatment]]:
         """The role's forms. `held` (N,) is 0, or the place from 1 of the link that holds."""
+        self.words = self.rows.meanings[:, self.rows.roles.names.index(role)]
         plain, words, own = held == 0, {}, np.zeros(len(held), dtype=bool)
         explained = 0
         for word in np.unique(self.words[plain]):
             rows = plain & (self.words == word)
             for uses in self._common(rows):
-                spread = self._spread(uses, rows, [self.role])
+                spread = self._spread(uses, rows, [role])
                 if spread > 0 and self._stands_out(uses, rows, plain & ~rows):
                     words.setdefault(self.rows.words[word], []).append(self._form(uses, rows))
                     own |= (self.words == word) & (self.forms == self.forms[uses[0]])
                     explained += len(uses) * (spread > 0.6 and self.sizes[uses[0]] > 0)
         if explained < MIN_EXPLAINED * plain.sum():
             words, own = {}, own & False
-        slot = Slot(self.role, {word: tuple(forms) for word, forms in words.items()})
+        slot = Slot(role, {word: tuple(forms) for word, forms in words.items()})
         treatments = {}
-        for number, link in enumerate(links, 1):
+        for number, link in enumerate(links_of(self.rows.roles, role), 1):
             slot.links[link] = ()
             if (rows := held == number).any():
                 treatments[link] = self._treat(slot, link, rows, plain, own)
@@ -52,21 +64,20 @@ class Stretches:
     ) -> Treatment:
         """Enter a link's forms in the slot. `own` marks the rows that have their word's form."""
         ends, said = link.split("="), dict.fromkeys(np.flatnonzero(rows & own).tolist())
-        groups = [(rows, plain)] + [  # the forms that words share, then each word's own
-            (rows & (self.words == word), plain) for word in np.unique(self.words[rows])
-        ]
-        for group, others in groups:
+        for group in [rows, *(rows & (self.words == w) for w in np.unique(self.words[rows]))]:
+            shared = group is rows  # first the forms that words share, then each word's own
             for uses in self._common(group):
-                fresh = [use for use in uses.tolist() if said.get(use) is None and not own[use]]
-                takers = tuple(self.rows.words[word] for word in np.unique(self.words[uses]))
-                shared = group is rows
-                if len(set(self.words[fresh])) <= shared or not (shared or slot.words):
-                    continue
-                if self._spread(uses, group, ends) > 0 and self._stands_out(uses, group, others):
+                takers = np.unique(self.words[[use for use in uses if use not in said]])
+                among = group & np.isin(self.words, self.words[uses])
+                if (
+                    (len(takers) > 1 if shared else len(takers) and slot.words)
+                    and len(uses) >= (MIN_SHARED if shared else MIN_MARKED) * among.sum()
+                    and self._spread(uses, group, ends) > 0.5
+                    and self._stands_out(uses, group, plain)
+                ):
                     kind = "marked" if not shared else "pronoun" if self.sizes[uses[0]] else "gap"
-                    form = Form(
-                        self._form(uses, rows).symbols, len(uses) / rows.sum(), kind, takers
-                    )
+                    words = tuple(self.rows.words[word] for word in np.unique(self.words[uses]))
+                    form = replace(self._form(uses, rows), kind=kind, words=words)
                     slot.links[link] += (form,)
                     said |= dict.fromkeys(uses.tolist(), form)
 
@@ -80,7 +91,7 @@ class Stretches:
         kinds = Counter(form.kind if form else "word" for form in said.values())
         kinds["unexplained"] = int(rows.sum()) - len(said)
         shares = {kind: n / kinds.total() for kind, n in kinds.most_common() if n}
-        return Treatment(self.role, next(iter(shares)), shares, slot.links[link])
+        return Treatment(slot.role or "", next(iter(shares)), shares, slot.links[link])
 
     def _common(self, rows: np.ndarray) -> list[np.ndarray]:
         """The uses of each form that is common in these rows, commonest first."""
@@ -90,11 +101,17 @@ class Stretches:
         return [places[self.forms[places] == f] for f in sorted(common, key=lambda f: -counts[f])]
 
     def _stands_out(self, uses: np.ndarray, rows: np.ndarray, others: np.ndarray) -> bool:
-        """Whether other rows, however they were cut, have these symbols here less often."""
-        size = self.sizes[uses[0]]
-        same = (self.onward[:, :size] == self.onward[uses[0], :size]).all(axis=1)
-        rate = ((same if size else self.sizes == 0)[others].sum() + 0.5) / (others.sum() + 1)
-        return bdtrc(len(uses) - 1, rows.sum(), rate) < LEVEL
+        """Whether these rows have the symbols more often than others, whoever came to own them."""
+        form = self.said[uses[0], : self.sizes[uses[0]]]
+        if not len(form):
+            same = self.sizes == 0
+        elif self.onward is not None:
+            same = (self.onward[:, : len(form)] == form).all(axis=1)
+        else:
+            needed = Counter(form.tolist()).items()
+            same = np.all([(self.rows.signals == s).sum(axis=1) >= n for s, n in needed], axis=0)
+        rate = (same[others].sum() + 0.5) / (others.sum() + 1)
+        return bdtrc(same[rows].sum() - 1, rows.sum(), rate) < LEVEL
 
     def _spread(self, uses: np.ndarray, rows: np.ndarray, apart_from: list[str]) -> float:
         """About 1 for a form that goes with any other words, and 0 if it needs a certain one."""
@@ -107,31 +124,11 @@ class Stretches:
         return spread
 
     def _form(self, uses: np.ndarray, rows: np.ndarray) -> Form:
-        symbols = self.rows.spell(self.onward[uses[0], : self.sizes[uses[0]]])
-        return Form(tuple(symbols), len(uses) / int(rows.sum()))
-
-
-def take_particles(rows: Language, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Form]]:
-    """Take from each of R + 1 cuts the symbols that nearly all signals have around it.
-
-    Returns the starts and stops (N, R) of what remains, and a form, often empty, for each cut.
-    """
-    starts, stops, particles = cuts[:, :-1].copy(), cuts[:, 1:].copy(), []
-    padded, each = np.pad(rows.signals, [(0, 0), (0, 1)]), np.arange(len(cuts))
-    for cut in range(cuts.shape[1]):
-        fixed: list[int] = []
-        for at, edge, step in ((cut - 1, stops, -1), (cut, starts, 1)):
-            while 0 <= at < edge.shape[1]:
-                symbols = padded[each, edge[:, at] + min(step, 0)] * (starts < stops)[:, at]
-                values, counts = np.unique(symbols, return_counts=True)
-                if counts.max() < MIN_FIXED * len(cuts) or not (symbol := values[counts.argmax()]):
-                    break
-                edge[:, at] += step * (symbols == symbol)
-                fixed.insert(len(fixed) if step > 0 else 0, symbol)
-        start = stops[:, cut - 1] if cut else cuts[:, 0]
-        share = (_from(rows.signals, start)[:, : len(fixed)] == fixed).all(axis=1).mean()
-        particles.append(Form(tuple(rows.spell(fixed)), float(share)))
-    return starts, stops, particles
+        """A form, with its symbols in their commonest order."""
+        alike = uses[self.in_order[uses] == np.bincount(self.in_order[uses]).argmax()]
+        symbols = tuple(self.rows.spell(self.said[alike[0]]))
+        places = tuple(self.places[alike, : len(symbols)].mean(axis=0).tolist())
+        return Form(symbols, len(uses) / int(rows.sum()), places=places)
 
 
 def _from(signals: np.ndarray, starts: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """A grammar: what it holds, the signal that it predicts, and how it glosses one."""
 
+import heapq
+import itertools
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
@@ -10,8 +12,7 @@ from ...errors import InputError
 from ...languages.corpus import Language
 from ...world.roles import Roles
 
-UNEXPLAINED = "?"
-PARTICLE = "PTCL"
+_BEAM = 20  # partial readings of a signal that are kept
 
 Symbols = tuple[str, ...]
 Row = Sequence[str] | Sequence[int] | np.ndarray  # as text, or in the language's numbers
@@ -23,6 +24,7 @@ class Form:
     share: float  # of the word's uses, or of the link's
     kind: str = "word"  # or, for a link: pronoun, gap, or marked (one word's form for repeats)
     words: tuple[str, ...] = ()  # for a link: the words that were seen to take it
+    places: tuple[float, ...] = ()  # where each symbol usually stands in a signal, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,9 @@ class Slot:
     # The usual form for a link and a word. Under the word "", that for words never seen repeated.
     usual: dict[tuple[str, str], Form | None] = field(default_factory=dict)
 
+    def other_end(self, link: str) -> str:
+        return next(role for role in link.split("=") if role != self.role)
+
 
 def links_of(roles: Roles, role: str | None) -> list[str]:
     """The links that involve a role. Where several hold, the first, which is nearest, counts."""
@@ -75,11 +80,13 @@ class Grammar:
 
     language: Language = field(repr=False)
     slots: tuple[Slot, ...] = field(default=(), repr=False)
+    free_order: bool = False  # a word's symbols may stand anywhere, and apart
     kind: str = "undetermined"
     links: dict[str, Treatment] = field(default_factory=dict)
     oddities: tuple[str, ...] = ()
     examples: tuple[Example, ...] = ()  # typical ones: without a link, then for each link
     coverage: float = 0.0
+    coverage_in_any_order: float = 0.0
     glossed: float = 0.0
     glossed_by_chance: float = 0.0
     n_held_out: int = 0
@@ -96,42 +103,36 @@ class Grammar:
 
     def predict(self, meaning: Row) -> Symbols | None:
         """The likeliest signal, or None if a form that it needs is unknown."""
-        signal: Symbols = ()
+        said: list[tuple[float, str]] = []
         for slot, word, link in self._fill(meaning):
             form = slot.usual.get((link, word), slot.usual.get((link, "")))
             if form is None and word not in slot.words:
                 return None
-            signal += (form or slot.words[word][0]).symbols
-        return signal if self.slots else None
+            form = form or slot.words[word][0]
+            said += zip(form.places, form.symbols, strict=True)
+        said = sorted(said) if self.free_order else said
+        return tuple(symbol for _, symbol in said) if self.slots else None
 
     def gloss(self, meaning: Row, signal: Row) -> tuple[Piece, ...]:
         """Any signal, cut into the forms of this meaning's words and the unexplained rest."""
         spelt = all(isinstance(symbol, str) for symbol in signal)
         said = tuple(map(str, signal) if spelt else self.language.spell(np.asarray(signal)))
-        # For each place, the best reading that ends there: its score, and each piece's start.
-        best: dict[int, tuple[float, tuple[tuple[int, Piece], ...]]] = {0: (0.0, ())}
-        for slot, word, link in self._fill(meaning):
-            before = dict(best)
-            for form in (*slot.words.get(word, ()), *slot.links.get(link, ())):
-                if form.kind == "marked" and word not in form.words:
-                    continue
-                size, piece = len(form.symbols), _piece(slot, word, link, form)
-                for end, (score, found) in before.items():
-                    start = _find(said, form.symbols, end)
-                    score += size + 0.1 * form.share - 0.01 * (start > end)
-                    if start >= 0 and score > best.get(start + size, (-1,))[0]:
-                        best[start + size] = score, (*found, (start, piece))
-        pieces, end = [], 0
-        for start, piece in max(best.values(), key=lambda reading: reading[0])[1]:
-            pieces += [Piece(said[end:start], UNEXPLAINED)] * (start > end) + [piece]
-            end = start + len(piece.symbols)
-        pieces += [Piece(said[end:], UNEXPLAINED)] * (len(said) > end)
-        return tuple(  # beside unexplained symbols, there is no telling that nothing was said
-            piece
-            for at, piece in enumerate(pieces)
-            if piece.symbols
-            or all(p.kind != "unexplained" for p in pieces[max(at - 1, 0) : at + 2])
-        )
+        claims = self._read(meaning, said)
+        owners = {at: claim for claim in claims for at in claim.places}
+        pieces = {}  # by their first places
+        for claim, group in itertools.groupby(range(len(said)), owners.get):
+            first, *rest = group
+            symbols = said[first : first + 1 + len(rest)]
+            pieces[first + 0.5] = self._piece(claim, symbols) if claim else Piece(symbols, "?")
+        end = 0.0
+        for claim in claims:  # beside unexplained symbols, a silence that is not the rule is moot
+            end = max(claim.places) + 1 if claim.places else end + 0.01
+            if not claim.places and (len(owners) == len(said) or claim.form.share > 0.8):
+                pieces[end] = self._piece(claim, ())
+        return tuple(pieces[place] for place in sorted(pieces))
+
+    def count_glossed(self, meaning: Row, said: Symbols) -> int:
+        return sum(len(claim.places) for claim in self._read(meaning, said))
 
     def example(self, meaning: Row, signal: Row, link: str | None = None) -> Example:
         """A glossed signal with its translation, for the renderers."""
@@ -144,10 +145,12 @@ class Grammar:
         return {
             "kind": self.kind,
             "coverage": self.coverage,
+            "coverage_in_any_order": self.coverage_in_any_order,
             "glossed": self.glossed,
             "glossed_by_chance": self.glossed_by_chance,
             "n_held_out": self.n_held_out,
             "order": self.order,
+            "free_order": self.free_order,
             "lexicon": {
                 role: {word: " ".join(forms[0].symbols) for word, forms in words.items()}
                 for role, words in lexicon
@@ -183,19 +186,60 @@ class Grammar:
             for slot in self.slots
         ]
 
+    def _read(self, meaning: Row, said: Symbols) -> tuple["_Claim", ...]:
+        """At most one form for each slot, such that they explain the most symbols."""
+        find, heard = _find_anywhere if self.free_order else _find_next, set(said)
+        best: dict[frozenset[int], tuple[float, tuple[_Claim, ...]]] = {frozenset(): (0, ())}
+        for slot, word, link in self._fill(meaning):
+            readings = heapq.nlargest(_BEAM, best.items(), key=lambda reading: reading[1][0])
+            for form in (*slot.words.get(word, ()), *slot.links.get(link, ())):
+                if heard.issuperset(form.symbols) and (form.kind != "marked" or word in form.words):
+                    for taken, (score, claims) in readings:
+                        if (places := find(said, form, taken)) is None:
+                            continue
+                        score += len(places) + 0.1 * form.share
+                        if score > best.get(after := taken.union(places), (-1,))[0]:
+                            best[after] = (
+                                score,
+                                (*claims, _Claim(places, form, slot, word, link)),
+                            )
+        return max(best.values(), key=lambda reading: reading[0])[1]
 
-def _piece(slot: Slot, word: str, link: str, form: Form) -> Piece:
-    if slot.role is None:
-        return Piece(form.symbols, PARTICLE, None, "particle")
-    gloss = ".".join(word.split())  # Leipzig rule 4: dots join the words of one gloss
-    if form.kind == "marked":
-        gloss += ".REP"
-    elif form.kind != "word":
-        other = next(role for role in link.split("=") if role != slot.role)
-        gloss = f"{form.kind[:3]}.{other}".upper()
-    return Piece(form.symbols, gloss, slot.role, form.kind)
+    def _piece(self, claim: "_Claim", symbols: Symbols) -> Piece:
+        _, form, slot, word, link = claim
+        if (role := slot.role) is None:
+            return Piece(symbols, "PTCL", None, "particle")
+        if form.kind in ("pronoun", "gap"):
+            return Piece(
+                symbols, f"{form.kind[:3]}.{slot.other_end(link)}".upper(), role, form.kind
+            )
+        labels = [role.upper()] * self.free_order + ["REP"] * (form.kind == "marked")
+        return Piece(symbols, ".".join(word.split() + labels), role, form.kind)
 
 
-def _find(said: Symbols, form: Symbols, first: int) -> int:
-    places = range(first, len(said) - len(form) + 1)
-    return next((at for at in places if said[at : at + len(form)] == form), -1)
+class _Claim(NamedTuple):
+    places: tuple[int, ...]
+    form: Form
+    slot: Slot
+    word: str
+    link: str
+
+
+def _find_next(said: Symbols, form: Form, taken: frozenset[int]) -> tuple[int, ...] | None:
+    size = len(form.symbols)
+    for at in range(max(taken, default=-1) + 1, len(said) - size + 1):
+        if said[at : at + size] == form.symbols:
+            return tuple(range(at, at + size))
+    return None
+
+
+def _find_anywhere(said: Symbols, form: Form, taken: frozenset[int]) -> tuple[int, ...] | None:
+    """For each symbol, its free place that is nearest to the last one's, or else to its usual."""
+    places: list[int] = []
+    for symbol, usual in zip(form.symbols, form.places, strict=True):
+        free = [at for at, s in enumerate(said) if s == symbol and at not in {*taken, *places}]
+        if not free:
+            return None
+        aim = places[-1] + 1 if places else usual * len(said) - 0.5
+        places.append(min((abs(at - aim), at) for at in free)[1])
+    return tuple(places)

@@ -9,9 +9,10 @@ from rapidfuzz.process import cpdist
 from ...languages.corpus import Language
 from ...measures.numbering import row_numbers
 from ...world.roles import EOS
-from .model import Grammar, Symbols
+from .model import Grammar, Slot, Symbols
 
 MIN_FUSION = 0.1  # similarity of signals, from 0 to 1
+APART = 0.15  # of a signal's length, between the usual places of homonyms
 
 
 def fused_roles(rows: Language, varying: list[str], rng: np.random.Generator) -> list[list[str]]:
@@ -50,29 +51,46 @@ def oddities(grammar: Grammar, fused: list[list[str]]) -> tuple[str, ...]:
     if any(slot.words for slot in grammar.slots):
         placed = [slot.role for slot in grammar.slots]
         found += [f"{role} is not said." for role in roles.told if role not in placed]
+    unsaid = []
     for slot in grammar.slots:
-        meant: dict[Symbols, list[str]] = {}
-        for word, forms in slot.words.items():
-            meant.setdefault(forms[0].symbols, []).append(word)
-        for link, forms in slot.links.items():
-            for form in forms:
-                if form.kind != "marked":
-                    meant.setdefault(form.symbols, []).append(f"the {form.kind} of {link}")
-        for symbols, words in meant.items():
-            if slot.role is None:
-                found.append(f"Nearly all signals have the particle {' '.join(symbols)}.")
-            elif not symbols and (words[1:] or words[0] in slot.words):
-                found.append(f"As {slot.role}, silence stands for {_listed(words)}.")
-            elif words[1:]:
-                found.append(f"As {slot.role}, {' '.join(symbols)} is a homonym: {_listed(words)}.")
+        if slot.role is None:
+            found.append(
+                f"Nearly all signals have the particle {' '.join(slot.words[''][0].symbols)}."
+            )
+            continue
+        unsaid += [f"{w} as {slot.role}" for w, forms in slot.words.items() if not forms[0].symbols]
+        if homonyms := _homonyms(slot, grammar.free_order):
+            found.append(f"Homonyms as {slot.role}: {_listed(homonyms, '; ')}.")
+    if unsaid:
+        found.append(f"Usually said by silence: {_listed(unsaid, ', ')}.")
 
     silent = language.meanings[~language.signals[:, :1].any(axis=1), roles.n_known :]
     if len(silent):
         sentences = np.unique(silent, axis=0).tolist()
         texts = [f'"{" ".join(language.words[word] for word in words)}"' for words in sentences]
-        found.append(f"The empty signal says {_listed(texts)}.")
+        found.append(f"The empty signal says {_listed(texts, ' or ')}.")
     return tuple(found)
 
 
-def _listed(items: list[str]) -> str:
-    return ", ".join(items[:3]) + (f" and {len(items) - 3:,} more" if items[3:] else "")
+def _homonyms(slot: Slot, free_order: bool) -> list[str]:
+    meant: dict[Symbols, dict[str, float]] = {}  # each meaning of a form, and its usual place
+    entries = [(word, forms[0]) for word, forms in slot.words.items()]
+    for link, forms in slot.links.items():
+        entries += [(f"a repeat of {slot.other_end(link)}", f) for f in forms if f.kind != "marked"]
+    for name, form in entries:
+        meant.setdefault(form.symbols, {})[name] = sum(form.places[:1])
+    found = []
+    for symbols, places in meant.items():
+        if len(words := sorted(places, key=places.__getitem__)) > 1:
+            apart = free_order and min(np.diff(sorted(places.values()))) > APART
+            senses = (
+                " when earlier, and ".join(words) + " when later"
+                if apart
+                else _listed(words, " or ")
+            )
+            found.append(f"{' '.join(symbols) or 'silence'} is {senses}")
+    return found
+
+
+def _listed(items: list[str], between: str) -> str:
+    return between.join(items[:5] + [f"{len(items) - 5:,} more"] * (len(items) > 5))

@@ -10,8 +10,8 @@ from .induction import MAX_LENGTH, MIN_USES
 from .model import Example, Form, Grammar, Symbols, Treatment
 
 _KINDS = {
-    "concatenative": "Signals are strings of words.",
-    "partly concatenative": "Some of each signal is words, and the rest is unexplained.",
+    "compositional": "Signals are made of words.",
+    "partly compositional": "Words have forms, but these do not tell the whole signal.",
     "fusional": "Similar meanings have similar signals, but words have no forms of their own.",
     "holistic": "Similar meanings do not have similar signals, so there is no lexicon.",
     "uninformative": "Every meaning has the same signal.",
@@ -39,13 +39,15 @@ def render(grammar: Grammar, to: str = "text") -> str:
     style = FORMATS[to]
     lines = [f"Grammar: {grammar.kind}. {_KINDS[grammar.kind]}"]
     if grammar.slots:
+        unordered = f" ({grammar.coverage_in_any_order:.1%} in some order)" * grammar.free_order
         lines.append(
             f"Of {grammar.n_held_out:,} held-out signals, it predicts {grammar.coverage:.1%} "
-            f"exactly, and glosses {grammar.glossed:.1%} of the symbols "
+            f"exactly{unordered}, and glosses {grammar.glossed:.1%} of the symbols "
             f"({grammar.glossed_by_chance:.1%} if given the wrong meanings)."
         )
     if grammar.order:
-        lines.append(f"Word order: {' '.join(grammar.order)}")
+        free = "free, and a word's symbols may stand apart. On average, " * grammar.free_order
+        lines.append(f"Word order: {free}{' '.join(grammar.order)}.")
     blocks = [style.paragraph(line) for line in lines]
     if lexicon := _lexicon(grammar):
         blocks += [style.heading("Lexicon"), *map(style.table, lexicon)]

@@ -13,8 +13,9 @@ from scipy.stats import poisson
 from ...measures.numbering import ngram_numbers
 
 MAX_FORM = 12  # symbols in one stretch
-_TRIAL_STEPS, _STEPS = 6, 40
-_SETTLED = 1e-3  # nats gained for each row in a step
+MIN_FIXED = 0.9  # of signals have a particle
+_TRIAL_ROWS, _TRIAL_STEPS, _STEPS = 400, 6, 20
+_SETTLED = 0.005  # nats gained for each row in a step
 
 
 class Column(NamedTuple):
@@ -27,19 +28,36 @@ class Column(NamedTuple):
 
 def segment(signals: np.ndarray, columns: list[Column]) -> tuple[list[int], np.ndarray]:
     """The order of R columns, and the cuts (N, R + 1) of signals (N, L) in that order."""
-    lattice = _Lattice(signals, len(columns))
-    slots = [_Slot(lattice, column) for column in columns]
+    some = slice(max(_TRIAL_ROWS, len(signals) // 4))
+    trials = _Lattice(
+        signals[some], [Column(c.words[some], c.links[some], c.named) for c in columns]
+    )
 
     @cache
     def trial(order: tuple[int, ...]) -> float:
-        return lattice.fit([slots[at] for at in order], _TRIAL_STEPS)[0]
+        return trials.fit(order, _TRIAL_STEPS)[0]
 
     order = tuple(np.argsort([_place(signals, column) for column in columns]).tolist())
     while True:  # swap neighbours for as long as that explains the signals better
         swaps = [(*order[:i], *order[i : i + 2][::-1], *order[i + 2 :]) for i in range(len(order))]
         if (best := max([order, *swaps], key=trial)) == order:
-            return list(order), lattice.fit([slots[at] for at in order], _STEPS)[1]
+            return list(order), _Lattice(signals, columns).fit(order, _STEPS)[1]
         order = best
+
+
+def with_particles(signals: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Cuts (N, 2R + 2) that set apart, at each of R + 1 cuts, what nearly all signals have there."""
+    cuts, each = cuts.repeat(2, axis=1), np.arange(len(cuts))
+    padded = np.pad(signals, [(0, 0), (0, 1)])
+    for at in range(1, cuts.shape[1] - 1):  # a role's start moves right, and its end left
+        step = 1 if at % 2 else -1
+        while True:
+            symbols = padded[each, cuts[:, at] + min(step, 0)] * (cuts[:, at] != cuts[:, at + step])
+            values, counts = np.unique(symbols, return_counts=True)
+            if counts.max() < MIN_FIXED * len(cuts) or not values[counts.argmax()]:
+                break
+            cuts[:, at] += step * (symbols == values[counts.argmax()])
+    return cuts
 
 
 def _place(signals: np.ndarray, column: Column) -> float:
@@ -57,7 +75,7 @@ def _place(signals: np.ndarray, column: Column) -> float:
 class _Lattice:
     """The S spans that a stretch could take, and the form of each in each of N rows."""
 
-    def __init__(self, signals: np.ndarray, n_slots: int) -> None:
+    def __init__(self, signals: np.ndarray, columns: list[Column]) -> None:
         self.lengths = np.count_nonzero(signals, axis=1)
         places = np.arange(signals.shape[1] + 1)
         sizes = places[: MAX_FORM + 1]
@@ -74,14 +92,16 @@ class _Lattice:
         _, symbols, counts = np.unique(signals, return_inverse=True, return_counts=True)
         logs = np.log(counts / self.lengths.sum())[symbols].reshape(signals.shape)
         spelt = np.pad(logs.cumsum(axis=1), [(0, 0), (1, 0)]).T
-        size = poisson.pmf(self.stops - self.starts, self.lengths.mean() / n_slots) + 1e-3
+        size = poisson.pmf(self.stops - self.starts, self.lengths.mean() / len(columns)) + 1e-3
         self.chance = np.zeros(self.forms.max() + 1)  # of each form, when spelt at random
         self.chance[self.forms] = size[:, None] * np.exp(spelt[self.stops] - spelt[self.starts])
         self.chance[0] = 0
+        self.slots = [_Slot(self, column) for column in columns]
 
-    def fit(self, slots: list["_Slot"], n_steps: int) -> tuple[float, np.ndarray]:
+    def fit(self, order: tuple[int, ...], n_steps: int) -> tuple[float, np.ndarray]:
         """The mean log-likelihood after EM from a flat start, and the likeliest cuts."""
         places = np.arange(len(self.into))[:, None]
+        slots = [self.slots[at] for at in order]
         for slot in slots:
             slot.reset()
         score = -np.inf
