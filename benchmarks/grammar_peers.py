@@ -102,7 +102,7 @@ def compare_on_known(name: str, seed: int, options: argparse.Namespace) -> list[
         for word, forms in words.items()
         for form in forms
     }
-    # Nothing tells which word a constant role's symbols belong to, so the peers may join them to any.
+    # The peers get credit for a word that they join to a constant role's symbols.
     roles = [role for role, _ in known.lexicon]
     fixed = {key: form for key, form in known.lexicon.items() if roles.count(key[0]) == 1}
     known = known._replace(lexicon={k: f for k, f in known.lexicon.items() if k not in fixed})

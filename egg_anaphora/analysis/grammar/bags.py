@@ -7,17 +7,17 @@ then a sum over its words, which least squares takes apart.
 import numpy as np
 from scipy import sparse
 
-from ...measures.numbering import rank_in_group, renumber
+from ...measures.numbering import rank_in_group, renumber, row_numbers
+from .segmentation import Column
 
 MIN_EXPECTED = 0.3  # uses of a symbol for each use of a word
 _STEPS = 20
 
 
-def share_out(signals: np.ndarray, keys: list[np.ndarray], plain: list[np.ndarray]) -> np.ndarray:
-    """Each symbol's owner (N, L): one of R roles, R if nearly all signals have it, or else -1.
-
-    A role's `keys` (N,) number its words, and anew where a link holds and the row is not `plain`.
-    """
+def share_out(signals: np.ndarray, columns: list[Column]) -> np.ndarray:
+    """Each symbol's owner (N, L): one of R columns, R if nearly all signals have it, or else -1."""
+    keys = [row_numbers(np.column_stack([column.words, column.links])) for column in columns]
+    plain = [column.links == column.links.min() for column in columns]
     symbols = renumber(signals)
     rows, base = np.indices(symbols.shape)[0], symbols.max() + 1
     cells = (rows * base + symbols).ravel()

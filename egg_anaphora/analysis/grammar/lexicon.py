@@ -30,16 +30,15 @@ class Stretches:
         lengths = np.count_nonzero(rows.signals, axis=1, keepdims=True)
         self.places = close_gaps(owned * (np.arange(owned.shape[1]) + 0.5) / np.maximum(lengths, 1))
 
-    def particle(self) -> Form:
-        everywhere = np.ones(len(self.sizes), dtype=bool)
-        return self._form(
-            np.flatnonzero(self.forms == np.bincount(self.forms).argmax()), everywhere
-        )
+    def commonest(self) -> Form:
+        uses = np.flatnonzero(self.forms == np.bincount(self.forms).argmax())
+        return self._form(uses, self.forms >= 0)
 
     def slot(self, role: str, held: np.ndarray) -> tuple[Slot, dict[str, Treatment]]:
         """The role's forms. `held` (N,) is 0, or the place from 1 of the link that holds."""
         self.words = self.rows.meanings[:, self.rows.roles.names.index(role)]
-        plain, words, own = held == 0, {}, np.zeros(len(held), dtype=bool)
+        words: dict[str, list[Form]] = {}
+        plain, own = held == 0, np.zeros(len(held), dtype=bool)
         explained = 0
         for word in np.unique(self.words[plain]):
             rows = plain & (self.words == word)
@@ -54,7 +53,7 @@ class Stretches:
         slot = Slot(role, {word: tuple(forms) for word, forms in words.items()})
         treatments = {}
         for number, link in enumerate(links_of(self.rows.roles, role), 1):
-            slot.links[link] = ()
+            slot.links[link], slot.usual[link] = (), {}
             if (rows := held == number).any():
                 treatments[link] = self._treat(slot, link, rows, plain, own)
         return slot, treatments
@@ -70,7 +69,8 @@ class Stretches:
                 takers = np.unique(self.words[[use for use in uses if use not in said]])
                 among = group & np.isin(self.words, self.words[uses])
                 if (
-                    (len(takers) > 1 if shared else len(takers) and slot.words)
+                    len(takers) > shared
+                    and (slot.words or (shared and self.sizes[uses[0]]))
                     and len(uses) >= (MIN_SHARED if shared else MIN_MARKED) * among.sum()
                     and self._spread(uses, group, ends) > 0.5
                     and self._stands_out(uses, group, plain)
@@ -87,7 +87,7 @@ class Stretches:
             by_word.setdefault(self.rows.words[self.words[row]], Counter())[taken] += 1
         for word, counts in by_word.items():  # what other words do counts as one more use
             counts.update({form: n / len(said) for form, n in pooled.items()})
-            slot.usual[link, word] = max(counts, key=counts.__getitem__, default=None)
+            slot.usual[link][word] = max(counts, key=counts.__getitem__, default=None)
         kinds = Counter(form.kind if form else "word" for form in said.values())
         kinds["unexplained"] = int(rows.sum()) - len(said)
         shares = {kind: n / kinds.total() for kind, n in kinds.most_common() if n}

@@ -62,7 +62,7 @@ class Slot:
     words: dict[str, tuple[Form, ...]]  # commonest first
     links: dict[str, tuple[Form, ...]] = field(default_factory=dict)
     # The usual form for a link and a word. Under the word "", that for words never seen repeated.
-    usual: dict[tuple[str, str], Form | None] = field(default_factory=dict)
+    usual: dict[str, dict[str, Form | None]] = field(default_factory=dict)
 
     def other_end(self, link: str) -> str:
         return next(role for role in link.split("=") if role != self.role)
@@ -105,7 +105,8 @@ class Grammar:
         """The likeliest signal, or None if a form that it needs is unknown."""
         said: list[tuple[float, str]] = []
         for slot, word, link in self._fill(meaning):
-            form = slot.usual.get((link, word), slot.usual.get((link, "")))
+            usual = slot.usual.get(link, {})
+            form = usual.get(word, usual.get(""))
             if form is None and word not in slot.words:
                 return None
             form = form or slot.words[word][0]
@@ -136,7 +137,9 @@ class Grammar:
 
     def example(self, meaning: Row, signal: Row, link: str | None = None) -> Example:
         """A glossed signal with its translation, for the renderers."""
-        words, n_known = self._words(meaning), self.language.roles.n_known
+        roles, shown = self.language.roles, self.language.sentence(0)
+        words = [w for r, w in zip(roles.names, self._words(meaning), strict=True) if r in shown]
+        n_known = roles.n_known
         context, sentence = (" ".join(part) for part in (words[:n_known], words[n_known:]))
         return Example(link, context, sentence, self.gloss(meaning, signal))
 

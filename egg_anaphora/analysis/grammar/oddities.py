@@ -49,8 +49,8 @@ def oddities(grammar: Grammar, fused: list[list[str]]) -> tuple[str, ...]:
         for group in fused
     ]
     if any(slot.words for slot in grammar.slots):
-        placed = [slot.role for slot in grammar.slots]
-        found += [f"{role} is not said." for role in roles.told if role not in placed]
+        placed = [slot.role for slot in grammar.slots] + roles.names[: roles.n_known]
+        found += [f"{role} is not said." for role in language.sentence(0) if role not in placed]
     unsaid = []
     for slot in grammar.slots:
         if slot.role is None:
@@ -64,11 +64,10 @@ def oddities(grammar: Grammar, fused: list[list[str]]) -> tuple[str, ...]:
     if unsaid:
         found.append(f"Usually said by silence: {_listed(unsaid, ', ')}.")
 
-    silent = language.meanings[~language.signals[:, :1].any(axis=1), roles.n_known :]
-    if len(silent):
-        sentences = np.unique(silent, axis=0).tolist()
-        texts = [f'"{" ".join(language.words[word] for word in words)}"' for words in sentences]
-        found.append(f"The empty signal says {_listed(texts, ' or ')}.")
+    silent = np.flatnonzero(~language.signals[:, :1].any(axis=1))
+    said = {" ".join([*language.sentence(row).values()][roles.n_known :]) for row in silent}
+    if said:
+        found.append(f"The empty signal says {_listed([f'‘{s}’' for s in sorted(said)], ' or ')}.")
     return tuple(found)
 
 

@@ -78,7 +78,7 @@ def _lexicon(grammar: Grammar) -> list[Table]:
         roles = {role: words for role, words in grammar.lexicon.items() if kinds[role] == kind}
         words = sorted({word for words in roles.values() for word in words})
         cells = [[_forms(lexicon.get(word, ())) for lexicon in roles.values()] for word in words]
-        tables.append([[kind, *roles], *([w, *row] for w, row in zip(words, cells, strict=True))])
+        tables.append([["", *roles], *([w, *row] for w, row in zip(words, cells, strict=True))])
     return tables
 
 

@@ -46,7 +46,7 @@ def segment(signals: np.ndarray, columns: list[Column]) -> tuple[list[int], np.n
 
 
 def with_particles(signals: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """Cuts (N, 2R + 2) that set apart, at each of R + 1 cuts, what nearly all signals have there."""
+    """Cuts (N, 2R + 2) that set apart what nearly all signals have at each of R + 1 cuts."""
     cuts, each = cuts.repeat(2, axis=1), np.arange(len(cuts))
     padded = np.pad(signals, [(0, 0), (0, 1)])
     for at in range(1, cuts.shape[1] - 1):  # a role's start moves right, and its end left

@@ -1,0 +1,64 @@
+"""How much of some rows a grammar explains, and which of them show it best."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...languages.corpus import Language
+from .model import Example, Grammar
+
+_N_PREDICTED, _N_GLOSSED, _N_COMPARED = 20_000, 1_000, 200
+
+
+def scored(grammar: Grammar, language: Language, held_out: np.ndarray) -> Grammar:
+    """The grammar as one of this language, with its shares of some rows in random order."""
+    grammar, rows = replace(grammar, language=language), held_out[:_N_PREDICTED]
+    meanings = language.meanings[rows].tolist()
+    signals = [tuple(language.spell(signal)) for signal in language.signals[rows].tolist()]
+    guesses = zip(map(grammar.predict, meanings), signals, strict=True)
+    pairs = [(guess, signal) for guess, signal in guesses if guess is not None]
+
+    def glossed(said: list[tuple[str, ...]]) -> float:
+        return sum(map(grammar.count_glossed, meanings, said)) / max(1, sum(map(len, said)))
+
+    some = signals[:_N_GLOSSED]
+    return replace(
+        grammar,
+        coverage=sum(a == b for a, b in pairs) / len(rows),
+        coverage_in_any_order=sum(sorted(a) == sorted(b) for a, b in pairs) / len(rows),
+        glossed=glossed(some),
+        glossed_by_chance=glossed(some[1:]),
+        n_held_out=len(held_out),
+    )
+
+
+def typical_examples(grammar: Grammar, rows: np.ndarray) -> tuple[Example, ...]:
+    """A sentence without a link, and one for each link that shows its usual treatment.
+
+    Each is the best explained of those most like the first, so that they can be compared.
+    """
+    language = grammar.language
+    links = list(language.roles.links.values())
+    holds = np.array([language.roles.holds(link, language.meanings[rows]) for link in links])
+    count, first = holds.reshape(-1, len(rows)).sum(axis=0), np.array(-1)
+    examples = []
+    for link in [None, *grammar.links]:
+        among = holds[links.index(link)] if link else count == 0
+        if not among.any():
+            continue
+        group = rows[among & (count == count[among].min())]
+        likeness = (language.meanings[group] == first).sum(axis=1)
+        group = group[np.argsort(-likeness, kind="stable")[:_N_COMPARED]]
+        shown = [grammar.example(language.meanings[r], language.signals[r], link) for r in group]
+        best = max(range(len(shown)), key=lambda at: _clarity(grammar, shown[at]))
+        examples.append(shown[best])
+        first = first if link else language.meanings[group[best]]
+    return tuple(examples)
+
+
+def _clarity(grammar: Grammar, example: Example) -> tuple[bool, int, int, int]:
+    pieces, usual = example.pieces, grammar.links.get(example.link or "")
+    typical = not usual or any((p.role, p.kind) == (usual.role, usual.strategy) for p in pieces)
+    unexplained = sum(len(p.symbols) for p in pieces if p.kind == "unexplained")
+    spoken = {p.role for p in pieces if p.symbols or p.kind == "gap"}
+    return typical, -unexplained, len(spoken - {None}), -len(pieces)
