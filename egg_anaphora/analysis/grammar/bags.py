@@ -7,7 +7,8 @@ then a sum over its words, which least squares takes apart.
 import numpy as np
 from scipy import sparse
 
-from ...measures.numbering import rank_in_group, renumber, row_numbers
+from ...measures.numbering import by_first_use, rank_in_group, row_numbers
+from ...world.roles import EOS
 from .segmentation import Column
 
 MIN_EXPECTED = 0.3  # uses of a symbol for each use of a word
@@ -18,10 +19,10 @@ def share_out(signals: np.ndarray, columns: list[Column]) -> np.ndarray:
     """Each symbol's owner (N, L): one of R columns, R if nearly all signals have it, or else -1."""
     keys = [row_numbers(np.column_stack([column.words, column.links])) for column in columns]
     plain = [column.links == column.links.min() for column in columns]
-    symbols = renumber(signals)
+    symbols = by_first_use(signals)[0]
     rows, base = np.indices(symbols.shape)[0], symbols.max() + 1
     cells = (rows * base + symbols).ravel()
-    rest = np.bincount(cells, symbols.ravel() > 0, len(rows) * base).reshape(-1, base)
+    rest = np.bincount(cells, signals.ravel() != EOS, len(rows) * base).reshape(-1, base)
     tables = [np.zeros((key.max() + 1, base)) for key in keys]
     for _ in range(_STEPS):  # fit each role in turn to what the others leave
         for key, table in zip(keys, tables, strict=True):
@@ -43,7 +44,7 @@ def share_out(signals: np.ndarray, columns: list[Column]) -> np.ndarray:
     )
     owners = np.full(symbols.shape, -1)
     turns = rank_in_group(cells, np.arange(len(cells))).reshape(symbols.shape)
-    turns[symbols == 0] = -1
+    turns[signals == EOS] = -1
     for turn in range(turns.max() + 1):  # a symbol's next use goes to whoever still expects most
         row, place = np.nonzero((turns == turn) & (expected.max(axis=0) >= MIN_EXPECTED))
         owners[row, place] = owner = expected[:, row, place].argmax(axis=0)

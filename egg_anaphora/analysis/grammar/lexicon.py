@@ -25,7 +25,7 @@ class Stretches:
         self.rows, self.owned, self.sizes = rows, owned, owned.sum(axis=1)
         self.said = close_gaps(rows.signals * owned)
         self.onward = None if starts is None else _from(rows.signals, starts)
-        self.in_order = row_numbers(self.said[:, : self.sizes.max()])
+        self.in_order = row_numbers(self.said)
         self.forms = row_numbers(np.sort(self.said)) if starts is None else self.in_order
         lengths = np.count_nonzero(rows.signals, axis=1, keepdims=True)
         self.places = close_gaps(owned * (np.arange(owned.shape[1]) + 0.5) / np.maximum(lengths, 1))

@@ -64,7 +64,7 @@ def oddities(grammar: Grammar, fused: list[list[str]]) -> tuple[str, ...]:
     if unsaid:
         found.append(f"Usually said by silence: {_listed(unsaid, ', ')}.")
 
-    silent = np.flatnonzero(~language.signals[:, :1].any(axis=1))
+    silent = np.flatnonzero(~language.signals[:, :1].any(axis=1)).tolist()
     said = {" ".join([*language.sentence(row).values()][roles.n_known :]) for row in silent}
     if said:
         found.append(f"The empty signal says {_listed([f'‘{s}’' for s in sorted(said)], ' or ')}.")

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from ...languages.corpus import Language
-from ...measures.numbering import renumber
+from ...measures.numbering import by_first_use
 from .bags import share_out
 from .lexicon import Stretches
 from .model import Grammar, Slot, Treatment, links_of
@@ -16,7 +16,7 @@ def column_of(rows: Language, role: str, as_antecedent: bool = True) -> Column:
     links = [x for x in links_of(rows.roles, role) if as_antecedent or x.split("=")[0] == role]
     holds = [np.zeros(len(rows.meanings)), *(rows.roles.holds(x, rows.meanings) for x in links)]
     named = [1, *(0.5 if link.split("=")[0] == role else 0.9 for link in links)]
-    words = renumber(rows.meanings[:, rows.roles.names.index(role)])
+    words = by_first_use(rows.meanings[:, rows.roles.names.index(role)])[0]
     return Column(words, np.argmax(holds, axis=0), np.array(named))
 
 

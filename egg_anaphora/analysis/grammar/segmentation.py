@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import poisson
 
-from ...measures.numbering import ngram_numbers
+from ...world.roles import EOS
 
 MAX_FORM = 12  # symbols in one stretch
 MIN_FIXED = 0.9  # of signals have a particle
@@ -83,14 +83,17 @@ class _Lattice:
         self.stops = np.concatenate([places[size:] for size in sizes])
         self.into, self.out_of = (1.0 * (places[:, None] == at) for at in (self.stops, self.starts))
 
-        # Form 0 runs past the signal's end, and form 1 is empty.
-        forms = [1 * (places <= self.lengths[:, None])]
-        for grams in ngram_numbers(signals, sizes[-1]):
-            forms.append((grams + max(form.max() for form in forms)) * (grams > 0))
+        _, symbols, counts = np.unique(signals, return_inverse=True, return_counts=True)
+        symbols = symbols.reshape(signals.shape)
+        forms = [1 * (places <= self.lengths[:, None])]  # 0 runs past the end, and 1 is empty
+        for size in sizes[1:]:
+            codes = forms[-1][:, :-1] * len(counts) + symbols[:, size - 1 :]
+            inside, form = signals[:, size - 1 :] != EOS, np.zeros_like(codes)
+            form[inside] = np.unique(codes[inside], return_inverse=True)[1] + forms[-1].max() + 1
+            forms.append(form)
         self.forms = np.hstack(forms).T  # (S, N)
 
-        _, symbols, counts = np.unique(signals, return_inverse=True, return_counts=True)
-        logs = np.log(counts / self.lengths.sum())[symbols].reshape(signals.shape)
+        logs = np.log(counts / self.lengths.sum())[symbols]
         spelt = np.pad(logs.cumsum(axis=1), [(0, 0), (1, 0)]).T
         size = poisson.pmf(self.stops - self.starts, self.lengths.mean() / len(columns)) + 1e-3
         self.chance = np.zeros(self.forms.max() + 1)  # of each form, when spelt at random
