@@ -56,7 +56,7 @@ def with_particles(signals: np.ndarray, cuts: np.ndarray) -> np.ndarray:
             values, counts = np.unique(symbols, return_counts=True)
             if counts.max() < MIN_FIXED * len(cuts) or not values[counts.argmax()]:
                 break
-            cuts[:, at] += step * (symbols == values[counts.argmax()])
+            cuts[:, at] += step * (symbols != EOS)
     return cuts
 
 
