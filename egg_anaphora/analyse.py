@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from .analysis.grammar import FORMATS, induce_grammar, render
 from .analysis.measurement import ambiguity_of, analyse_language
 from .analysis.printing import print_analysis
 from .analysis.results import with_reasons
@@ -27,20 +28,30 @@ _EXPORTS = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
 @command
 def main(params: list[str]) -> None:
     options = _parser().parse_args(params)
+    if options.grammar_as and options.json:
+        raise InputError("--grammar_as prints a sketch and no JSON; use --grammar with --json")
     run = RunFolder(options.path) if options.path.is_dir() else None
     exports = _planned_exports(options, run.language_path if run else options.path)
     language, recorded, top = _read_run(run, options) if run else _read_file(options)
-    top = top if options.uniqueness_top is None else options.uniqueness_top
-    measures = analyse_language(language, options.random_seed, top or None)
-    result = with_reasons({**measures, **recorded})
-
     for path, export in exports.items():
         write_atomically(path, export(language))
         print(f"wrote {path}", file=sys.stderr)
+    if options.grammar_as:
+        print(render(induce_grammar(language, options.random_seed), options.grammar_as))
+        return
+
+    top = top if options.uniqueness_top is None else options.uniqueness_top
+    measures = analyse_language(language, options.random_seed, top or None)
+    grammar = induce_grammar(language, options.random_seed) if options.grammar else None
+    result = with_reasons(
+        {**measures, **recorded} | ({"grammar": grammar.as_json()} if grammar else {})
+    )
     if options.json:
         print(json.dumps(result, indent=2, allow_nan=False))
     else:
         print_analysis(str(options.path), result)
+        if grammar:
+            print(f"\n{render(grammar)}")
 
 
 def _read_file(options: argparse.Namespace) -> tuple[Language, Mapping[str, Any], int]:
@@ -92,6 +103,8 @@ def _parser() -> Parser:
 
     add("path", "PATH", "a run folder, a CSV or .xlsx table, or a file from InteractionSaver")
     add("--json", None, "print one JSON object instead of the summary")
+    add("--grammar", None, "add the lexicon, word order and glosses")
+    add("--grammar_as", "FORMAT", f"print only those, as {' or '.join(FORMATS)}", choices=FORMATS)
     add("--context", "N", "the first N clauses are known, not said (default: the run's, or 0)")
     add("--random_seed --seed", "N", "for samples and false pairings (default: 0)", default=0)
     add("--uniqueness_top", "N", f"n-grams to keep; 0 for all (default: the run's, or {TOP})")

@@ -30,9 +30,9 @@ def print_analysis(source: str, result: dict[str, Any]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the words' letters
         sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(_shown(f"{source}: {result['n_rows']:,} rows"), style="bold", soft_wrap=True)
+    console.print(printable(f"{source}: {result['n_rows']:,} rows"), style="bold", soft_wrap=True)
     for note in result["notes"]:
-        console.print(_shown(f"Note: {note}"))
+        console.print(printable(f"Note: {note}"))
     for link, test in result["links"].items():
         console.print()
         name = PAPER_NAMES.get(link, link)
@@ -59,7 +59,7 @@ def _link(name: str, test: dict[str, Any], evidence: dict[str, Any]) -> Iterator
         table = _table(None, heading, "of repeats", "of others", "specificity", "words")
         for one in evidence["anaphors"]:
             table.add_row(
-                _shown(" ".join(one["form"])),
+                printable(" ".join(one["form"])),
                 f"{one['coverage']:.0%}",
                 f"{one['elsewhere']:.0%}",
                 f"{one['specificity']:.2f}",
@@ -74,13 +74,13 @@ def _link(name: str, test: dict[str, Any], evidence: dict[str, Any]) -> Iterator
             if number:
                 table.add_row()
             for sentence, span in ((pair["other"], None), (pair["repeat"], pair["span"])):
-                table.add_row(_shown(" ".join(sentence["meaning"])), _marked(sentence, span))
+                table.add_row(printable(" ".join(sentence["meaning"])), _marked(sentence, span))
         yield ""
         yield table
 
 
 def _marked(sentence: dict[str, list[str]], span: list[int] | None) -> Text:
-    symbols = [_shown(symbol) for symbol in sentence["signal"]]
+    symbols = [printable(symbol) for symbol in sentence["signal"]]
     if span is None:
         return Text(" ".join(symbols) or "(empty)")
     start, stop = span
@@ -144,6 +144,6 @@ def _number(value: float | None, digits: int = 3) -> str:
     return "-" if value is None else f"{round(value, digits) + 0.0:.{digits}f}"
 
 
-def _shown(text: str) -> str:
+def printable(text: str) -> str:
     """Text with its control characters spelt out, so that none can act on the terminal."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -54,7 +54,7 @@ class Example:
     pieces: tuple[Piece, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slot:
     """A place in the signal. A particle's has no role, and the one word ""."""
 
@@ -125,9 +125,12 @@ class Grammar:
             first, *rest = group
             symbols = said[first : first + 1 + len(rest)]
             pieces[first + 0.5] = self._piece(claim, symbols) if claim else Piece(symbols, "?")
-        end = 0.0
-        for claim in claims:  # beside unexplained symbols, a silence that is not the rule is moot
-            end = max(claim.places) + 1 if claim.places else end + 0.01
+        end, former = 0.0, -1
+        for claim in claims:
+            if (at := self.slots.index(claim.slot)) > former + 1:  # a slot between is unexplained
+                end = min((p for p in owners if p >= int(end)), default=len(said))
+            end, former = max(claim.places) + 1 if claim.places else end + 0.01, at
+            # Beside unexplained symbols, a silence is believed only where it is the rule.
             if not claim.places and (len(owners) == len(said) or claim.form.share > 0.8):
                 pieces[end] = self._piece(claim, ())
         return tuple(pieces[place] for place in sorted(pieces))

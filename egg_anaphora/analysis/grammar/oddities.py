@@ -85,7 +85,7 @@ def _homonyms(slot: Slot, free_order: bool) -> list[str]:
             senses = (
                 " when earlier, and ".join(words) + " when later"
                 if apart
-                else _listed(words, " or ")
+                else _listed(sorted(words), " or ")
             )
             found.append(f"{' '.join(symbols) or 'silence'} is {senses}")
     return found

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from ..printing import printable
 from .induction import MAX_LENGTH, MIN_USES
 from .model import Example, Form, Grammar, Symbols, Treatment
 
@@ -60,7 +61,7 @@ def render(grammar: Grammar, to: str = "text") -> str:
         kinds = {piece.kind for example in grammar.examples for piece in example.pieces}
         if legend := " ".join(text for kind, text in _LEGEND.items() if kind in kinds):
             blocks.append(style.paragraph(legend))
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(blocks)
 
 
 def render_example(example: Example, to: str = "text") -> str:
@@ -105,19 +106,15 @@ def _spelt(symbols: Symbols) -> str:
     return " ".join(symbols) or "∅"
 
 
-def _plain(text: str) -> str:
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 def _plain_table(table: Table) -> str:
-    table = [[_plain(cell) for cell in row] for row in table]
+    table = [[printable(cell) for cell in row] for row in table]
     widths = [max(map(cell_len, column)) + 3 for column in zip(*table, strict=True)]
     padded = ([c + " " * (w - cell_len(c)) for c, w in zip(r, widths, strict=True)] for r in table)
     return "\n".join(f"  {''.join(row)}".rstrip() for row in padded)
 
 
 def _markdown(text: str) -> str:
-    text = re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.|^[-+]", r"\\\g<0>", _plain(text))
+    text = re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.|^[-+]", r"\\\g<0>", printable(text))
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
 
 
@@ -127,7 +124,7 @@ def _markdown_table(table: Table) -> str:
 
 
 def _latex(text: str) -> str:
-    return _plain(text).translate(str.maketrans(_LATEX))
+    return printable(text).translate(str.maketrans(_LATEX))
 
 
 def _latex_table(table: Table, rule: str = r"\hline", last: str = "") -> str:
@@ -146,11 +143,11 @@ class _Style(NamedTuple):
 
 FORMATS = {
     "text": _Style(
-        _plain,
+        printable,
         str,
-        lambda items: "\n".join(f"  {_plain(item)}" for item in items),
+        lambda items: "\n".join(f"  {printable(item)}" for item in items),
         _plain_table,
-        lambda table, sentence: f"{_plain_table(table)}\n  {_plain(sentence)}",
+        lambda table, sentence: f"{_plain_table(table)}\n  {printable(sentence)}",
     ),
     "markdown": _Style(
         _markdown,
