@@ -14,7 +14,7 @@ from .scoring import scored, typical_examples
 from .segmentation import MAX_FORM
 
 MAX_LENGTH = 60  # longer signals are not learnt from
-MIN_USES = 10  # training meanings for each word of the largest role
+MIN_USES = 10  # training meanings for each word of a role; half as many may show a lexicon
 MIN_GAIN = 0.15  # more of the symbols are glossed than by chance, or there is no lexicon
 COMPOSITIONAL = 0.9  # of symbols are glossed
 MIN_ANY_ORDER = 0.75  # and of signals are predicted, where free order makes glossing easy
@@ -30,7 +30,7 @@ def induce_grammar(language: Language, seed: int = 0) -> Grammar:
     train, held_out = _split(language, rng)
     n_words = {r: len(np.unique(language.meanings[:, roles.names.index(r)])) for r in roles.told}
     varying, most = [role for role, n in n_words.items() if n > 1], max(n_words.values())
-    if not varying or not len(held_out) or len(train) < MIN_USES * most:
+    if not varying or not len(held_out) or len(train) < MIN_USES * most / 2:
         return Grammar(language)
     rows = _sample(language, train, varying, max(_SAMPLE, _USES * most), rng)
     if (rows.signals == rows.signals[0]).all():
@@ -43,9 +43,10 @@ def induce_grammar(language: Language, seed: int = 0) -> Grammar:
     named = set(grammar.order) & set(varying)
     fused = fused_roles(rows, varying, rng)
     if not named or grammar.glossed - grammar.glossed_by_chance < MIN_GAIN:
-        grammar = Grammar(
-            language, kind="fusional" if fused else "holistic", n_held_out=len(held_out)
+        kind = (
+            "undetermined" if len(train) < MIN_USES * most else "fusional" if fused else "holistic"
         )
+        grammar = Grammar(language, kind=kind, n_held_out=len(held_out))
         return replace(grammar, oddities=oddities(grammar, fused))
 
     grammar = scored(grammar, language, held_out)

@@ -74,9 +74,9 @@ def render_example(example: Example, to: str = "text") -> str:
 
 def _lexicon(grammar: Grammar) -> list[Table]:
     """For each kind of word, a table of words by roles."""
-    tables, kinds = [], grammar.language.roles.kinds
-    for kind in dict.fromkeys(kinds[role] for role in grammar.order):
-        roles = {role: words for role, words in grammar.lexicon.items() if kinds[role] == kind}
+    tables, kinds, known = [], grammar.language.roles.kinds, grammar.lexicon
+    for kind in dict.fromkeys(kinds[role] for role in kinds if role in known):
+        roles = {role: known[role] for role in kinds if role in known and kinds[role] == kind}
         words = sorted({word for words in roles.values() for word in words})
         cells = [[_forms(lexicon.get(word, ())) for lexicon in roles.values()] for word in words]
         tables.append([["", *roles], *([w, *row] for w, row in zip(words, cells, strict=True))])

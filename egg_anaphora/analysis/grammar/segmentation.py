@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import poisson
 
+from ...measures.numbering import by_first_use
 from ...world.roles import EOS
 
 MAX_FORM = 12  # symbols in one stretch
@@ -61,15 +62,24 @@ def with_particles(signals: np.ndarray, cuts: np.ndarray) -> np.ndarray:
 
 
 def _place(signals: np.ndarray, column: Column) -> float:
-    """Roughly where a role is said: where signals that share its word agree more than others."""
-    lengths = np.count_nonzero(signals, axis=1)
-    rows = np.lexsort((column.words, column.links))
-    steps = np.arange(signals.shape[1])
-    from_end = np.take_along_axis(signals, (lengths[:, None] - 1 - steps) % len(steps), axis=1)
-    both = np.hstack([signals, from_end])
-    alike, usual = ((rows[1:] == rows[:-1]).mean(axis=0) for rows in (both[rows], both))
-    weights = np.maximum(alike - usual, 1e-6) ** 2
-    return np.average([*steps, *(lengths.mean() - 1 - steps)], weights=weights)
+    """Roughly where a role is said, from 0 to 1: where its words' own unigrams and bigrams are."""
+    plain = column.links == column.links.min()
+    signals, words = signals[plain], column.words[plain, None]
+    symbols, lengths = by_first_use(signals)[0], np.count_nonzero(signals, axis=1, keepdims=True)
+    total = weight = 1e-9
+    for size, grams in enumerate([symbols, symbols[:, :-1] * symbols.size + symbols[:, 1:]], 1):
+        own = (_counts(grams * (words.max() + 1) + words) - 1) / _counts(words)
+        excess = np.maximum(own - _counts(grams) / len(grams), 0) * (signals[:, size - 1 :] != EOS)
+        weights = excess**2 / (own + 1e-9)
+        total += (weights * (np.arange(grams.shape[1]) + size / 2) / np.maximum(lengths, 1)).sum()
+        weight += weights.sum()
+    return total / weight
+
+
+def _counts(values: np.ndarray) -> np.ndarray:
+    """How often each item's value occurs."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return counts[which].reshape(values.shape)
 
 
 class _Lattice:
@@ -83,17 +93,16 @@ class _Lattice:
         self.stops = np.concatenate([places[size:] for size in sizes])
         self.into, self.out_of = (1.0 * (places[:, None] == at) for at in (self.stops, self.starts))
 
-        _, symbols, counts = np.unique(signals, return_inverse=True, return_counts=True)
-        symbols = symbols.reshape(signals.shape)
+        symbols, alphabet = by_first_use(signals)
         forms = [1 * (places <= self.lengths[:, None])]  # 0 runs past the end, and 1 is empty
         for size in sizes[1:]:
-            codes = forms[-1][:, :-1] * len(counts) + symbols[:, size - 1 :]
+            codes = forms[-1][:, :-1] * len(alphabet) + symbols[:, size - 1 :]
             inside, form = signals[:, size - 1 :] != EOS, np.zeros_like(codes)
             form[inside] = np.unique(codes[inside], return_inverse=True)[1] + forms[-1].max() + 1
             forms.append(form)
         self.forms = np.hstack(forms).T  # (S, N)
 
-        logs = np.log(counts / self.lengths.sum())[symbols]
+        logs = np.log(_counts(signals) / max(1, self.lengths.sum()))
         spelt = np.pad(logs.cumsum(axis=1), [(0, 0), (1, 0)]).T
         size = poisson.pmf(self.stops - self.starts, self.lengths.mean() / len(columns)) + 1e-3
         self.chance = np.zeros(self.forms.max() + 1)  # of each form, when spelt at random
