@@ -203,7 +203,7 @@ class Grammar:
                     for taken, (score, claims) in readings:
                         if (places := find(said, form, taken)) is None:
                             continue
-                        score += len(places) + 0.1 * form.share
+                        score += len(places) + 0.1 * (form.share + (form.kind != "word"))
                         if score > best.get(after := taken.union(places), (-1,))[0]:
                             best[after] = (
                                 score,

@@ -82,12 +82,10 @@ def _homonyms(slot: Slot, free_order: bool) -> list[str]:
     for symbols, places in meant.items():
         if len(words := sorted(places, key=places.__getitem__)) > 1:
             apart = free_order and min(np.diff(sorted(places.values()))) > APART
-            senses = (
-                " when earlier, and ".join(words) + " when later"
-                if apart
-                else _listed(sorted(words), " or ")
+            senses = _listed(words if apart else sorted(words), " or ")
+            found.append(
+                f"{' '.join(symbols) or 'silence'} is {senses}" + ", by place" * bool(apart)
             )
-            found.append(f"{' '.join(symbols) or 'silence'} is {senses}")
     return found
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...languages.corpus import Language
-from .model import Example, Grammar
+from .model import Example, Grammar, Symbols
 
 _N_PREDICTED, _N_GLOSSED, _N_COMPARED = 20_000, 1_000, 200
 
@@ -50,15 +50,23 @@ def typical_examples(grammar: Grammar, rows: np.ndarray) -> tuple[Example, ...]:
         likeness = (language.meanings[group] == first).sum(axis=1)
         group = group[np.argsort(-likeness, kind="stable")[:_N_COMPARED]]
         shown = [grammar.example(language.meanings[r], language.signals[r], link) for r in group]
-        best = max(range(len(shown)), key=lambda at: _clarity(grammar, shown[at]))
+        guesses = map(grammar.predict, language.meanings[group])
+        ranks = [_clarity(grammar, *pair) for pair in zip(shown, guesses, strict=True)]
+        best = ranks.index(max(ranks))
         examples.append(shown[best])
         first = first if link else language.meanings[group[best]]
     return tuple(examples)
 
 
-def _clarity(grammar: Grammar, example: Example) -> tuple[bool, int, int, int]:
+def _clarity(grammar: Grammar, example: Example, guess: Symbols | None) -> tuple[int, ...]:
     pieces, usual = example.pieces, grammar.links.get(example.link or "")
     typical = not usual or any((p.role, p.kind) == (usual.role, usual.strategy) for p in pieces)
     unexplained = sum(len(p.symbols) for p in pieces if p.kind == "unexplained")
     spoken = {p.role for p in pieces if p.symbols or p.kind == "gap"}
-    return typical, -unexplained, len(spoken - {None}), -len(pieces)
+    return (
+        typical,
+        -unexplained,
+        len(spoken - {None}),
+        -len(pieces),
+        guess == sum((p.symbols for p in pieces), ()),
+    )
