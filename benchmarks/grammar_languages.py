@@ -13,7 +13,7 @@ import numpy as np
 from egg_anaphora.languages.corpus import Language
 from egg_anaphora.measures.numbering import row_numbers
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
-from egg_anaphora.world.paper import build_world
+from egg_anaphora.world.paper import paper_world
 from egg_anaphora.world.roles import PAPER, Roles
 
 STORY = Roles(
@@ -77,11 +77,11 @@ class Known(NamedTuple):
 
 def handcrafted(name: str, seed: int) -> Known:
     """One of the paper's three languages, in the paper's world."""
-    world = build_world()
+    world = paper_world()
     lexicon = draw_lexicon(len(world.words), np.random.default_rng(seed))
     signals = speak(name, world.meanings, lexicon)
     forms = {
-        (role, world.words[word]): tuple(map(str, lexicon.forms[word]))
+        (role, world.words[word]): tuple(map(str, lexicon[word]))
         for role, column in zip(PAPER.names, world.meanings.T, strict=True)
         for word in np.unique(column)
     }
