@@ -2,7 +2,7 @@
 
     python benchmarks/grammar.py
 
-Prints the first table of docs/grammar.md. Seeds below 1,000,000 are for development and tests.
+Prints the first table of docs/grammar.md. Seeds below 2,000,000 are for development and tests.
 """
 
 import argparse
@@ -42,7 +42,7 @@ def outcomes(name: str, seed: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--per_family", type=int, default=20)
-    parser.add_argument("--first_seed", type=int, default=1_000_000)
+    parser.add_argument("--first_seed", type=int, default=2_000_000)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.per_family)
     short = []

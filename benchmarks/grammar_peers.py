@@ -23,9 +23,10 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.grammar_languages import FAMILIES, generate, handcrafted  # noqa: E402
 from egg_anaphora.analysis.grammar import Grammar, induce_grammar  # noqa: E402
-from egg_anaphora.languages.corpus import Language, read_language  # noqa: E402
+from egg_anaphora.languages.corpus import Language  # noqa: E402
 from egg_anaphora.languages.exports import csar_corpus  # noqa: E402
 from egg_anaphora.measures.numbering import row_numbers  # noqa: E402
+from egg_anaphora.storage.folder import RunFolder  # noqa: E402
 from egg_anaphora.world.handcrafted import LANGUAGES  # noqa: E402
 
 Morpheme = tuple[tuple[str, ...], set[tuple[str, str]]]  # symbols, and the roles and words meant
@@ -123,7 +124,7 @@ def compare_on_known(name: str, seed: int, options: argparse.Namespace) -> list[
 
 
 def compare_on_run(run: Path, options: argparse.Namespace) -> list[str]:
-    both, train = sample(read_language(run / "language.csv"), options.n_rows)
+    both, train = sample(RunFolder(run).read_language(), options.n_rows)
     (grammar, seconds), (inventory, csar_seconds) = ours(both), csar(train, options)
     n_entries = sum(len(forms) for words in grammar.lexicon.values() for forms in words.values())
     n_entries += sum(len(treatment.forms) for treatment in grammar.links.values())
@@ -146,7 +147,7 @@ def main() -> None:
     parser.add_argument("runs", type=Path, nargs="*", help="run folders with emergent languages")
     parser.add_argument("--families", nargs="*", default=[*LANGUAGES, *FAMILIES])
     parser.add_argument("--n_rows", type=int, default=600, help="training meanings")
-    parser.add_argument("--first_seed", type=int, default=2_000_000)
+    parser.add_argument("--first_seed", type=int, default=3_000_000)
     options = parser.parse_args()
     options.csar_start = csar(sample(generate("gaps", 0).language, 5)[1], options)[1]
     print(f"CSAR takes {options.csar_start:.1f} s to start and compile, which is not counted.\n")

@@ -55,6 +55,11 @@ def test_a_regular_language_is_recovered(family, seed):
     assert grammar.coverage >= 0.95
 
 
+def test_no_cut_wavers_inside_a_long_conjunction():
+    known = generate("paradigms", 1_000_004)
+    assert commonest(induce_grammar(known.language)) == known.lexicon
+
+
 @pytest.mark.parametrize("family", ["synonyms", "noise", "free order"])
 def test_variation_leaves_the_lexicon_whole(family):
     known = generate(family, 0, n_rows=1000)

@@ -16,6 +16,7 @@ from ...world.roles import EOS
 MAX_FORM = 12  # symbols in one stretch
 MIN_FIXED = 0.9  # of signals have a particle
 _TRIAL_ROWS, _TRIAL_STEPS, _STEPS = 400, 6, 20
+_LEAN = 1.5
 _SETTLED = 0.005  # nats gained for each row in a step
 
 
@@ -117,8 +118,10 @@ class _Lattice:
         for slot in slots:
             slot.reset()
         score = -np.inf
-        for _ in range(n_steps):
-            weights = [slot.weights() for slot in slots]  # (S, N) each
+        for step in range(n_steps):
+            # A cut could waver anywhere inside a particle, so once words show, cuts lean right.
+            lean = _LEAN ** self.stops[:, None] if step >= _TRIAL_STEPS else 1
+            weights = [slot.weights() * lean for slot in slots]  # (S, N) each
             forward, flows = [1.0 * (places == 0 * self.lengths)], []
             for weight in weights:
                 flows.append(forward[-1][self.starts] * weight)
@@ -130,7 +133,7 @@ class _Lattice:
                 slot.update(flow * ahead)
                 backward.insert(0, self.out_of @ (weight * ahead))
             former, score = score, np.log(total).mean()
-            if abs(score - former) < _SETTLED:
+            if abs(score - former) < _SETTLED and step > _TRIAL_STEPS:
                 break
         cuts = (np.array(forward) * np.array(backward)).argmax(axis=1).T
         return score, np.maximum.accumulate(cuts, axis=1)
