@@ -11,6 +11,7 @@ from typing import Any
 from .analysis.grammar import FORMATS, induce_grammar, render
 from .analysis.measurement import ambiguity_of, analyse_language
 from .analysis.printing import print_analysis
+from .analysis.proofs import proof_tables
 from .analysis.results import with_reasons
 from .config.flags import Parser
 from .errors import InputError, command
@@ -56,6 +57,8 @@ def main(params: list[str]) -> None:
 
 def _read_file(options: argparse.Namespace) -> tuple[Language, Mapping[str, Any], int]:
     """The language, what only its agents could measure, and the n-grams for uniqueness to keep."""
+    if options.epoch is not None:
+        raise InputError(f"--epoch is for a run folder, and {options.path} is none")
     shared = dict(eos=options.eos, keep_case=options.keep_case, context=options.context or 0)
     if (interaction := load_interaction(options.path)) is not None:
         language, logits = unpack_interaction(interaction, None, options.roles, Reading(**shared))
@@ -66,17 +69,21 @@ def _read_file(options: argparse.Namespace) -> tuple[Language, Mapping[str, Any]
 
 
 def _read_run(run: RunFolder, options: argparse.Namespace) -> tuple[Language, dict[str, Any], int]:
-    config, result, language = run.read_config(), run.read_result(), run.read_language()
-    if options.eos is not None or options.keep_case:
-        spelling = dict(eos=options.eos, keep_case=options.keep_case, symbol_separator="space")
-        language = read_language(run.language_path, roles=run.roles, **spelling)
-    keys = ("predictive_ambiguity", "epochs_to_perfect", "train_loss")
+    config = run.read_config()
+    if options.epoch is None:
+        result, language = run.read_result(), run.read_language(eos=options.eos or "none")
+    else:
+        from .training.trained import load_run  # only this needs PyTorch
+
+        result, language = load_run(run.path, options.epoch).measure()
+    keys = "predictive_ambiguity", "epochs_to_perfect", "train_loss", "swap", "stories"
     recorded = {key: result[key] for key in keys if key in result}
     try:
         json.dumps(recorded, allow_nan=False)
         ambiguity = recorded.get("predictive_ambiguity", {"all": {}})
         numbers = [by_role[role] for by_role in ambiguity.values() for role in [*ambiguity["all"]]]
         sum(0 if n is None else n for n in [*numbers, recorded.get("epochs_to_perfect")])
+        list(proof_tables(recorded))
         notes = [f"The run ended with a warning: {w}." for w in [] + result.get("warnings", [])]
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(
@@ -106,6 +113,7 @@ def _parser() -> Parser:
     add("--grammar", None, "add the lexicon, word order and glosses")
     add("--grammar_as", "FORMAT", f"print only those, as {' or '.join(FORMATS)}", choices=FORMATS)
     add("--context", "N", "the first N clauses are known, not said (default: the run's, or 0)")
+    add("--epoch", "N", "a checkpoint that the run kept (default: the last)")
     add("--random_seed --seed", "N", "for samples and false pairings (default: 0)", default=0)
     add("--uniqueness_top", "N", f"n-grams to keep; 0 for all (default: the run's, or {TOP})")
     add("--eos", "TOKEN", "what ends a signal, or none (default: 0 among integers, <eos>, <pad>)")

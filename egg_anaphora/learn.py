@@ -1,4 +1,4 @@
-"""python -m egg_anaphora.learn: a receiver learns a handcrafted language."""
+"""python -m egg_anaphora.learn: a receiver learns a given language."""
 
 import sys
 

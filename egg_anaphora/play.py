@@ -12,9 +12,11 @@ from .training.planning import plan_run
 def main(params: list[str]) -> None:
     plan = plan_run(PlaySettings.parse(params))
     with engine.using(plan.settings.engine) as engine_name:
-        from .training.launch import launch  # PyTorch is slow to import, so bad flags come first
+        # PyTorch is slow to import, so bad flags are refused first.
+        from .training.generations import hand_down
+        from .training.launch import launch
 
-        launch(plan, engine_name)
+        (hand_down if plan.settings.generations > 1 else launch)(plan, engine_name)
 
 
 if __name__ == "__main__":

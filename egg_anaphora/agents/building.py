@@ -9,29 +9,49 @@ from torch.nn import functional as F
 from .. import archs
 from ..data import encode
 from ..engine import core
+from ..engine.wrappers import advance
 from ..fast_gru.choice import tune
 from ..world import World
+from .context import ContextIn, ContextOut
 from .initial import prepared
 from .shared import SharedWordsIn, SharedWordsOut
+
+
+def noun_classes(opts: Any, world: World) -> Tensor:
+    """One-hot (words, classes), which the nouns take in turn. A single class needs no column."""
+    classes = torch.zeros(len(world.words), opts.noun_classes)
+    if opts.noun_classes == 1:
+        return classes[:, :0]
+    nouns = torch.arange(opts.n_subjects)
+    classes[1 + nouns, nouns % opts.noun_classes] = 1
+    return classes
 
 
 def build_sender(opts: Any, world: World) -> Any:
     n_roles, n_words = len(world.roles.names), len(world.words)
     layer: nn.Module
-    if opts.shared_embeddings:
+    if world.roles.n_known:
+        shape = noun_classes(opts, world), opts.embed_dim, opts.hidden_size
+        layer = ContextIn(world.roles, *shape, attends=opts.sender_agent == "attending")
+    elif opts.shared_embeddings:
         layer = SharedWordsIn(n_roles, n_words, opts.embed_dim, opts.hidden_size)
     else:
         layer = archs.Dense(n_roles * n_words, opts.hidden_size)
     if opts.mode == "rf":
         return prepared(archs.build_sender(layer, opts))
     sizes = opts.vocab_size, opts.embed_dim, opts.hidden_size, opts.max_len
-    return prepared(core.RnnSenderGS(layer, *sizes, opts.temperature, cell=opts.sender_cell))
+    # Given mixtures, a receiver learns to read them, and then fails on the symbols alone.
+    options = dict(cell=opts.sender_cell, straight_through=True)
+    return prepared(core.RnnSenderGS(layer, *sizes, opts.temperature, **options))
 
 
 def build_receiver(opts: Any, world: World) -> Any:
     n_roles, n_words = len(world.roles.told), len(world.words)
     layer: nn.Module
-    if opts.shared_embeddings:
+    if world.roles.n_known:
+        shape = noun_classes(opts, world), opts.embed_dim, opts.hidden_size
+        layer = ContextOut(world.roles, *shape, attends=opts.receiver_agent == "attending")
+    elif opts.shared_embeddings:
         layer = SharedWordsOut(n_roles, n_words, opts.embed_dim, opts.hidden_size)
     else:
         layer = archs.Dense(opts.hidden_size, n_roles * n_words)
@@ -55,6 +75,22 @@ def say(sender: Any, codes: Tensor) -> Tensor:
     said = sender(codes)
     signals = said.argmax(dim=2) if isinstance(said, Tensor) else said[0]
     return signals * (signals != 0).cumprod(dim=1)
+
+
+def score(sender: Any, codes: Tensor, signals: Tensor) -> Tensor:
+    """The mean log-probability (B,) of the sender's steps in saying signals (B, max_len + 1)."""
+    is_gumbel = not hasattr(sender, "cells")
+    cell = sender.cell if is_gumbel else sender.cells[0]
+    said = signals[:, :-1]  # the last EOS is forced
+    heard = F.one_hot(said, sender.hidden_to_output.out_features).float() if is_gumbel else said
+    inputs = [sender.sos_embedding.expand(len(codes), -1), *sender.embedding(heard).unbind(1)[:-1]]
+    states, memory = [sender.agent(codes, None)], None
+    for symbol in inputs:
+        state, memory = advance(cell, symbol, states[-1], memory)
+        states.append(state)
+    logits = sender.hidden_to_output(torch.stack(states[1:], dim=1))
+    counts = F.pad(said[:, :-1] != 0, (1, 0), value=True)
+    return -(F.cross_entropy(logits.mT, said, reduction="none") * counts).sum(1) / counts.sum(1)
 
 
 def hear(receiver: Any, signals: Tensor, context: Tensor | None) -> Tensor:

@@ -17,7 +17,8 @@ from ..measures.false_pairing import uniqueness_control
 from ..measures.length import mean, signal_length
 from ..measures.mentions import Mentions
 from ..measures.uniqueness import TOP, signal_uniqueness
-from ..world.roles import PAPER, SPLITS
+from ..measures.wug import wug_test
+from ..world.roles import PAPER, SPLITS, WUG
 from .results import Measures, with_reasons
 
 PAPER_NAMES = {link: name for name, link in PAPER.links.items()}
@@ -92,8 +93,8 @@ def core_measures(language: Language, seed: int = 0, top: int | None = TOP) -> M
     meanings, signals, roles = language.meanings, language.signals, language.roles
     splits = {"all": np.ones(len(meanings), dtype=bool)}
     if language.splits is not None:
-        masks = {split: np.asarray(language.splits) == split for split in (*SPLITS, "wug")}
-        splits = {split: rows for split, rows in masks.items() if split != "wug" or rows.any()}
+        masks = {split: np.asarray(language.splits) == split for split in (*SPLITS, WUG)}
+        splits = {split: rows for split, rows in masks.items() if split != WUG or rows.any()}
     has_train = "train" in splits and splits["train"].any()
     chosen = splits["train"] if has_train else slice(None)
     measured = meanings[chosen], signals[chosen]
@@ -103,6 +104,7 @@ def core_measures(language: Language, seed: int = 0, top: int | None = TOP) -> M
     links = anaphora_test(meanings, signals, test_rng, roles)
 
     result: Measures = {}
+    right = None
     if language.guesses is not None:
         right = (language.guesses == meanings)[:, roles.n_known :].all(axis=1)
         groups = roles.groups(meanings).items()
@@ -126,6 +128,9 @@ def core_measures(language: Language, seed: int = 0, top: int | None = TOP) -> M
         "anaphora": {name: links[link] for link, name in PAPER_NAMES.items() if link in links},
         "links": links,
     }
+    if WUG in splits:
+        named = np.asarray(language.splits)
+        result["wug"] = wug_test(meanings, signals, right, named, roles, "test", language.symbols)
     return with_reasons(result)
 
 

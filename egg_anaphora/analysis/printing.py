@@ -12,6 +12,7 @@ from rich.text import Text
 
 from ..measures.anaphora import LEVEL, MIN_EFFECT
 from .measurement import PAPER_NAMES
+from .proofs import proof_tables, wug_caveat
 
 _UNITS = {
     "shared_form": "extra uses of one form per repeat",
@@ -36,19 +37,22 @@ def print_analysis(source: str, result: dict[str, Any]) -> None:
     for link, test in result["links"].items():
         console.print()
         name = PAPER_NAMES.get(link, link)
-        for part in _link(name if "=" in name else name.title(), test, result["evidence"][name]):
+        title = name if "=" in name else name.title()
+        for part in _link(title, test, result["evidence"][name], wug_caveat(result, link)):
             console.print(part)
     rule = f"p <= {LEVEL}, an effect of {MIN_EFFECT} or more, and a word that is not said twice"
     console.print(f"\nA verdict needs {rule}." if result["links"] else "No role repeats another.")
-    for table in _tables(result):
+    for table in (*proof_tables(result), *_tables(result)):
         console.print()
         console.print(table)
     if reasons := _reasons(result):
         console.print("\nA dash is an undefined value:\n" + "\n".join(reasons))
 
 
-def _link(name: str, test: dict[str, Any], evidence: dict[str, Any]) -> Iterator[RenderableType]:
-    headline = Text(f"{name}: {test['verdict']}", style="bold")
+def _link(
+    name: str, test: dict[str, Any], evidence: dict[str, Any], caveat: str
+) -> Iterator[RenderableType]:
+    headline = Text(f"{name}: {test['verdict']}{caveat}", style="bold")
     if test["p_value"] is not None:
         size = f"{_number(test['effect'], 2)} {_UNITS[test['statistic']]}"
         headline.append(f"  (p = {test['p_value']:.3f}; effect {size})", style="not bold")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypedDict
 
 from ..measures.anaphora import LinkTest
+from ..measures.wug import WugTest
 
 Numbers = dict[str, float | None]
 
@@ -24,6 +25,7 @@ class Measures(TypedDict, total=False):
     predictive_ambiguity: dict[str, Numbers]
     anaphora: dict[str, LinkTest]
     links: dict[str, LinkTest]
+    wug: dict[str, WugTest]
     evidence: dict[str, dict[str, Any]]
     compositionality: Numbers
     notes: list[str]

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 from ..errors import InputError
 from .flags import OPTIMISATION, Parser, check_values, flags_of, read_flags
-from .recipes import Presets
+from .recipes import ANY, Presets
 
 Some = TypeVar("Some", bound="Resolved")
 LONGEST_NAME = 100
@@ -48,7 +48,8 @@ class Resolved:
         """What each setting is by default, when the others are as given."""
         usual = {name: getattr(cls, name, None) for name in flags_of(cls)}
         for (name, value), preset in cls.presets.items():
-            if given.get(name, usual[name]) == value:
+            chosen = given.get(name, usual[name])
+            if chosen == value or (value is ANY and chosen is not None):
                 usual |= preset
         ways = "rounds_per_epoch", "passes_per_epoch"  # to size an epoch; one displaces the other
         usual |= {other: 0 for way, other in (ways, ways[::-1]) if given.get(way)}

@@ -11,13 +11,16 @@ from ..measures.uniqueness import TOP
 from ..world.handcrafted import LANGUAGES
 from ..world.paper import N_MEANINGS
 from . import recipes
-from .flags import GAME, PLACE, WORLD, flag
+from .flags import GAME, PLACE, WORLD, flag, flags_of
 from .resolving import Resolved
 
 MAX_SEED = 2**32 - 1  # NumPy's limit, which EGG's seeding inherits
 CELLS = ("gru", "lstm", "rnn")
+WORLD_NAMES = ("paper", "discourse")
+AGENTS = ("generic", "attending")
 
 game_flag, world_flag, place_flag = (partial(flag, about=about) for about in (GAME, WORLD, PLACE))
+story_flag = partial(world_flag, needs=("world", "discourse"))
 reinforce_flag = partial(flag, needs=("mode", "rf"))
 false_pairing_flag = partial(world_flag, False, "the control: false pairs replace repeats")
 shared_flag = partial(game_flag, False, "one embedding for a word, whatever its role", shapes=True)
@@ -28,7 +31,9 @@ class Settings(Resolved):
     """What `play` and `learn` have in common. The game's and world's defaults are the paper's."""
 
     world: str = world_flag(
-        "paper", "paper, or a table of meanings with a column for each role", metavar="NAME_OR_PATH"
+        "paper",
+        "paper, discourse, or a table of meanings with a column for each role",
+        metavar="NAME_OR_PATH",
     )
     n_subjects: int = world_flag(
         15, "nouns in the lexicon", (2, 500), too_low="allows only repeats", shapes=True
@@ -48,6 +53,13 @@ class Settings(Resolved):
         (0, 1),
         needs=("world", "paper"),
     )
+    subject_from_object_rate: float = story_flag(0.0, "share of subjects that were objects", (0, 1))
+    object_repeat_rate: float = story_flag(0.0, "share of objects that were objects", (0, 1))
+    object_from_subject_rate: float = story_flag(0.0, "share of objects that were subjects", (0, 1))
+    context: int = world_flag(0, "clauses that the listener knows already", (0, 4), shapes=True)
+    noun_classes: int = story_flag(1, "genders, which the agents see", (1, 16), shapes=True)
+    zipf: float = story_flag(0.0, "the nth noun is 1/n to this power as frequent", (0, 2))
+    wug_words: int = world_flag(0, "words of each kind that training never repeats", (0, 250))
     data_seed: int = world_flag(0, "seed of the world", (0, MAX_SEED), any_in_paper=True)
 
     random_seed: int = game_flag(0, "seed of the run", (0, MAX_SEED), any_in_paper=True)
@@ -55,8 +67,10 @@ class Settings(Resolved):
     embed_dim: int = game_flag(32, "size of a symbol's embedding", (1, 1024), shapes=True)
     sender_cell: str = game_flag("gru", "the sender's cell", choices=CELLS, shapes=True)
     receiver_cell: str = game_flag("gru", "the receiver's cell", choices=CELLS, shapes=True)
+    sender_agent: str = game_flag("generic", "how it reads a context", choices=AGENTS, shapes=True)
+    receiver_agent: str = game_flag("generic", "likewise", choices=AGENTS, shapes=True)
     mode: str = game_flag("rf", "REINFORCE or Gumbel-Softmax", choices=("rf", "gs"), shapes=True)
-    temperature: float = game_flag(1.0, "of Gumbel-Softmax", (0.01, 100), needs=("mode", "gs"))
+    temperature: float = game_flag(2.0, "of Gumbel-Softmax", (0.01, 100), needs=("mode", "gs"))
 
     n_epochs: int = flag(50, "epochs to train", (1, 100_000), any_in_paper=True)
     rounds_per_epoch: int = flag(
@@ -79,6 +93,7 @@ class Settings(Resolved):
         None, "a checkpoint or run folder whose weights, optimiser and epoch a new run starts from"
     )
 
+    label: str | None = place_flag(None, "the condition's name in reports", metavar="TEXT")
     run_dir: str | None = place_flag(None, "the run folder; by default named after the settings")
     checkpoint_dir: str | None = place_flag(None, "put the run folder here instead of under runs/")
     checkpoint_freq: int = place_flag(
@@ -104,6 +119,19 @@ class Settings(Resolved):
     def derived(cls, values: dict[str, Any]) -> dict[str, Any]:
         return {"n_meanings": min(N_MEANINGS, (values["n_subjects"] * values["n_verbs"]) ** 2)}
 
+    def origin(self) -> tuple[str, str] | None:
+        """The flag, if any, that names a file or run from which the world comes; and that path."""
+        for name, names in dict(start_from=(), language=LANGUAGES, world=WORLD_NAMES).items():
+            if (value := vars(self).get(name)) not in (None, *names):
+                return name, str(value)
+        return None
+
+    def inheriting(self, values: dict[str, Any]) -> Any:
+        """These settings again, with `values` as defaults, and the presets that follow."""
+        kept = {*self.given, *(name for name, spec in flags_of(self).items() if spec.incidental)}
+        own = {name: vars(self)[name] for name in kept} | dict(filter(None, [self.origin()]))
+        return type(self)(**values | own).but(given=self.given)
+
     def refusals(self) -> dict[str, bool]:
         return {
             "--fp16 is refused: the agents train in float32 only; leave it out": self.fp16,
@@ -111,6 +139,9 @@ class Settings(Resolved):
             "over machines with a sweep": self.distributed_port is not None,
             "--checkpoint_dir would have no effect: checkpoints go to --run_dir; give only one": (
                 bool(self.run_dir and self.checkpoint_dir)
+            ),
+            "--context needs --world discourse, or a table": (
+                self.context > 0 and self.world == "paper" and self.origin() is None
             ),
             "--no_cuda contradicts --device cuda": self.no_cuda and self.device == "cuda",
             "give one of --rounds_per_epoch and --passes_per_epoch, above 0": (
@@ -148,6 +179,11 @@ class PlaySettings(Settings):
     uniqueness_top: int = game_flag(
         TOP, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000), any_in_paper=True
     )
+
+    start_from: str | None = game_flag(None, "a run whose agents, world and channel go on here")
+    generations: int = game_flag(1, "each learns from the one before, and then plays", (1, 1000))
+    generation_sample: int = game_flag(2000, "utterances that one learns from", (1, 10_000_000))
+    generation_epochs: int = game_flag(6, "epochs for which it learns from them", (1, 100_000))
 
     n_epochs: int = flag(
         None,
@@ -191,6 +227,14 @@ class PlaySettings(Settings):
         return super().refusals() | {
             f"--batch_size {self.batch_size} must be a multiple of --samples_per_meaning "
             f"{self.samples_per_meaning}; use {self.batch_size + short}, for instance": short > 0,
+            "give only one of --start_from and --load_from_checkpoint": (
+                bool(self.start_from and self.load_from_checkpoint)
+            ),
+            "--generation_sample and --generation_epochs need --generations of 2 or more": (
+                self.generations == 1
+                and (self.generation_sample, self.generation_epochs)
+                != (PlaySettings.generation_sample, PlaySettings.generation_epochs)
+            ),
             "--channel_noise needs two symbols to mix up; use a --vocab_size of 3 or more": (
                 self.channel_noise > 0 and self.vocab_size < 3
             ),
@@ -199,11 +243,18 @@ class PlaySettings(Settings):
 
 @dataclass(frozen=True, kw_only=True, init=False)
 class LearnSettings(Settings):
-    """Teach a receiver one of the paper's handcrafted languages."""
+    """Teach a receiver a language: one of the paper's, your own, or another run's."""
 
     game, title_flag, presets = "learn", "language", recipes.LEARN
 
-    language: str = game_flag(MISSING, "the language to learn", choices=LANGUAGES, shapes=True)
+    language: str = game_flag(
+        MISSING, f"{', '.join(LANGUAGES)}, a file or a run", metavar="NAME_OR_PATH", shapes=True
+    )
+    speaker: bool = game_flag(False, "teach a sender too", shapes=True)
+    sample_size: int = game_flag(0, "utterances to learn from; 0 for all", (0, 10_000_000))
+    eos: str | None = game_flag(None, "for a file, as in analyse", metavar="TOKEN")
+    symbol_separator: str | None = game_flag(None, "likewise", metavar="TEXT")
+    keep_case: bool = game_flag(False, "likewise")
     false_pairing: bool = false_pairing_flag()
     shared_embeddings: bool = shared_flag()
     hidden_size: int = _default("hidden_size", 64)

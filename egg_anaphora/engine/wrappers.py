@@ -18,7 +18,7 @@ def find_lengths(messages: Tensor) -> Tensor:
     return (messages[:, :-1] != 0).cumprod(dim=1).sum(dim=1) + 1
 
 
-def _advance(cell: Any, x: Tensor, state: Tensor, memory: Any) -> tuple[Tensor, Any]:
+def advance(cell: Any, x: Tensor, state: Tensor, memory: Any) -> tuple[Tensor, Any]:
     """One step of any cell. Only an LSTM has a memory, which starts at zero."""
     if not isinstance(cell, nn.LSTMCell):
         return cell(x, state), None
@@ -43,7 +43,7 @@ class RnnSenderReinforce(nn.Module):
         state, memory, steps = self.agent(x, aux_input), None, []
         last = torch.stack([self.sos_embedding] * len(x))
         for _ in range(self.max_len):
-            state, memory = _advance(self.cells[0], last, state, memory)
+            state, memory = advance(self.cells[0], last, state, memory)
             scores = self.hidden_to_output(state).log_softmax(dim=1)
             policy = torch.distributions.Categorical(logits=scores)
             entropy = policy.entropy()
@@ -91,9 +91,11 @@ class RnnSenderGS(nn.Module):
         max_len: int,
         temperature: float,
         cell: str,
+        straight_through: bool = False,
     ) -> None:
         super().__init__()
         self.agent, self.max_len, self.temperature = agent, max_len, temperature
+        self.straight_through = straight_through  # one symbol forward, the mixture backward
         self.hidden_to_output = nn.Linear(hidden, vocab_size)
         self.embedding = nn.Linear(vocab_size, embed_dim)
         self.cell = _CELLS[cell](embed_dim, hidden)
@@ -105,11 +107,13 @@ class RnnSenderGS(nn.Module):
         last = torch.stack([self.sos_embedding] * len(x))
         symbols = torch.eye(self.embedding.in_features).to(state)
         for _ in range(self.max_len):
-            state, memory = _advance(self.cell, last, state, memory)
+            state, memory = advance(self.cell, last, state, memory)
             logits = self.hidden_to_output(state)
             if self.training:
                 relaxed: Any = torch.distributions.RelaxedOneHotCategorical
-                steps.append(relaxed(self.temperature, logits=logits).rsample())
+                soft = relaxed(self.temperature, logits=logits).rsample()
+                hard = symbols[soft.argmax(dim=1)]
+                steps.append(soft + (hard - soft).detach() if self.straight_through else soft)
             else:
                 steps.append(symbols[logits.argmax(dim=1)])
             last = self.embedding(steps[-1])
@@ -127,6 +131,6 @@ class RnnReceiverGS(nn.Module):
     def forward(self, message: Tensor, input: Any = None, aux_input: Any = None) -> Tensor:
         state, memory, outputs = message.new_zeros(len(message), self.cell.hidden_size), None, []
         for symbol in self.embedding(message).unbind(dim=1):
-            state, memory = _advance(self.cell, symbol, state, memory)
+            state, memory = advance(self.cell, symbol, state, memory)
             outputs.append(self.agent(state, input, aux_input))
         return torch.stack(outputs).transpose(0, 1)

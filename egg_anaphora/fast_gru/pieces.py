@@ -27,6 +27,9 @@ class ShuffledInPieces(Shuffled):
     pieces = 1
 
     def __iter__(self) -> Iterator[Batch]:
+        if self.pieces == 1:
+            yield from super().__iter__()
+            return
         for batch in super().__iter__():
             parts = ([None] * self.pieces if x is None else x.chunk(self.pieces) for x in batch)
             yield from zip(*parts, strict=True)

@@ -34,6 +34,22 @@ class RunFolder:
     def finished(self) -> bool:
         return self.result_path.exists()
 
+    def kept_path(self, epoch: object) -> Path:
+        return self.path / f"checkpoint-{epoch}.pt"
+
+    def kept_epochs(self) -> list[int]:
+        names = (path.stem.partition("-")[2] for path in self.path.glob(self.kept_path("*").name))
+        return [int(name) for name in names if name.isdecimal()]
+
+    def generation(self, number: int, ending: str = "") -> "RunFolder":
+        return RunFolder(self.path / f"generation-{number}{ending}")
+
+    def latest(self) -> "RunFolder":
+        """Where the run's agents are: here, or with the last generation that has played."""
+        count = self.read_config().get("generations", 1)
+        children = map(self.generation, range(count if count > 1 else 0, 0, -1))
+        return next((child for child in children if child.checkpoint_path.exists()), self)
+
     def read_config(self) -> dict[str, Any]:
         if not self.config_path.exists():
             holds_runs = any(self.path.glob("*/config.json"))
@@ -52,6 +68,10 @@ class RunFolder:
         config |= {"roles": dataclasses.asdict(roles), "versions": versions}
         write_json(self.config_path, config)
 
+    def relabel(self, label: str | None) -> None:
+        if label and label != self.read_config()["label"]:
+            write_json(self.config_path, _read_object(self.config_path) | {"label": label})
+
     def read_settings(self) -> Any:
         config = self.read_config()
         with blaming(self.config_path):
@@ -64,7 +84,8 @@ class RunFolder:
 
     def read_language(self, **options: Any) -> Language:
         """language.csv, which must have a row for each of the run's meanings."""
-        options = {"symbol_separator": "space", "roles": self.roles, **options}
+        exactly = {"symbol_separator": "space", "eos": "none", "keep_case": True}
+        options = {**exactly, "roles": self.roles, **options}
         language = read_language(self.language_path, **options)
         n_rows = len(language.meanings)
         if n_rows != (n_meanings := self.read_config().get("n_meanings", n_rows)):

@@ -17,6 +17,7 @@ from ..languages.corpus import Language
 from ..length_penalty import CostSchedule, LengthPenalisedSender
 from ..losses import reconstruction_loss
 from ..world.pairing import shift_anaphors, word_ranges
+from ..world.roles import SPLITS
 from .experiments import Experiment
 from .planning import Plan
 
@@ -65,9 +66,23 @@ class Communication(Experiment):
     def after_epoch(self, loss: float) -> Scalars:
         return {"length_cost": self.game.sender.alpha}
 
+    def at_validation(self) -> Scalars:
+        return (
+            {"still_spoken": self._still_spoken("validation")} if self.settings.start_from else {}
+        )
+
+    @torch.no_grad()
+    def _still_spoken(self, split: str) -> float:
+        assert self.plan.source
+        meanings = self.world.meanings[self.world.rows(split)]
+        signals = self.speak(meanings).cpu().numpy()
+        return self.share_spoken(meanings, signals, self.plan.source.signals)
+
     def conclude(self, language: Language, result: dict[str, Any]) -> dict[str, Any]:
         more = dict(steps_at_full_cost=self.game.sender.steps_at_full_cost)
         more["warnings"] = self._warnings(result)
+        if self.settings.start_from:
+            more["still_spoken"] = {split: self._still_spoken(split) for split in SPLITS}
         if self.settings.channel_noise:
             torch.manual_seed(self.settings.random_seed)
             more["accuracy_with_noise"] = self.accuracy(self.world.rows("test"), noisy=True)

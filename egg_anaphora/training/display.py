@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,24 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
+from ..analysis.grammar import induce_grammar, render_example
+from ..analysis.proofs import proof_tables, wug_caveat
 from ..errors import shell_line
 from ..languages.corpus import Language
 from ..storage.folder import RunFolder
+from ..world.roles import Roles
+
+_SHARES = dict(
+    speaker_accuracy="Sender says it right",
+    pair_accuracy="Sender is understood",
+    still_spoken="Still spoken",
+)
+
+
+def sentence_of(language: Language, row: Any) -> str:
+    """With its context, if it has one, in brackets."""
+    words, known = list(language.sentence(row).values()), language.roles.n_known
+    return f"({' '.join(words[:known])}) " * bool(known) + " ".join(words[known:])
 
 
 def example_lines(language: Language) -> list[str]:
@@ -28,10 +44,16 @@ def example_lines(language: Language) -> list[str]:
     likeness = (meanings == model) @ weights
     shown = [rows for name, rows in groups.items() if name not in ("all", "partially_redundant")]
     chosen = dict.fromkeys(np.where(rows, likeness, -1).argmax() for rows in shown if rows.any())
-    sentences = [" ".join(language.words[word] for word in meanings[row]) for row in chosen]
+    sentences = [sentence_of(language, row) for row in chosen]
     spoken = [" ".join(language.spell(language.signals[row])) or "(silence)" for row in chosen]
     width = max(map(len, sentences))
     return [f"{a:{width}}  ->  {b}" for a, b in zip(sentences, spoken, strict=True)]
+
+
+def _sentences(language: Language) -> str:
+    """Glossed, where the grammar can explain them."""
+    glossed = [render_example(example) for example in induce_grammar(language).examples[:4]]
+    return textwrap.indent("\n\n".join(glossed) or "\n".join(example_lines(language)), "  ")
 
 
 def _cells(values: dict[str, float | None], form: str) -> str:
@@ -45,12 +67,18 @@ def _verdict(test: dict[str, Any]) -> str:
     return test["verdict"] + ("" if test["p_value"] is None else f" (p = {test['p_value']:.3f})")
 
 
-def _results_table(result: dict[str, Any]) -> Table:
+def _results_table(result: dict[str, Any], roles: Roles) -> Table:
     table = Table(show_header=False, box=box.SIMPLE)
     table.add_column(style="bold", no_wrap=True)
     table.add_row("Accuracy", _cells(result["accuracy"], ".1%"))
     if "accuracy_with_noise" in result:
         table.add_row("  test, with noise", f"{result['accuracy_with_noise']:.1%}")
+    for key, name in _SHARES.items():
+        if key in result:
+            table.add_row(name, _cells(result[key], ".1%"))
+    for row in result.get("generations", []):
+        kept = {key: row[key] for key in ("accuracy", "length", "coverage", "inherited")}
+        table.add_row(f"Generation {row['generation']}", _cells(kept, ".2f"))
     if "epochs_to_perfect" in result:
         table.add_row("Perfect at epoch", str(result["epochs_to_perfect"] or "never"))
     ends = ("all", "non_redundant", "fully_redundant")
@@ -60,12 +88,13 @@ def _results_table(result: dict[str, Any]) -> Table:
     table.add_row("  at the control's size", _cells(result["uniqueness_at_control_size"], ".3f"))
     table.add_row("  control: false pairings", _cells(result["uniqueness_control"], ".3f"))
     table.add_row("Ambiguity (nats)", _cells(result["predictive_ambiguity"]["all"], ".3f"))
-    tests = "anaphora" if result.get("anaphora") else "links"
-    for role, test in result[tests].items():
-        table.add_row(f"Anaphora: {role}", f"{_verdict(test)}: {test['reason']}")
-    if "false_pairs" in result:
-        for role, test in result["false_pairs"][tests].items():
-            table.add_row(f"False pairs: {role}", f"{_verdict(test)}, if counted as repeats")
+    for name, link in roles.links.items():
+        key, at = ("links", link) if "links" in result else ("anaphora", name)  # as in format 1
+        test, caveat = result[key][at], wug_caveat(result, link)
+        table.add_row(f"Anaphora: {name}", f"{_verdict(test)}{caveat}: {test['reason']}")
+        if "false_pairs" in result:
+            verdict = _verdict(result["false_pairs"][key][at])
+            table.add_row(f"False pairs: {name}", f"{verdict}, if counted as repeats")
     return table
 
 
@@ -120,12 +149,12 @@ class Display:
             self._bar.update(self._task, advance=1, description=text)
 
     def summary(self, result: Any, language: Language, folder: Path, curves: str | None) -> None:
-        table = _results_table(result)
+        tables = _results_table(result, language.roles), *proof_tables(result)
         self.log(json.dumps({"mode": "result", "run_dir": str(folder), **result}))
         if not self.is_piped:
-            self.console.print(table)
-            for line in example_lines(language):
-                self.console.print(f"  {line}")
+            for table in tables:
+                self.console.print(table, "")
+            self.console.print(_sentences(language), soft_wrap=True)
             self.say(f"\nLanguage:  {folder / 'language.csv'}")
             self.say(f"Curves:    {shell_line('tensorboard', '--logdir', curves or folder)}")
         self.warn(result["warnings"])

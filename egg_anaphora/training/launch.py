@@ -28,14 +28,15 @@ from .display import Display
 from .experiments import Experiment
 from .machine import choose_device, started
 from .planning import Plan
+from .probes import probe
 from .recording import Recorder
 from .teaching import Learning
-from .worlds import WORLDS
 
 EXPERIMENTS = {"play": Communication, "learn": Learning}
+_AGENTS = ("sender.sender.", "speaker."), ("receiver.",)  # how their weights' names begin
 
 
-def launch(plan: Plan, engine_name: str) -> None:
+def launch(plan: Plan, engine_name: str, ends_in_summary: bool = True) -> None:
     settings, folder, display = plan.settings, plan.folder, Display()
     device, warnings = choose_device(settings)
     # The batches of `learn` are too small to repay a second thread.
@@ -45,18 +46,35 @@ def launch(plan: Plan, engine_name: str) -> None:
     with started(settings):
         experiment = EXPERIMENTS[settings.game](dataclasses.replace(plan, settings=settings))
         experiment.game.to(device)
-        borrowed = _borrow(settings, folder)
+        borrowed = None if folder.checkpoint_path.exists() else _borrow(experiment)
         with contextlib.nullcontext() if folder.finished else folder.claim():
             if folder.adopt(settings).identity() != settings.identity():
                 raise InputError(f"another run has just begun in {folder.path}; use another folder")
             display.opening(settings, folder, experiment.is_tuned)
-            if folder.finished:
-                result, language = folder.read_result(), folder.read_language()
-            else:
+            if not folder.finished:
                 display.warn(warnings + experiment.cautions())
-                result, language = _run(experiment, display, borrowed)
-    with blaming(folder.result_path):
-        display.summary(result, language, folder.path, settings.tensorboard_dir)
+                _run(experiment, display, borrowed)
+    if ends_in_summary:
+        show(plan, display)
+
+
+def begin(plan: Plan, settings: Any) -> None:
+    """Write what a new run's folder starts with."""
+    if not plan.folder.config_path.exists():
+        if plan.source:
+            write_source(plan.folder.source_path, plan.source)
+        versions = dict(egg_anaphora=__version__, torch=str(torch.__version__))
+        plan.folder.write_config(
+            settings, plan.world.roles, versions | {"egg": engine.egg_version()}
+        )
+    plan.folder.relabel(settings.label)
+
+
+def show(plan: Plan, display: Display) -> None:
+    plan.folder.relabel(plan.settings.label)
+    result, language = plan.folder.read_result(), plan.folder.read_language()
+    with blaming(plan.folder.result_path):
+        display.summary(result, language, plan.folder.path, plan.settings.tensorboard_dir)
 
 
 def train(experiment: Experiment, recorder: Recorder, state: dict[str, Any] | None) -> None:
@@ -75,7 +93,7 @@ def train(experiment: Experiment, recorder: Recorder, state: dict[str, Any] | No
         callbacks=[Schedule(settings, optimizer, pieces), recorder],  # in any order
     )
     batches.pieces, trainer.update_freq = pieces, settings.update_freq * pieces
-    trainer.start_epoch = recorder.saved_epoch
+    trainer.start_epoch = recorder.epoch
     with recorder.display.progress(trainer.start_epoch, settings.n_epochs, len(batches) * pieces):
         try:
             trainer.train(settings.n_epochs)
@@ -90,27 +108,42 @@ def measure(experiment: Experiment) -> tuple[dict[str, Any], Language]:
     world, rows = experiment.world, experiment.world.rows("train")
     signals, guesses, entropies = experiment.greedy(np.arange(len(world.meanings)))
     language = Language(
-        world.meanings, signals, world.words, guesses, world.splits, roles=world.roles
+        world.meanings,
+        signals,
+        world.words,
+        guesses,
+        world.splits,
+        experiment.plan.spelling,
+        roles=world.roles,
     )
     top = getattr(experiment.settings, "uniqueness_top", TOP) or None
     result: Any = core_measures(language, top=top)
     result["predictive_ambiguity"] = mean_by_group(
         world.meanings[rows], entropies[rows], world.roles
     )
+    result |= probe(experiment, "test")
     result = with_reasons(result | experiment.conclude(language, result))
     result["warnings"] += experiment.cautions()
     return result, language
 
 
-def _borrow(settings: Any, folder: RunFolder) -> dict[str, Any] | None:
-    """The state that --load_from_checkpoint names, if a new run needs it and it fits."""
-    if not settings.load_from_checkpoint or folder.checkpoint_path.exists():
+def _borrow(experiment: Experiment) -> dict[str, Any] | None:
+    """Take the agents of --start_from, or return the state of --load_from_checkpoint if it fits."""
+    settings = experiment.settings
+    if parent := vars(settings).get("start_from"):
+        saved = read_checkpoint(RunFolder(user_path(parent)).latest().checkpoint_path, {})["game"]
+        for agent, starts in zip(experiment.agents, _AGENTS, strict=True):
+            mine = [(name, start) for name in saved for start in starts if name.startswith(start)]
+            agent.load_state_dict({name.removeprefix(start): saved[name] for name, start in mine})
+    if not settings.load_from_checkpoint:
         return None
     path = user_path(settings.load_from_checkpoint)
     names = ["game", "optimizer", *(n for n, spec in flags_of(settings).items() if spec.shapes)]
     names += ["random_seed"] * (settings.game == "learn")  # which draws the lexicon
     shape = {name: getattr(settings, name) for name in names}
-    state = read_checkpoint(RunFolder(path).checkpoint_path if path.is_dir() else path, shape)
+    state = read_checkpoint(
+        RunFolder(path).latest().checkpoint_path if path.is_dir() else path, shape
+    )
     if state["epoch"] >= settings.n_epochs:
         raise InputError(
             f"--load_from_checkpoint {path} is at epoch {state['epoch']}; give a higher --n_epochs"
@@ -118,25 +151,17 @@ def _borrow(settings: Any, folder: RunFolder) -> dict[str, Any] | None:
     return state
 
 
-def _run(
-    experiment: Experiment, display: Display, borrowed: Any
-) -> tuple[dict[str, Any], Language]:
-    settings, folder, source = experiment.settings, experiment.plan.folder, experiment.plan.source
+def _run(experiment: Experiment, display: Display, borrowed: Any) -> None:
+    settings, folder = experiment.settings, experiment.plan.folder
     own = None
     if folder.checkpoint_path.exists():
         own = read_checkpoint(folder.checkpoint_path, settings.identity())
-    if not folder.config_path.exists():
-        if source and settings.world not in WORLDS:
-            write_source(folder.source_path, source)
-        versions = dict(egg_anaphora=__version__, torch=str(torch.__version__))
-        folder.write_config(
-            settings, experiment.world.roles, versions | {"egg": engine.egg_version()}
-        )
+    begin(experiment.plan, settings)
     recorder = Recorder(experiment, display)
 
     def advice() -> str:
         return (
-            f"stopped, with {recorder.saved_epoch} of {settings.n_epochs} epochs saved in "
+            f"stopped, with {max(0, recorder.saved_epoch)} of {settings.n_epochs} epochs saved in "
             f"{folder.path}; run the same command again to resume"
         )
 
@@ -154,4 +179,3 @@ def _run(
             f"could not write to {error.filename or folder.path}: {error.strerror}. The last "
             "checkpoint is kept; fix that and run the same command again"
         ) from error
-    return result, language

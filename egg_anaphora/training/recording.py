@@ -8,12 +8,13 @@ import torch
 
 from ..engine import core
 from ..errors import RunError
-from ..game_callbacks import Scalars
+from ..game_callbacks import Scalars, flatten
 from ..languages.corpus import Language
 from ..storage.checkpoints import write_checkpoint
 from .display import Display, example_lines
 from .events import EventFile
 from .experiments import Experiment
+from .probes import probe_in_training
 
 
 class Recorder(core.Callback):
@@ -35,6 +36,8 @@ class Recorder(core.Callback):
             self.saved_epoch = self.epoch = state["epoch"]
             self.rounds, self.experiment.history = state["rounds"], state["history"]
             self.display.say(f"Resuming after epoch {self.epoch}.")
+        elif vars(self.settings).get("start_from"):
+            self.saved_epoch = -1  # so that epoch 0 is saved, and the parent is needed no longer
         self.folder.rewind_metrics(self.epoch if own else 0)
         self.events.restart(own["events"] if own else {}, self.epoch + 1 if own else 0)
         if not own:
@@ -70,17 +73,23 @@ class Recorder(core.Callback):
         scalars = {name: values.double().mean().item() for name, values in logs.aux.items()}
         for measure in self.experiment.measures:
             scalars |= measure.scalars(logs)
+        scalars |= self.experiment.at_validation()
+        for name, figures in probe_in_training(self.experiment).items():
+            scalars |= flatten(name, figures)
         self._log("test", {"loss": loss, **scalars})
         world = self.experiment.world
         meanings, signals = world.meanings[world.rows("validation")], logs.message.numpy()
-        language = Language(meanings, signals, world.words, roles=world.roles)
+        symbols = self.experiment.plan.spelling
+        language = Language(meanings, signals, world.words, symbols=symbols, roles=world.roles)
         self.events.add_text("examples", example_lines(language), epoch)
 
     def on_train_end(self) -> None:
         self._save()
 
     def diverged(self) -> RunError:
-        kept = f"The checkpoint of epoch {self.saved_epoch} is kept. " if self.saved_epoch else ""
+        kept = (
+            f"The checkpoint of epoch {self.saved_epoch} is kept. " if self.saved_epoch > 0 else ""
+        )
         return RunError(
             f"the loss or the weights stopped being finite (NaN) in epoch {self.epoch}. {kept}"
             "Start a new run with a lower --lr"
@@ -103,7 +112,7 @@ class Recorder(core.Callback):
             raise self.diverged()
         paths, every = [self.folder.checkpoint_path], self.settings.checkpoint_freq
         if every and self.epoch % every == 0:
-            paths.insert(0, self.folder.path / f"checkpoint-{self.epoch}.pt")
+            paths.insert(0, self.folder.kept_path(self.epoch))
         state = {
             "epoch": self.epoch,
             "rounds": self.rounds,

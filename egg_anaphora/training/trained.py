@@ -1,12 +1,14 @@
 """The trained agents of a run folder, ready to speak and listen."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..agents.building import hear, say
 from ..data import encode
@@ -17,80 +19,116 @@ from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder
 from ..world.pairing import word_ranges
 from ..world.roles import EOS
-from .launch import EXPERIMENTS
-from .planning import Plan
-from .worlds import open_world
+from .launch import EXPERIMENTS, measure
+from .origins import language_of
+from .planning import open_plan
+
+Text = str | Sequence[str]  # words with spaces between, or a list of them if they hold spaces
+Signal = Sequence[Any]  # numbers, or the symbols of the file that the language came from
 
 
 class Run:
-    """A run as of its last checkpoint, on the CPU. Make one with `load_run`.
+    """A run as of a checkpoint, on the CPU. Make one with `load_run`; see docs/python.md."""
 
-    `config` is its config.json and `words` its lexicon. `sender` and `receiver` are the engine's
-    wrappers; a run of `learn` has no sender.
-    """
-
-    def __init__(self, path: str | Path) -> None:
-        self._folder = folder = RunFolder(user_path(path))
-        self.config, settings = folder.read_config(), folder.read_settings()
-        state = read_checkpoint(folder.checkpoint_path, settings.identity())
-        plan = Plan(*open_world(settings, folder, from_copy=True))
+    def __init__(self, path: str | Path, epoch: int | None = None) -> None:
+        self._folder = RunFolder(user_path(path))
+        self.config, folder = self._folder.read_config(), self._folder.latest()
+        plan = open_plan(folder.read_settings(), folder, from_copy=True)
+        state = read_checkpoint(folder.checkpoint_path, plan.settings.identity())
+        self.epochs = sorted({*folder.kept_epochs(), state["epoch"]})
+        self._is_last = epoch in (None, state["epoch"])
+        if not self._is_last:
+            if epoch not in self.epochs:
+                raise InputError(
+                    f"{folder.path} has no checkpoint of epoch {epoch}, only of "
+                    f"{', '.join(map(str, self.epochs))}; --checkpoint_freq keeps more"
+                )
+            state = read_checkpoint(folder.kept_path(epoch), plan.settings.identity())
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator
-            self._experiment = experiment = EXPERIMENTS[settings.game](plan)
+            self._experiment = experiment = EXPERIMENTS[plan.settings.game](plan)
         load_weights(experiment.game.eval(), state["game"])
-        self._world, self._settings = plan.world, plan.settings
-        self._lexicon = word_ranges(plan.world.roles, plan.world.meanings)
-        self.words: tuple[str, ...] = plan.world.words
+        experiment.history, self.epoch = state["history"], state["epoch"]
         self.sender, self.receiver = experiment.sender, experiment.receiver
+        self._world, self.words, self.roles = plan.world, plan.world.words, plan.world.roles
+        numbers = word_ranges(self.roles, plan.world.meanings)
+        self.lexicon = {r: [self.words[n] for n in numbers[k]] for r, k in self.roles.kinds.items()}
+        self._symbols, self._are_numbers = plan.symbols, plan.spelling is None
+        self._measured: tuple[dict[str, Any], Language] | None = None
 
     @property
     def result(self) -> dict[str, Any]:
-        """result.json. An unfinished run has none, and raises InputError."""
-        return self._folder.read_result()
+        """result.json, which an unfinished run lacks; or the same for an earlier checkpoint."""
+        return self._folder.read_result() if self._is_last else self.measure()[0]
 
     @property
     def language(self) -> Language:
-        """language.csv, for `analyse_language`, with its words numbered as in `words`."""
-        self._folder.read_result()
-        read = self._folder.read_language(keep_case=True)
-        if read.guesses is None or not set(read.words) <= set(self.words):
-            raise InputError(f"{self._folder.language_path} is not this run's; restore it")
-        numbers = np.array([self.words.index(word) for word in read.words])
-        return dataclasses.replace(
-            read, meanings=numbers[read.meanings], guesses=numbers[read.guesses], words=self.words
-        )
+        """language.csv, with its words numbered as in `words`; or an earlier checkpoint's."""
+        if not self._is_last:
+            return self.measure()[1]
+        language = language_of(self._folder)
+        return dataclasses.replace(language, symbols=None) if self._are_numbers else language
+
+    def measure(self) -> tuple[dict[str, Any], Language]:
+        """The result and the language of this checkpoint, worked out anew. It takes seconds."""
+        with torch.random.fork_rng(devices=[]):
+            self._measured = self._measured or measure(self._experiment)
+        return self._measured
 
     @torch.no_grad()
-    def speak(self, sentence: str) -> list[int]:
+    def speak(self, sentence: Text, context: Text | None = None) -> list[Any]:
         """The symbols before EOS that the sender uses for, say, "Mary sits and Mary reads"."""
         if self.sender is None:
-            raise InputError(f"{self._folder.path} is a run of learn, which has no sender")
-        meaning = np.array([self._read(sentence, self._world.roles.told)])
+            raise InputError(
+                f"{self._folder.path} has no sender: it is of learn, without --speaker"
+            )
+        meaning = np.array([self._context(context) + self._read(sentence, self.roles.told)])
         signal = say(self.sender, encode(meaning, self._world)[0])[0].tolist()
-        return signal[: signal.index(EOS)]
+        return [n if self._are_numbers else self._symbols[n] for n in signal if n != EOS]
+
+    def listen(self, signal: Signal, context: Text | None = None) -> str:
+        """The sentence that the receiver takes these symbols to mean. EOS is added."""
+        return " ".join(self.words[word] for word in self._hear(signal, context).argmax(dim=1))
+
+    def probabilities(self, signal: Signal, context: Text | None = None) -> dict[str, Any]:
+        """The receiver's probability of each word, by role."""
+        rows = zip(self.roles.told, self._hear(signal, context).softmax(1).tolist(), strict=True)
+        return {role: dict(zip(self.words, row, strict=True)) for role, row in rows}
 
     @torch.no_grad()
-    def listen(self, signal: Sequence[int]) -> str:
-        """The sentence that the receiver takes these symbols to mean. EOS is added."""
-        symbols = range(self._settings.vocab_size)
-        if not all(symbol in symbols for symbol in signal):
-            raise InputError(f"a signal is a list of numbers from 0 to {symbols[-1]}: {signal!r}")
-        logits = hear(self.receiver, torch.tensor([[*map(int, signal), EOS]]), None)
-        return " ".join(self.words[word] for word in logits.view(-1, len(self.words)).argmax(1))
+    def _hear(self, signal: Signal, context: Text | None) -> Tensor:
+        symbols: Any = range(len(self._symbols)) if self._are_numbers else self._symbols
+        if isinstance(signal, str) or not all(symbol in symbols for symbol in signal):
+            kinds = f"numbers from 0 to {symbols[-1]}" if self._are_numbers else str(symbols[1:])
+            raise InputError(f"a signal is a list of {kinds}: {signal!r}")
+        signals = torch.tensor([[*map(symbols.index, signal), EOS]])
+        known = torch.tensor([self._context(context)], dtype=torch.long)
+        return hear(self.receiver, signals, known).view(len(self.roles.told), -1)
 
-    def _read(self, sentence: str, roles: list[str]) -> list[int]:
-        given = sentence.strip().rstrip(".").split() if isinstance(sentence, str) else []
+    def _context(self, context: Text | None) -> list[int]:
+        known = self.roles.names[: self.roles.n_known]
+        if bool(known) != (context is not None):
+            advice = f"needs a context: {', '.join(known)}" if known else "has no context"
+            raise InputError(f"the world of {self._folder.path} {advice}")
+        return [] if context is None else self._read(context, known)
+
+    def _read(self, sentence: Text, roles: list[str]) -> list[int]:
+        given = sentence if isinstance(sentence, list | tuple) else []
+        if isinstance(sentence, str):
+            given = [
+                w if w in self.words else w.rstrip(".,;") for w in re.findall(r"\S+", sentence)
+            ]
         if len(given) != len(roles):
             raise InputError(f"{sentence!r} must be {len(roles)} words: {', '.join(roles)}")
         meaning = []
         for word, role in zip(given, roles, strict=True):
-            allowed = {self.words[n]: n for n in self._lexicon[self._world.roles.kinds[role]]}
-            matches = [n for known, n in allowed.items() if known.casefold() == word.casefold()]
+            allowed = self.lexicon[role]
+            matches = [known for known in allowed if known.casefold() == str(word).casefold()]
             if not matches:
                 raise InputError(f"{word!r} can't be {role}; use one of {', '.join(allowed)}")
-            meaning.append(allowed.get(word, matches[0]))
+            meaning.append(self.words.index(word if word in matches else matches[0]))
         return meaning
 
 
-def load_run(path: str | Path) -> Run:
-    """Open a run folder of `play` or `learn`."""
-    return Run(path)
+def load_run(path: str | Path, epoch: int | None = None) -> Run:
+    """Open a run folder of `play` or `learn`, at its last checkpoint or at one that it kept."""
+    return Run(path, epoch)

@@ -12,6 +12,7 @@ from ..errors import InputError
 
 EOS = 0
 SPLITS = ("train", "validation", "test")
+WUG = "wug"  # the split of rows that repeat a word which training never repeats
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def test_a_language_that_was_cut_short(folder, finished, capsys):
     [
         ("result.json", {"accuracy": 1}),
         ("result.json", {"signal_length": {}}),
-        ("result.json", {"anaphora": {"subject": None}}),
+        ("result.json", {"links": {"subj2=subj1": None}}),
         ("result.json", {"warnings": 5}),
         ("config.json", {"n_threads": "two"}),
         ("config.json", {"n_subjects": None}),

@@ -1,0 +1,168 @@
+"""Stories told one clause at a time, such as "Mary greets John. Mary sees Omar."
+
+A meaning is the clause to tell, after the clauses of context that both agents know. Stories are
+sampled, so the world's size does not depend on how many there could be.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from . import World, draw_splits
+from .levers import check_wugs
+from .pairing import shift_anaphors
+from .paper import NOUNS, first_words
+from .roles import SPLITS, WUG, Roles
+
+VERBS = (
+    "greets sees helps calls thanks follows meets hears finds likes knows warns visits asks pays"
+)
+CLAUSE = {"subj": "noun", "verb": "verb", "obj": "noun"}
+SUBJ, VERB, OBJ = range(3)
+NEW = -1  # the source of a noun that is not taken up from the context
+WUG_SHARE = 0.1  # of a world's rows
+
+
+@dataclass(frozen=True)
+class Discourse:
+    """How stories go. The fields are the flags of these names."""
+
+    n_subjects: int
+    n_verbs: int
+    context: int
+    subject_repeat_rate: float
+    subject_from_object_rate: float
+    object_from_subject_rate: float
+    object_repeat_rate: float
+    zipf: float
+    false_pairing: bool
+    wug_words: int
+    n_meanings: int
+    data_seed: int
+
+    def __post_init__(self) -> None:
+        if not self.context:
+            raise InputError("--context 0 leaves a discourse nothing to refer to; use 1 or more")
+        if self.n_subjects < (least := 2 * self.context + 4):
+            raise InputError(
+                f"--n_subjects {self.n_subjects} leaves too few new nouns beside those of "
+                f"--context {self.context}; use {least} or more"
+            )
+        check_wugs(self.wug_words, self.n_subjects)
+        if (self.rates.sum(axis=0) > 1 + 1e-9).any() or (self.rates.sum(axis=1) > 1 + 1e-9).any():
+            raise InputError(
+                "of --subject_repeat_rate, --subject_from_object_rate, --object_from_subject_rate "
+                "and --object_repeat_rate, two that share a role add up to over 1; lower one"
+            )
+
+    @property
+    def rates(self) -> np.ndarray:
+        """How often the subject and the object (rows) take up a subject and an object (columns)."""
+        subject = self.subject_repeat_rate, self.subject_from_object_rate
+        return np.array([subject, (self.object_from_subject_rate, self.object_repeat_rate)])
+
+    @property
+    def roles(self) -> Roles:
+        last, nouns = self.context + 1, ("subj", "obj")
+        kinds = {f"{role}{n}": kind for n in range(1, last + 1) for role, kind in CLAUSE.items()}
+        links = [
+            f"{nouns[anaphor]}{last}={nouns[antecedent]}{n}"
+            for n in range(self.context, 0, -1)
+            for anaphor, antecedent in np.argwhere(self.rates > 0)
+        ]
+        return Roles(kinds, {link: link for link in links}, len(CLAUSE) * self.context)
+
+    def draw_sources(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+        """For each story and clause, the place in its context of the subject and of the object.
+
+        A clause takes up nouns of one earlier clause, any in the context being as likely.
+        """
+        (same, crossed), (back, again) = self.rates
+        draw = rng.random(shape)
+        subject = np.select([draw < same, draw < same + crossed], [SUBJ, OBJ], NEW)
+        # The object can't be the subject too, so its rates are made up where the noun is free.
+        keen = np.array([back / max(1 - same, 1e-9), again / max(1 - crossed, 1e-9)])
+        to_subject, to_object = keen[0] * (subject != SUBJ), keen[1] * (subject != OBJ)
+        draw = rng.random(shape) * np.maximum(to_subject + to_object, 1)
+        object_ = np.select([draw < to_subject, draw < to_subject + to_object], [SUBJ, OBJ], NEW)
+        sources = np.stack([subject, object_], axis=2)
+        clause = rng.integers(self.context, size=(*shape, 1))
+        return np.where(sources == NEW, NEW, sources + len(CLAUSE) * clause)
+
+    def tell(self, sources: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Stories (N, 3 × (context + clauses)): new mentions, then a clause for each source."""
+        weights = np.arange(1, self.n_subjects + 1) ** -float(self.zipf)
+        story = np.zeros((len(sources), 0), dtype=np.int64)
+        opening = np.full((len(sources), self.context, 2), NEW)
+        for step, places in enumerate(np.hstack([opening, sources]).swapaxes(0, 1)):
+            context = story[:, -len(CLAUSE) * self.context :]
+            clause = np.zeros((len(story), len(CLAUSE)), dtype=np.int64)
+            clause[:, VERB] = 1 + self.n_subjects + rng.integers(self.n_verbs, size=len(story))
+            for role, place in zip((SUBJ, OBJ), places.T, strict=True):
+                taken, todo = np.hstack([context, clause]), np.arange(len(story))
+                while len(todo):
+                    nouns = 1 + rng.choice(self.n_subjects, len(todo), p=weights / weights.sum())
+                    clause[todo, role] = nouns
+                    todo = todo[(taken[todo] == nouns[:, None]).any(axis=1)]
+                (old,) = np.nonzero(place != NEW)
+                clause[old, role] = context[old, place[old]]
+            if self.false_pairing and step >= self.context:
+                nouns_in_order = {"noun": 1 + np.arange(self.n_subjects)}
+                meanings = shift_anaphors(
+                    np.hstack([context, clause]), self.roles, nouns_in_order, 1
+                )
+                clause = meanings[:, -len(CLAUSE) :]
+            story = np.hstack([story, clause])
+        return story
+
+    def world(self) -> World:
+        """Whole clauses are held out: none of the test split is told in training, in any story."""
+        rng, roles = np.random.default_rng(self.data_seed), self.roles
+        wugs = np.arange(self.n_subjects - self.wug_words, self.n_subjects) + 1
+        n_wug_rows = int(WUG_SHARE * self.n_meanings) if len(wugs) and roles.links else 0
+        # The context is itself told in this way, so it may hold repeats.
+        sources = self.draw_sources((self.n_meanings - n_wug_rows, self.context), rng)
+
+        def draw(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            stories = self.tell(sources[rows], rng)[:, -len(roles.names) :]
+            uses = np.isin(stories, wugs)[..., None] & (stories[..., None] == stories[:, None])
+            return stories, (uses.sum(axis=2) > 1).any(axis=1) | (stories[:, -1] == stories[:, -3])
+
+        meanings = _redraw_bad(draw, len(sources))
+        clauses, place = np.unique(meanings[:, roles.n_known :], axis=0, return_inverse=True)
+        splits = draw_splits(np.zeros(len(clauses)), rng)[place.ravel()]
+        if n_wug_rows:
+            meanings = np.vstack([meanings, self._wug_stories(n_wug_rows, wugs, rng)])
+            splits = np.append(splits, [WUG] * n_wug_rows)
+        if set(SPLITS) - set(splits):
+            raise InputError(f"--n_meanings {self.n_meanings} leaves a split empty; use more")
+        words = "?", *first_words(self.n_subjects, NOUNS), *first_words(self.n_verbs, VERBS)
+        return World(roles, words, meanings, splits)
+
+    def _wug_stories(self, count: int, wugs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Stories of new mentions, but for one link each, which truly repeats a wug noun."""
+        roles = self.roles
+        columns = np.array([roles.columns(link) for link in roles.links.values()])
+
+        def draw(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            stories, wug = (
+                self.tell(np.full((len(rows), 1, 2), NEW), rng),
+                rng.choice(wugs, len(rows)),
+            )
+            is_bad = (stories == wug[:, None]).any(axis=1) | ~roles.groups(stories)["non_redundant"]
+            np.put_along_axis(stories, columns[rows % len(columns)], wug[:, None], axis=1)
+            return stories, is_bad
+
+        return _redraw_bad(draw, count)
+
+
+def _redraw_bad(
+    draw: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], count: int
+) -> np.ndarray:
+    """`draw` gives the stories of some rows, and which of them won't do."""
+    stories, is_bad = draw(np.arange(count))
+    while len(rows := np.flatnonzero(is_bad)):
+        stories[rows], is_bad[rows] = draw(rows)
+    return stories

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from egg_anaphora import Language, analyse_language
+from egg_anaphora.analysis.printing import print_analysis
+from egg_anaphora.measures.wug import wug_test
+from egg_anaphora.world import handcrafted
+from egg_anaphora.world.levers import build_world
+
+WORLD = build_world(8, 6, 2304, wug_words=2)
+IS_WUG = WORLD.splits == "wug"
+LEXICON = handcrafted.draw_lexicon(16, np.random.default_rng(0))
+
+
+def signals(usual, for_wugs=None):
+    said = [handcrafted.speak(name, WORLD.meanings, LEXICON) for name in (for_wugs or usual, usual)]
+    return np.where(IS_WUG[:, None], *said)
+
+
+def subject(said, right=None):
+    return wug_test(WORLD.meanings, said, right, WORLD.splits, WORLD.roles)["subj2=subj1"]
+
+
+@pytest.mark.parametrize(
+    ("usual", "for_wugs", "verdict", "saving"),
+    [
+        ("pronoun", None, "passes", 1),
+        ("pro_drop", None, "passes", 2),
+        ("pronoun", "no_elision", "fails", 0),
+        ("pro_drop", "no_elision", "fails", 0),
+        ("pronoun", "pro_drop", "fails", 2),
+        ("no_elision", None, "unmarked", 0),
+    ],
+)
+def test_only_a_form_that_serves_wug_words_too_passes(usual, for_wugs, verdict, saving):
+    test = subject(signals(usual, for_wugs))
+    assert (test["verdict"], test["saving"], test["new"]["length"]) == (verdict, saving, 10)
+
+
+def test_the_form_and_its_shares():
+    test = subject(signals("pronoun"))
+    assert test["forms"] == [["26"]]
+    assert [test[rows]["form_share"] for rows in ("wug", "repeats", "new", "others")] == [
+        1,
+        1,
+        0,
+        0,
+    ]
+
+
+def test_a_form_may_be_a_common_symbol_in_first_place():
+    said = signals("no_elision")
+    said[WORLD.roles.holds("subj2=subj1", WORLD.meanings), 0] = said[:, 1] = 25
+    assert subject(said)["forms"] == [["#", "25"]]
+
+
+def test_wug_words_must_be_understood():
+    assert subject(signals("pronoun"), right=~IS_WUG)["verdict"] == "fails"
+
+
+def test_a_verdict_that_fails_says_so(capsys):
+    said = signals("pro_drop", "no_elision")
+    print_analysis(
+        "x", analyse_language(Language(WORLD.meanings, said, WORLD.words, None, WORLD.splits))
+    )
+    assert "Subject: elided, but fails the wug test" in capsys.readouterr().out
