@@ -1,12 +1,14 @@
 """Write DIR/report.html from the runs under DIR, with its tables and figures as files."""
 
+import re
 import sys
 
 from .config.flags import Parser
 from .errors import InputError, command
 from .files import user_path
 from .reporting.collect import FinishedRun, Setting, as_text, collect
-from .reporting.conditions import rank, spell
+from .reporting.conditions import rank
+from .reporting.naming import spell
 from .reporting.page import FILES, build_report, write_report
 
 
@@ -24,7 +26,8 @@ def main(params: list[str]) -> None:
         runs = _select(runs, choice)
     unwanted = everything - {run.name for run in runs}
     report = build_report(runs, [r for r in remarks if r.run not in unwanted], options.map)
-    title = root.resolve().name + "".join(f", {choice}" for choice in options.where)
+    choices = (re.sub(r"[^=,]*[/\\]", "", choice) for choice in options.where)  # less any folders
+    title = ", ".join([root.resolve().name, *choices])
     page = write_report(report, as_text(title), out)
     for (kind, text), names in report.remarks.items():
         line = f"{kind}: {', '.join(names)}: {text}"
@@ -43,7 +46,9 @@ def _select(runs: list[FinishedRun], choice: str) -> list[FinishedRun]:
     present = sorted({run.settings[name] for run in concerned}, key=rank)
     wanted = []
     for text in map(str.strip, values.split(",")):
-        if not (matches := [value for value in present if _means(text, value)]):
+        matches = [value for value in present if _means(text, value)]
+        matches += [run.settings[name] for run in concerned if run.paths.get(name) == text]
+        if not matches:
             there = ", ".join(map(spell, present))
             raise InputError(f"--where {choice}: no run has {text!r}; {name} is one of {there}")
         wanted += matches

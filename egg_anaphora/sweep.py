@@ -4,6 +4,7 @@ The same command again skips the runs that finished and resumes the others.
 """
 
 import argparse
+import contextlib
 import dataclasses
 import re
 import sys
@@ -61,7 +62,11 @@ def main(params: list[str]) -> None:
             line = shell_line("python", "-m", f"{__package__}.{job.settings.game}", *job.params)
             print(f"{line}  # {job.state}")
         print(f"# {summary}")
-    elif left := [job for job in jobs if job.state != "finished"]:
+        return
+    for job in (job for job in jobs if job.state == "finished"):
+        with contextlib.suppress(OSError):  # finished runs may be read-only
+            job.run.relabel(job.condition)
+    if left := [job for job in jobs if job.state != "finished"]:
         board = Board(left, len(jobs))
         with stoppable(lambda: "stopped; the same command goes on from each run's last epoch"):
             if _takes_slurm(options):

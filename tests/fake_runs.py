@@ -6,6 +6,9 @@ import json
 import numpy as np
 
 from egg_anaphora.config.settings import GAMES
+from egg_anaphora.reporting.collect import collect
+from egg_anaphora.reporting.conditions import find_conditions
+from egg_anaphora.training.worlds import discourse_of
 from egg_anaphora.world.roles import PAPER, SPLITS
 
 LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split
@@ -53,11 +56,40 @@ def measures(
     }
 
 
+def proofs(link="subj2=subj1", verdict="passes", saving=1.5, follows=1.0, marked=1.0, stray=0.0):
+    """The wug test, the swap test and whole stories, as a run in a discourse has them."""
+
+    def sample(length, accuracy, form_share):
+        return {"n": 50, "length": length, "accuracy": accuracy, "form_share": form_share}
+
+    wug = {"verdict": verdict, "saving": saving, "forms": [["#", "3"], ["5"]]}
+    wug |= {"wug": sample(6 - saving, 0.96, 0.8), "repeats": sample(4, 0.98, marked)}
+    wug |= {"new": sample(6, 0.99, 0.0), "others": sample(5.5, 0.99, stray)}
+    return {
+        "wug": {link: wug},
+        "swap": {link: {"follows": follows, "without_repeat": 0.02}},
+        "stories": {"accuracy": 0.9, "flawless": 0.5, "by_clause": [1.0] + [0.9] * 8 + [0.8]},
+    }
+
+
+def story_run(root, seed=0, found=None, **flags):
+    roles = discourse_of(GAMES["play"](world="discourse", **flags)).roles
+    result = measures(verdict="overt", shorter=2, roles=roles) | (found or proofs())
+    folder = play_run(root, seed, result, world="discourse", **flags)
+    rows = [",".join(roles.names) + ",signal,guess,split"]
+    rows += ["Ada,sees,Bo," * (roles.n_known // 3) + "Ada,sees,Cy,3 1,Ada sees Cy,test"]
+    n_rows = json.loads((folder / "config.json").read_text())["n_meanings"]
+    (folder / "language.csv").write_text(rows[0] + f"\n{rows[1]}" * n_rows + "\n")
+    return folder
+
+
 def write_run(root, game, result, **flags):
     settings = GAMES[game](**flags)
     folder = root / settings.name()
     folder.mkdir(parents=True)
     config = {"format_version": 1, "game": game, **dataclasses.asdict(settings)}
+    if settings.world == "discourse":
+        config["roles"] = dataclasses.asdict(discourse_of(settings).roles)
     (folder / "config.json").write_text(json.dumps(config | {"versions": {"egg": None}}))
     (folder / "result.json").write_text(json.dumps(result))
     (folder / "language.csv").write_text(LANGUAGE + FILLER * (settings.n_meanings - 5))
@@ -83,6 +115,14 @@ def learn_run(root, language, seed, scores, **flags):
         "ambiguity_by_epoch": [ambiguity(epoch / 100, epoch / 50) for epoch in epochs],
     }
     return write_run(root, "learn", result, language=language, random_seed=seed, **flags)
+
+
+def conditions(root, game="play"):
+    return find_conditions(collect(root)[0], game)[0]
+
+
+def texts(table):
+    return [table.texts(row) for row in table.rows]
 
 
 def perfect_from(epoch, n_epochs=8):

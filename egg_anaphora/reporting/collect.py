@@ -1,24 +1,28 @@
 """Finding the runs under a folder, and reading each one or saying what is wrong with it."""
 
+import contextlib
 import os
 import re
 import typing
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..config.flags import flags_of
-from ..config.settings import GAMES
+from ..config.settings import GAMES, departures
 from ..errors import InputError
 from ..files import is_number
 from ..storage.folder import RunFolder
 from ..world.roles import Roles
+from .formats import Number
+from .origins import find_origin, name_origins, paths_of
 
 Setting = str | int | float | bool | None
 
 ANAPHORIC = ("overt", "elided")
 _RUN_FILES = {"config.json", "result.json", "metrics.jsonl", "sweep.log", "slurm_job_id"}
+_GENERATION = re.compile(r"generation-\d+(-learning)?")
 _NOT_SETTINGS = {"format_version", "game", "versions", "roles", "given", "random_seed"}
 _MEASURE = re.compile(
     r"(false_pairs/)?(accuracy|signal_|uniqueness_|predictive_|ambiguity_|epochs_to_perfect"
@@ -48,11 +52,21 @@ class FinishedRun:
     software: str
     numbers: dict[str, float]  # an undefined one is absent
     texts: dict[str, str]
+    label: str | None
+    chosen: list[str]  # the settings that are neither at their defaults nor taken from an origin
+    paths: dict[str, str]  # of the files and runs that `settings` has short names for
+    parent_seeds: tuple[int, ...] = ()  # of the run that it began from, and so on back
 
-    def series(self, key: str) -> list[float]:
-        """A list in result.json, such as test_accuracy."""
+    @property
+    def seed_cell(self) -> int | Number:
+        if set(self.parent_seeds) <= {self.seed}:
+            return self.seed
+        return Number(self.seed, ", from ".join(map(str, (self.seed, *self.parent_seeds))))
+
+    def series(self, key: str, ending: str = "") -> list[float]:
+        """A list in result.json, such as test_accuracy, or one key of each item of a list."""
         values: list[float] = []
-        while (value := self.numbers.get(f"{key}/{len(values)}")) is not None:
+        while (value := self.numbers.get(f"{key}/{len(values)}{ending}")) is not None:
             values.append(value)
         return values
 
@@ -63,6 +77,26 @@ class FinishedRun:
 
     def verdict(self, link: str, prefix: str = "") -> str | None:
         return self.texts.get(f"{prefix}{self.test_key(link)}/verdict")
+
+    def fails_wug(self, link: str, prefix: str = "") -> bool:
+        return self.texts.get(f"{prefix}wug/{self.roles.links.get(link)}/verdict") == "fails"
+
+    def shown_verdict(self, link: str, prefix: str = "") -> str | None:
+        verdict = self.verdict(link, prefix)
+        return verdict and verdict + " (fails the wug test)" * self.fails_wug(link, prefix)
+
+    def is_memorised(self, prefix: str = "") -> bool:
+        """Whether a link that is overt or elided fails the wug test."""
+        found = (link for link in self.roles.links if self.verdict(link, prefix) in ANAPHORIC)
+        return any(self.fails_wug(link, prefix) for link in found)
+
+    def forms(self, link: str) -> str | None:
+        """Those that the wug test found for a link such as subj2=obj1."""
+        forms: dict[str, list[str]] = {}
+        for key, symbol in self.texts.items():
+            if key.startswith(f"wug/{link}/forms/"):
+                forms.setdefault(key.rpartition("/")[0], []).append(symbol)
+        return ", ".join(map(" ".join, forms.values())) or None
 
     def outcome(self, prefix: str = "") -> str:
         """Anaphoric if any link is; failing that, inconclusive if any is; else none."""
@@ -100,7 +134,7 @@ def collect(root: Path) -> tuple[list[FinishedRun], list[Remark]]:
         remarks += [Remark(name, "warning", text) for text in warnings]
     if not runs and not remarks:
         raise InputError(f"there is no run under {root}; give the --run_dir of a sweep or a run")
-    return runs, remarks
+    return _with_short_names(runs), remarks
 
 
 def damage(name: str, folder: RunFolder, error: Exception, kind: str = "damaged") -> Remark:
@@ -114,6 +148,19 @@ def as_text(value: Any) -> Any:
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
+def _with_short_names(runs: list[FinishedRun]) -> list[FinishedRun]:
+    origins = [{f: find_origin(t, run.folder.path) for f, t in run.paths.items()} for run in runs]
+    names = name_origins(origin for some in origins for origin in some.values())
+    return [
+        replace(
+            run,
+            settings=run.settings | {flag: as_text(names[one.key]) for flag, one in some.items()},
+            parent_seeds=tuple(seed for origin in some.values() for seed in origin.seeds),
+        )
+        for run, some in zip(runs, origins, strict=True)
+    ]
+
+
 def _run_folders(root: Path) -> Iterator[Path]:
     seen = set()
     for path, folders, files in os.walk(root, followlinks=True):
@@ -123,17 +170,20 @@ def _run_folders(root: Path) -> Iterator[Path]:
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         if _RUN_FILES.intersection(files):
+            folders[:] = [name for name in folders if not _GENERATION.fullmatch(name)]
             yield Path(path)
 
 
 def _how_far(folder: RunFolder) -> str:
     if not folder.config_path.exists():
         return "it has not begun to train; run its command again"
-    n_epochs, epoch = folder.read_config().get("n_epochs"), 0
-    for line in folder.read_metrics():
+    stage = folder.latest()
+    n_epochs, epoch = stage.read_config().get("n_epochs"), 0
+    for line in stage.read_metrics():
         epoch = line.get("epoch", epoch)
     advice = "unless it is running or ended in an error, run its command again"
-    return f"it is at epoch {epoch!r:.20} of {n_epochs!r:.20}; {advice}"
+    where = f" in {stage.path.name}" * (stage is not folder)
+    return f"it is at epoch {epoch!r:.20} of {n_epochs!r:.20}{where}; {advice}"
 
 
 def _read_run(name: str, folder: RunFolder) -> FinishedRun:
@@ -163,7 +213,37 @@ def _read_run(name: str, folder: RunFolder) -> FinishedRun:
         raise InputError(f"result.json has no {needed.removesuffix('/0')}")
     used = [*_leaves(config.get("versions")), *_leaves(config.get("engine"), "engine")]
     software = ", ".join(f"{key} {value}" for key, value in used)
-    return FinishedRun(name, folder, game, seed, folder.roles, settings, software, numbers, texts)
+    label, paths = as_text(config["label"]), paths_of(settings)
+    origin = [flag for flag in paths if flag != "load_from_checkpoint"][:1]
+    chosen = [f for f in departures(game, settings) if not origin or f in origin + config["given"]]
+    run = FinishedRun(
+        name,
+        folder,
+        game,
+        seed,
+        folder.roles,
+        settings,
+        software,
+        numbers,
+        texts,
+        label,
+        chosen,
+        paths,
+    )
+    _add_generations(run)
+    return run
+
+
+def _add_generations(run: FinishedRun) -> None:
+    """Give each generation's verdicts and wug tests the keys of a run's, after a prefix."""
+    for place in range(len(run.series("generations", "/generation"))):
+        prefix = f"generations/{place}/"
+        for name, link in run.roles.links.items():
+            if verdict := run.texts.get(f"{prefix}links/{link}"):
+                run.texts[f"{prefix}{run.test_key(name)}/verdict"] = verdict
+        with contextlib.suppress(InputError):  # the subfolders may have been cleared away
+            tests = run.folder.generation(place + 1).read_result().get("wug")
+            run.texts.update((k, v) for k, v in _leaves(tests, f"{prefix}wug") if type(v) is str)
 
 
 def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:

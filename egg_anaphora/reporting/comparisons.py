@@ -7,11 +7,11 @@ from typing import Any
 from ..measures.uniqueness import NGRAMS
 from . import paper
 from .conditions import Condition, families
-from .formats import Row, Table
+from .formats import Row, Table, number
 from .groups import content_roles, degrees, display_name, repeats
 from .learnability import epochs_needed, n_perfect
 from .statistics import TTest, one_sample, paired, two_sample
-from .tables import AGAINST_CONTROL, number, p_value
+from .tables import AGAINST_CONTROL, p_value
 
 _COLUMNS = ("Condition", "Comparison", "Test", "Difference", "t", "df", "p")
 

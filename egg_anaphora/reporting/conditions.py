@@ -1,16 +1,16 @@
-"""Conditions: sets of runs that differ only in their seed, named by the settings that differ."""
+"""Conditions: sets of runs that differ only in their seed."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ..config.settings import GAMES, departures
-from ..files import is_number
+from ..config.settings import GAMES
 from ..world.handcrafted import LANGUAGES
-from ..world.roles import PAPER, Roles
+from ..world.roles import Roles
 from . import paper
 from .collect import FinishedRun, Remark, Setting
+from .naming import name_conditions
 from .statistics import Interval, interval
 
 
@@ -27,6 +27,14 @@ class Condition:
     def is_control_world(self) -> bool:
         return bool(self.settings.get("false_pairing"))
 
+    @property
+    def chosen(self) -> list[str]:
+        return self.runs[0].chosen
+
+    def has(self, prefix: str) -> bool:
+        """Whether any run has a number under this path."""
+        return any(key.startswith(prefix) for run in self.runs for key in run.numbers)
+
     def values(self, key: str) -> list[float | None]:
         return [run.numbers.get(key) for run in self.runs]
 
@@ -36,20 +44,24 @@ class Condition:
 
 def find_conditions(runs: list[FinishedRun], game: str) -> tuple[list[Condition], list[Remark]]:
     """The game's conditions, the paper's first. A seed that comes twice counts once."""
-    seeds: dict[Any, dict[int, FinishedRun]] = defaultdict(dict)
+    seeds: dict[Any, dict[tuple[int, ...], FinishedRun]] = defaultdict(dict)
     remarks = []
     for run in (run for run in runs if run.game == game):
         given = frozenset(pair for pair in run.settings.items() if pair[1] is not None)
-        first = seeds[given, repr(run.roles)].setdefault(run.seed, run)
+        first = seeds[given, repr(run.roles)].setdefault((run.seed, *run.parent_seeds), run)
         if first is not run:
             remarks.append(Remark(run.name, "duplicate", f"same settings and seed as {first.name}"))
     groups = [[found[seed] for seed in sorted(found)] for found in seeds.values()]
     differing = varying(group[0].settings for group in groups)
-    conditions = [_condition(group, differing) for group in groups]
     title = GAMES[game].title_flag
     order = [*(flag for flag in differing if flag != title), title]
-    conditions.sort(key=lambda c: (not c.paper_name, [rank(c.settings.get(f)) for f in order]))
-    return conditions, remarks
+    groups.sort(
+        key=lambda g: (not paper.condition_name(g[0]), [rank(g[0].settings.get(f)) for f in order])
+    )
+    return [
+        Condition(game, runs[0].roles, runs[0].settings, runs, name, paper.condition_name(runs[0]))
+        for runs, name in zip(groups, name_conditions(groups), strict=True)
+    ], remarks
 
 
 def varying(all_settings: Iterable[dict[str, Setting]]) -> list[str]:
@@ -63,7 +75,7 @@ def families(conditions: Iterable[Condition], *flags: str) -> list[list[Conditio
     """The conditions, in sets within which only these flags, and defaults that follow, differ."""
 
     def are_kin(a: Condition, b: Condition) -> bool:
-        set_by_user = {*departures(a.game, a.settings), *departures(b.game, b.settings)}
+        set_by_user = {*a.chosen, *b.chosen}
         agree = (a.settings.get(k) == b.settings.get(k) for k in set_by_user - {*flags})
         return a.roles == b.roles and all(agree)
 
@@ -77,24 +89,6 @@ def families(conditions: Iterable[Condition], *flags: str) -> list[list[Conditio
     return found
 
 
-def describe(settings: dict[str, Setting], names: Iterable[str]) -> str:
-    """Such as "α=0.15, shared_embeddings"."""
-    return ", ".join(
-        name if settings.get(name) is True else f"{short(name)}={spell(settings.get(name))}"
-        for name in names
-    )
-
-
-def short(name: str) -> str:
-    return "α" if name == "length_cost" else name
-
-
-def spell(value: Setting) -> str:
-    if value is None or isinstance(value, bool):
-        return {None: "unset", True: "true", False: "false"}[value]
-    return str(value).removesuffix(".0") if is_number(value) else str(value)
-
-
 def rank(value: Setting) -> tuple[int, float, str]:
     """An order for the values of a setting: unset, numbers, the languages, other text."""
     if value is None:
@@ -102,19 +96,3 @@ def rank(value: Setting) -> tuple[int, float, str]:
     if isinstance(value, str):
         return (2, LANGUAGES.index(value), "") if value in LANGUAGES else (3, 0, value)
     return 1, value, ""
-
-
-def _condition(runs: list[FinishedRun], differing: list[str]) -> Condition:
-    game, roles, settings = runs[0].game, runs[0].roles, runs[0].settings
-    paper_name = paper.condition_name(game, settings) if roles == PAPER else None
-    title = GAMES[game].title_flag
-    if game == "learn":
-        label = paper.NAMES.get(settings[title], str(settings[title]))
-    else:
-        label = describe(settings, [title]) + (f" ({paper_name})" if paper_name else "")
-    own = departures(game, settings)
-    if extra := [key for key in differing if key != title and (key in own or key not in settings)]:
-        label += f", {describe(settings, extra)}"
-    if roles != PAPER and "world" not in own:  # a world that no flag names
-        label += f", {' '.join(roles.names)}"
-    return Condition(game, roles, settings, runs, label, paper_name)

@@ -54,6 +54,10 @@ def signed(value: float, spec: str) -> str:
     return "−" + text if value < 0 and text.strip("0.%") else text
 
 
+def number(value: float | None, spec: str) -> Number | None:
+    return None if value is None else Number(value, signed(value, spec))
+
+
 def _text(cell: Cell, spec: str, n_seeds: Cell) -> str:
     if isinstance(cell, Interval):
         half = "" if cell.high is None else f" ± {cell.high - cell.mean:{spec}}"

@@ -11,14 +11,14 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..config.settings import departures
 from ..errors import InputError
 from .collect import Setting
-from .conditions import Condition, describe, families, rank, short, spell, varying
+from .conditions import Condition, families, rank, varying
 from .drawing import WIDTH, Picture, finish, wrap
-from .formats import Row, Table, signed
+from .formats import Cell, Row, Table, signed
+from .naming import describe, short, spell
 from .statistics import Interval, interval
-from .tables import readings
+from .tables import anaphoric_count, readings
 
 MAX_VALUES = 20  # along one side
 MAX_LAYERS = 3
@@ -33,6 +33,7 @@ class Square(NamedTuple):
     n_inconclusive: int  # not anaphoric, and inconclusive for a link
     accuracy: Interval | None
     shortening: Interval | None
+    n_memorised: int  # anaphoric, but failing the wug test
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Map:
 
 def swept(play: list[Condition]) -> list[str]:
     """The settings that were varied in their own right, those with most values first."""
-    own = set(varying(departures("play", c.settings) for c in play))
+    own = set(varying({flag: c.settings[flag] for flag in c.chosen} for c in play))
     names = [name for name in varying(c.settings for c in play) if name in own]
     return sorted(names, key=lambda name: -len(_values(play, name)))
 
@@ -91,7 +92,7 @@ def build_map(play: list[Condition], across: str, up: str) -> Map:
 
 def map_table(found: Map) -> Table:
     rows = [
-        Row([spell(x), spell(y), title or None, *squares[x, y]])
+        Row([spell(x), spell(y), title or None, *_values_of(squares[x, y])])
         for title, squares in found.layers
         for x in found.xs
         for y in found.ys
@@ -136,6 +137,8 @@ def map_figure(found: Map) -> Picture:
         "test accuracy. Right: how many symbols shorter fully redundant test meanings are than "
         "non-redundant ones; a small world has few of them. Hatched places were not run."
     )
+    if any(square.n_memorised for square in squares):
+        caption += " A † marks a place where such a verdict fails the wug test."
     if any(square.n_inconclusive for square in squares):
         caption += " A ? marks a place with an inconclusive run."
     if any(square.n_conditions > 1 for square in squares):
@@ -181,13 +184,19 @@ def _square(conditions: list[Condition], prefix: str) -> Square:
         outcomes.count("inconclusive"),
         interval(run.numbers.get("accuracy/test") for run in runs),
         interval(run.shortening(prefix) for run in runs),
+        sum(run.is_memorised(prefix) for run in runs),
     )
+
+
+def _values_of(square: Square) -> list[Cell]:
+    found = anaphoric_count(square.n_anaphoric, square.n_memorised)
+    return [square.n_conditions, square.n_runs, found, *square[3:6]]
 
 
 def _cells(square: Square) -> list[tuple[float, str] | None]:
     """The value that colours the square in each panel, and its text."""
-    n_conditions, n_runs, n_anaphoric, n_inconclusive, accuracy, shortening = square
-    marks = "?" * bool(n_inconclusive) + "*" * (n_conditions > 1)
+    n_conditions, n_runs, n_anaphoric, n_inconclusive, accuracy, shortening, n_memorised = square
+    marks = "†" * bool(n_memorised) + "?" * bool(n_inconclusive) + "*" * (n_conditions > 1)
     return [
         (n_anaphoric / n_runs, f"{n_anaphoric}/{n_runs}{marks}"),
         accuracy and (accuracy.mean, f"{100 * accuracy.mean:.1f}"),

@@ -12,7 +12,7 @@ import matplotlib.style
 
 from ..files import write_atomically
 from ..version import __version__
-from . import comparisons, curves, figures, maps, tables
+from . import comparisons, curves, figures, maps, proofs, tables
 from .collect import ANAPHORIC, FinishedRun, Remark
 from .conditions import Condition, find_conditions
 from .drawing import COLOURS, STYLE, Picture
@@ -70,7 +70,14 @@ def _sections(
     return {
         "Map": [item for one in found for item in (maps.map_figure(one), maps.map_table(one))],
         "Runs": [tables.conditions_table(both)],
-        "Anaphora": [tables.anaphora_table(both), tables.verdicts_table(both)],
+        "Anaphora": [
+            proofs.proofs_table(both),
+            proofs.wug_table(both),
+            proofs.stories_table(both),
+            tables.anaphora_table(both),
+            proofs.proofs_by_seed(both),
+            tables.verdicts_table(both),
+        ],
         "Learnability": [
             tables.table_1(learn),
             comparisons.learnability_tests(learn),

@@ -3,6 +3,8 @@
 from typing import Any
 
 from ..config.settings import GAMES
+from ..world.roles import PAPER
+from .collect import FinishedRun
 
 NAMES: dict[Any, str] = {
     "no_elision": "No Elision",
@@ -42,7 +44,8 @@ PRESSURE_LENGTH_TEST = "t(18) = 2.47, p < 0.05"
 REDUNDANT_LENGTH_TEST = "t(18) = -0.683, p = 0.503"
 
 
-def condition_name(game: str, settings: dict[str, Any]) -> str | None:
-    """The paper's name for the condition, if it is one of the paper's."""
-    kind = GAMES[game]
-    return NAMES.get(settings[kind.title_flag]) if kind.is_in_paper(settings) else None
+def condition_name(run: FinishedRun) -> str | None:
+    """The paper's name for the run's condition, if it is one of the paper's."""
+    kind = GAMES[run.game]
+    is_in_paper = run.roles == PAPER and kind.is_in_paper(run.settings)
+    return NAMES.get(run.settings[kind.title_flag]) if is_in_paper else None

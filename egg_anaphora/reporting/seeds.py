@@ -14,6 +14,7 @@ def seeds_csv(conditions: list[Condition]) -> str:
         settings += varying(c.settings for c in conditions if c.game == game)
     rows = [
         {"run": run.name, "game": run.game, "condition": condition.label, "random_seed": run.seed}
+        | ({"parent_seed": run.parent_seeds[0]} if run.parent_seeds else {})
         | {name: run.settings.get(name) for name in settings}
         | _results(run)
         for condition in conditions
@@ -31,5 +32,12 @@ def _results(run: FinishedRun) -> dict[str, object]:
         rf"|({tests})/(verdict|effect|p_value))"
         r"|epochs_to_perfect|figure4_epoch|(signal_length|signal_uniqueness)/[^/]+"
         rf"|uniqueness_(at_control_size|control)/\w+|(figure4|predictive)_ambiguity/[^/]+/({roles})"
+        r"|wug/[^/]+/(verdict|saving|\w+/(length|accuracy|form_share))|swap/.+|stories/.+"
+        r"|accuracy_with_noise|(speaker_accuracy|pair_accuracy|still_spoken)/\w+"
+        r"|generations/\d+/(accuracy|length|topsim_unpadded|coverage|inherited|.+/verdict)"
     )
-    return {key: value for key, value in (run.numbers | run.texts).items() if wanted.fullmatch(key)}
+    found = {
+        key: value for key, value in (run.numbers | run.texts).items() if wanted.fullmatch(key)
+    }
+    links = [link for link in run.roles.links.values() if f"wug/{link}/verdict" in found]
+    return {**found, **{f"wug/{link}/forms": run.forms(link) for link in links}}

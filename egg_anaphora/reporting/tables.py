@@ -1,17 +1,16 @@
 """The paper's Tables 1 to 3, and the tables that it does not have."""
 
-from collections import Counter
 from collections.abc import Iterable
 
-from ..config.settings import departures
 from ..measures.uniqueness import NGRAMS, TOP
 from ..world.roles import SPLITS
 from . import paper
-from .collect import FinishedRun
-from .conditions import Condition, describe
-from .formats import Cell, Number, Row, Table, signed
+from .conditions import Condition
+from .formats import Cell, Number, Row, Table, number
 from .groups import across, content_roles, disjoint_groups, display_name
 from .learnability import epochs_needed, n_perfect
+from .naming import describe
+from .proofs import tally
 from .statistics import Interval, interval
 
 AGAINST_CONTROL = ("uniqueness_at_control_size", "uniqueness_control")  # in samples of one size
@@ -21,15 +20,18 @@ def p_value(p: float | None) -> Number | None:
     return None if p is None else Number(p, "< 0.001" if p < 0.001 else f"{p:.3f}")
 
 
-def number(value: float | None, spec: str) -> Number | None:
-    return None if value is None else Number(value, signed(value, spec))
+def anaphoric_count(n_anaphoric: int, n_memorised: int) -> int | Number:
+    if not n_memorised:
+        return n_anaphoric
+    verb = "fails" if n_memorised == 1 else "fail"
+    return Number(n_anaphoric, f"{n_anaphoric} ({n_memorised} {verb} the wug test)")
 
 
 def conditions_table(conditions: list[Condition]) -> Table:
     rows = []
     for condition in conditions:
         game, settings = condition.game, condition.settings
-        own = [name for name in departures(game, settings) if name not in ("language", "recipe")]
+        own = [name for name in condition.chosen if name not in ("language", "recipe")]
         recipe = str(settings["recipe"]) if "recipe" in settings else None
         cells: list[Cell] = [condition.label, game, len(condition.runs), recipe]
         rows.append(Row([*cells, condition.paper_name, describe(settings, own) or None]))
@@ -94,13 +96,15 @@ def table_3(play: list[Condition]) -> Table:
 
 
 def accuracy_table(conditions: list[Condition]) -> Table:
-    rows = []
+    rows, noisy = [], ["accuracy_with_noise"] * any(c.has("accuracy_with") for c in conditions)
     for c in conditions:
         scores = (value for value in c.values("accuracy/test") if value is not None)
         worst = number(min(scores, default=None), ".2%")
-        rows.append(Row([*_row(c, [f"accuracy/{split}" for split in SPLITS]).cells, worst]))
+        cells = _row(c, [f"accuracy/{split}" for split in SPLITS]).cells
+        rows.append(Row([*cells, worst, *map(c.interval, noisy)]))
     caption = "The share of meanings with every role right, after training, with greedy signals."
-    columns = _columns([*SPLITS, "test, worst seed"])
+    caption += " Only the last column has the channel's noise." * len(noisy)
+    columns = _columns([*SPLITS, "test, worst seed", *["test, with noise"] * len(noisy)])
     return Table("accuracy", "Accuracy", caption, columns, rows, ".2%")
 
 
@@ -149,17 +153,14 @@ def ambiguity_table(conditions: list[Condition], key: str, figure: int) -> Table
 
 
 def anaphora_table(conditions: list[Condition]) -> Table:
-    def tally(runs: list[FinishedRun], link: str, prefix: str) -> str | None:
-        counts = Counter(run.verdict(link, prefix) for run in runs).most_common()
-        return ", ".join(f"{n} {verdict}" for verdict, n in counts if verdict) or None
-
     links, rows = across(conditions, lambda roles: roles.links), []
     for c, label, prefix in _readings(conditions):
         found = sum(run.outcome(prefix) == "anaphoric" for run in c.runs)
-        tallies = [tally(c.runs, link, prefix) for link in links]
+        count = anaphoric_count(found, sum(run.is_memorised(prefix) for run in c.runs))
+        tallies = [tally(run.shown_verdict(link, prefix) for run in c.runs) for link in links]
         shorter = interval(run.shortening(prefix) for run in c.runs)
         accuracy = c.interval("accuracy/test")
-        rows.append(Row([label, len(c.runs), found, *tallies, accuracy, shorter]))
+        rows.append(Row([label, len(c.runs), count, *tallies, accuracy, shorter]))
     specs = {"Test accuracy": ".2%", "Shortening": ".2f"}
     return Table(
         "anaphora",
@@ -176,11 +177,15 @@ def verdicts_table(conditions: list[Condition]) -> Table:
     links, rows = across(conditions, lambda roles: roles.links), []
     for condition, label, prefix in _readings(conditions):
         for run in condition.runs:
-            cells: list[Cell] = [label, run.seed, number(run.numbers.get("accuracy/test"), ".2%")]
+            cells: list[Cell] = [
+                label,
+                run.seed_cell,
+                number(run.numbers.get("accuracy/test"), ".2%"),
+            ]
             for link in links:
                 key = prefix + run.test_key(link)
                 effect, p = run.numbers.get(f"{key}/effect"), run.numbers.get(f"{key}/p_value")
-                cells += [run.verdict(link, prefix), number(effect, ".2f"), p_value(p)]
+                cells += [run.shown_verdict(link, prefix), number(effect, ".2f"), p_value(p)]
             rows.append(Row(cells))
     return Table(
         "verdicts",

@@ -10,10 +10,12 @@ from rich import progress
 from rich.console import Console
 from rich.table import Column
 
-from ..errors import drop_output
+from ..errors import InputError, drop_output
+from ..storage.folder import RunFolder
 from .plan import Job
 
 MAX_BARS = 16
+_STEPS = 1000  # of a run's bar
 _ERROR = re.compile(r"error:|[\w.]*Error\b")
 _WRONG_SHAPE = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
@@ -57,9 +59,9 @@ class Board:
 
     def running(self, job: Job) -> None:
         if job not in self._bars:
-            epoch, note = _how_far(job)
+            share, note = _how_far(job)
             self._bars[job] = self._progress.add_task(
-                job.label, total=job.settings.n_epochs, completed=epoch, note=note
+                job.label, total=_STEPS, completed=round(share * _STEPS), note=note
             )
 
     def waiting(self, job: Job) -> None:
@@ -86,9 +88,11 @@ class Board:
             return
         done = float(self._n_ended)
         for place, (job, bar) in enumerate(self._bars.items()):
-            epoch, note = _how_far(job)
-            done += epoch / job.settings.n_epochs
-            self._progress.update(bar, completed=epoch, note=note, visible=place < MAX_BARS)
+            share, note = _how_far(job)
+            done += share
+            self._progress.update(
+                bar, completed=share * _STEPS, note=note, visible=place < MAX_BARS
+            )
         failed = f", {len(self.failures)} failed" if self.failures else ""
         note = f"{self._n_ended}/{self._n_runs} runs{failed}"
         self._progress.update(self._whole, completed=done, note=note)
@@ -122,11 +126,28 @@ def _last_words(log: Path) -> str:
     return (errors or said or [""])[0][:300]
 
 
-def _how_far(job: Job) -> tuple[int, str]:
-    """The last epoch that the run has logged, and a note for its bar."""
+def _how_far(job: Job) -> tuple[float, str]:
+    """The share of the run that its logs show to be done, and a note for its bar."""
+    count = vars(job.settings).get("generations", 1)
+    if count == 1:
+        return _logged(job.run, job.settings.n_epochs)
+    stages = [(n, ending) for n in range(1, count + 1) for ending in ("-learning", "")][1:]
+    for place, (number, ending) in enumerate(stages):
+        if not (stage := job.run.generation(number, ending)).finished:
+            share, note = _logged(stage)
+            return (place + share) / len(
+                stages
+            ), f"generation {number}/{count}{ending.replace('-', ' ')}, {note}"
+    return 1, "measuring"
+
+
+def _logged(run: RunFolder, n_epochs: int | None = None) -> tuple[float, str]:
     try:
-        line = json.loads(_tail(job.run.metrics_path)[-1])
-        epoch = min(int(line["epoch"]), job.settings.n_epochs)
-        return max(0, epoch), f"epoch {epoch}/{job.settings.n_epochs}, {line['acc'] or 0:.1%}"
-    except _WRONG_SHAPE:
+        line, total = (
+            json.loads(_tail(run.metrics_path)[-1]),
+            n_epochs or run.read_config()["n_epochs"],
+        )
+        epoch = min(int(line["epoch"]), total)
+        return max(0, epoch) / total, f"epoch {epoch}/{total}, {line['acc'] or 0:.1%}"
+    except (*_WRONG_SHAPE, InputError):
         return 0, "starting"

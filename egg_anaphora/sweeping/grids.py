@@ -30,6 +30,14 @@ class Grid:
     def size(self) -> int:
         return math.prod(map(len, self.values.values()))
 
+    @property
+    def name(self) -> str:
+        return Path(self.source).name.removesuffix(".json") or "grid"
+
+    @property
+    def n_conditions(self) -> int:
+        return self.size // len(self.values.get("random_seed", [0]))
+
     def commands(self) -> Iterator[list[str]]:
         """The flags of each combination, in nest's order. A switch that is false is left out."""
         for combination in itertools.product(*self.values.values()):

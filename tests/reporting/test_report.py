@@ -7,26 +7,17 @@ import shutil
 from functools import partial
 
 import pytest
-from fake_runs import learn_run, measures, perfect_from, play_run
+from fake_runs import conditions, learn_run, measures, perfect_from, play_run, texts
 from matplotlib.figure import Figure
 
 from egg_anaphora import learn, play, report
 from egg_anaphora.reporting import comparisons, figures, maps, tables
-from egg_anaphora.reporting.collect import collect
-from egg_anaphora.reporting.conditions import families, find_conditions
+from egg_anaphora.reporting.conditions import families
 from egg_anaphora.reporting.formats import Row, Table, to_csv, to_latex, to_markdown
 from egg_anaphora.reporting.learnability import add_figure_4
 from egg_anaphora.reporting.statistics import Interval
 
 T_2 = 4.302653  # t(0.975) with 2 degrees of freedom
-
-
-def conditions(root, game="play"):
-    return find_conditions(collect(root)[0], game)[0]
-
-
-def texts(table):
-    return [table.texts(row) for row in table.rows]
 
 
 def read(root, name):

@@ -45,7 +45,7 @@ def mixed(tmp_path_factory):
                 if roles == PAPER:  # a new run has its verdicts in both places
                     tests = result["anaphora"].values()
                     result["links"] = dict(zip(PAPER.links.values(), tests, strict=True))
-                play_run(root / world, seed, result, length_cost=cost)
+                play_run(root / world, seed, result, length_cost=cost, world=world)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(RunFolder, "roles", property(lambda folder: WORLDS[folder.path.parent.name]))
         patch.setattr(RunFolder, "read_language", language)
@@ -66,7 +66,7 @@ def test_each_world_has_the_verdicts_of_its_own_links(mixed):
         ["3", "", "", "3 overt", "3 none"],
         ["0", "", "", "", ""],
     ]
-    assert read(mixed, "verdicts", "obj1")[0]["subj2=subj1 p"] == "0.004"
+    assert read(mixed, "verdicts", "story")[0]["subj2=subj1 p"] == "0.004"
     seeds = read(mixed, "seeds", "story")[0]
     assert seeds["links/subj2=subj1/verdict"] == "overt" and "links/verb2=verb1/effect" not in seeds
     assert seeds["predictive_ambiguity/redundant_subj2=obj1/subj2"] == "0.02"
@@ -78,22 +78,22 @@ def test_only_the_papers_world_has_published_values_and_worlds_are_not_compared(
 
 
 def test_groups_and_roles_follow_the_world(mixed):
-    rows = read(mixed, "figure5_values", "alpha=0, subj1")
+    rows = read(mixed, "figure5_values", "alpha=0, story")
     assert [(row["Meanings"], row["subj1"], row["subj2"], row["obj2"]) for row in rows] == [
         ("Non-redundant", "", "0.01", "0.01"),
         ("Redundant subj2=subj1", "", "0.03", "0.01"),
         ("Redundant subj2=obj1", "", "0.03", "0.01"),
     ]
-    assert [row["colour"] for row in read(mixed, "figure5_values", "colour")] == ["0.01"] * 2
-    (test,) = read(mixed, "tests_figure5", "obj2', 'subj2=obj1")[:1]
+    assert [row["colour"] for row in read(mixed, "figure5_values", "things")] == ["0.01"] * 2
+    (test,) = read(mixed, "tests_figure5", "world', 'subj2=obj1")[:1]
     assert float(test["t"]) == pytest.approx(2 * 3**0.5, abs=1e-3)
 
 
 def test_examples_bracket_the_context_and_need_no_link(mixed):
-    assert [row["Sentence"] for row in read(mixed, "examples", "alpha=0, subj1")][:3] == [
+    assert [row["Sentence"] for row in read(mixed, "examples", "alpha=0, story")][:3] == [
         "(Ada sees Bo) Cy sees Ada",
         "(Ada sees Bo) Ada sees Cy",
         "(Ada sees Bo) Bo sees Cy",
     ]
-    (row,) = read(mixed, "examples", "alpha=0, colour")
+    (row,) = read(mixed, "examples", "alpha=0, things")
     assert (row["Sentence"], row["Signal"], row["Understood"]) == ("red box", "5 6", "yes")

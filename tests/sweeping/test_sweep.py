@@ -135,6 +135,8 @@ def test_a_grid_saved_on_windows_reads_the_same(tmp_path, encoding):
         ({"language": "pronoun", "n_subjects": 300}, "have forms for 276 words"),
         ({"language": "pronoun", "length_cost": 1}, "learn has no flag 'length_cost'"),
         ({"load_from_checkpoint": "no/such.pt"}, "does not exist"),
+        ({"label": ["a", "b"]}, "several labels"),
+        ({"start_from": "no/such"}, "was not found"),
         ({"run_dir": "x"}, "give sweep a --run_dir"),
         ({"engine": ["auto", "builtin"]}, "differ only in engine"),
         (dict.fromkeys(["random_seed", "data_seed", "n_epochs"], list(range(999))), "the limit"),
@@ -197,6 +199,25 @@ def test_a_dry_run_lists_each_distinct_run_with_its_state(tmp_path, capsys):
     assert lines[2].startswith("python -m egg_anaphora.play --random_seed=2 --n_threads=1 '--run")
     assert summary.endswith("1 finished, 1 to resume, 1 new")
     assert len(list(root.iterdir())) == 2
+
+
+def test_runs_take_a_given_label_or_keep_theirs_or_take_their_narrowest_grids(tmp_path, capsys):
+    root = tmp_path / "runs"
+    bare, named = play_run(root, max_len=3), play_run(root, max_len=4, label="mine")
+    wide = write_grid(tmp_path, {"max_len": [3, 4, 5, 6, 7]}, "wide.json")
+    narrow = write_grid(tmp_path, {"max_len": 5, "random_seed": list(range(9))}, "narrow.json")
+    own = write_grid(tmp_path, {"max_len": [6, 8, 9], "label": "-long"})
+    jobs = plan([*map(grids.read_grid, [wide, narrow, own])], root)[:5]
+    labels = [type(job.settings).parse(job.params).label for job in jobs]
+    assert labels == ["wide", "mine", "narrow", "-long", "wide"]
+
+    def sweep_finished(grid, *flags):
+        sweep.main([write_grid(tmp_path, grid, "both.json"), f"--run_dir={root}", *flags])
+        return [RunFolder(run).read_config()["label"] for run in (bare, named)]
+
+    assert sweep_finished({"max_len": [3, 4]}, "--dry_run") == [None, "mine"]
+    assert sweep_finished({"max_len": [3, 4]}) == ["both", "mine"]
+    assert sweep_finished({"max_len": [3, 4], "label": "new"}) == ["new", "new"]
 
 
 def test_a_dry_run_needs_no_folder_and_a_whole_float_is_an_integer(tmp_path, capsys, monkeypatch):

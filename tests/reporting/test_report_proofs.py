@@ -1,0 +1,49 @@
+"""The wug test, the swap test and whole stories in a report."""
+
+import csv
+import io
+
+from fake_runs import conditions, measures, play_run, proofs, story_run, texts
+
+from egg_anaphora.reporting import maps, tables
+from egg_anaphora.reporting import proofs as shown
+from egg_anaphora.reporting.seeds import seeds_csv
+
+
+def test_a_row_has_the_figures_of_one_link_and_counts_only_proven_pronouns(tmp_path):
+    seeds = [
+        proofs(marked=0.9, follows=0.9),
+        proofs(marked=0.89),
+        proofs(stray=0.1),
+        proofs(marked=None, stray=None),
+        proofs(follows=0.89),
+        proofs(verdict="fails", saving=0.3),
+    ]
+    for seed, found in enumerate(seeds):
+        story_run(tmp_path, seed, found, label="mine")
+    found = conditions(tmp_path)
+    (row,) = texts(shown.proofs_table(found))
+    assert row[:3] == ["mine", "subj2=subj1", "6"] and row[6] == "1.30 ± 0.51"
+    means = ["99.0%", "98.0%", "96.0%", "1.30", "96.5%", "2.0%", "1"]
+    assert [cell.split()[0] for cell in row[3:]] == means
+    by_seed = texts(shown.proofs_by_seed(found))
+    assert [row[-1] for row in by_seed] == ["yes"] + ["no"] * 5 and by_seed[0][-4] == "# 3, 5"
+    assert texts(shown.wug_table(found))[0][3] == "5 passes, 1 fails"
+    (row,) = texts(shown.stories_table(found))
+    assert [cell.split()[0] for cell in row[2:]] == ["90.0%", "50.0%", "100.0%", "80.0%"]
+    last = [*csv.DictReader(io.StringIO(seeds_csv(found)))][-1]
+    keys = "wug/subj2=subj1/verdict", "wug/subj2=subj1/saving", "swap/subj2=subj1/follows"
+    assert [last[key] for key in (*keys, "stories/flawless")] == ["fails", "0.3", "1", "0.5"]
+
+
+def test_a_verdict_that_fails_the_wug_test_says_so_in_every_table(tmp_path):
+    for seed, verdict in enumerate(["fails", "passes"]):
+        result = measures(verdict="elided") | {"wug": proofs(verdict=verdict)["wug"]}
+        play_run(tmp_path, seed, result, wug_words=2)
+    found, failing = conditions(tmp_path), "elided (fails the wug test)"
+    (row,) = texts(tables.anaphora_table(found))
+    assert row[2:5] == ["2 (1 fails the wug test)", f"1 {failing}, 1 elided", "2 none"]
+    assert [row[3] for row in texts(tables.verdicts_table(found))] == [failing, "elided"]
+    (row,) = texts(maps.map_table(maps.build_map(found, "length_cost", "max_len")))
+    assert "2 (1 fails the wug test)" in row
+    assert texts(shown.proofs_table(found))[0][-3:] == ["–"] * 3  # nothing was swapped
