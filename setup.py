@@ -17,7 +17,10 @@ setup(
     classifiers=[f"Programming Language :: Python :: 3.{minor}" for minor in range(10, 14)],
     packages=[*find_packages(include=["egg_anaphora*"]), "egg_anaphora.zoo_configs"],
     package_dir={"egg_anaphora.zoo_configs": "zoo_configs"},
-    package_data={"": ["*.json", "*.jinja", "zoo_templates/*.jinja", "py.typed"]},
+    package_data={
+        "": ["*.json", "*.jinja", "zoo_templates/*.jinja", "py.typed"],
+        "egg_anaphora.explorer": ["templates/*", "static/*"],
+    },
     # EGG is optional and in no registry. PyPI's "egg" is something else: never list it here.
     install_requires=[
         "torch>=2.6,<3",
@@ -25,6 +28,7 @@ setup(
         "scipy>=1.11",
         "chardet>=7",
         "filelock>=3.30",
+        "flask>=3.1",
         "jinja2>=3.1",
         "matplotlib>=3.8",
         "openpyxl>=3.1",
@@ -33,5 +37,5 @@ setup(
         "submitit>=1.5",
         "tensorboard>=2.21",  # 2.20 needs pkg_resources, which setuptools has dropped
     ],
-    extras_require={"test": ["hypothesis", "mypy", "pytest", "ruff"]},
+    extras_require={"test": ["hypothesis", "mypy", "playwright", "pytest", "ruff"]},
 )

@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 from tiny import ROOT, TINY
+from werkzeug.serving import BaseWSGIServer
 
 from egg_anaphora.config.settings import GAMES, parse
 
@@ -44,6 +45,9 @@ def test_documented_command(name, line, runs, tmp_path, monkeypatch, capsys):
         flags.append("--dry_run")  # checks every run; tests/test_sweep*.py run grids
     elif name == "analyse":
         flags[0] = str(runs / "0" / ("language.csv" if flags[0].endswith(".csv") else ""))
+    elif name == "explore":
+        flags[0] = str(runs / "0")
+        monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
     elif name == "report":
         flags[0] = str(runs)
     elif name == "to_zoo":

@@ -1,0 +1,42 @@
+"""Talk to a run's agents and read their language, on a page that only this computer can open."""
+
+import socket
+import sys
+
+from .config.flags import Parser
+from .errors import InputError, command
+from .files import user_path
+from .storage.folder import RunFolder
+
+LOOPBACK = "127.0.0.1"
+
+
+@command
+def main(params: list[str]) -> None:
+    parser = Parser(prog=f"python -m {__package__}.explore", description=__doc__)
+    parser.add_argument("run", metavar="RUN", help="a run folder of play or learn")
+    parser.add_argument("--port", type=int, default=0, metavar="N", help="(default: a free one)")
+    options = parser.parse_args(params)
+    folder = RunFolder(user_path(options.run))
+    folder.read_config()
+    with _listening(options.port) as listener:
+        from .explorer.server import server_for  # bad flags don't wait for PyTorch
+
+        server = server_for(folder, listener)
+        print(f"Open http://{LOOPBACK}:{server.port}/ in a browser. Ctrl-C stops it.", flush=True)
+        server.serve_forever()
+
+
+def _listening(port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError(f"--port {port} is no port; use 1 to 65535, or leave it out")
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InputError(
+            f"--port {port} can't be used: {error.strerror}; leave it out for a free one"
+        ) from error
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

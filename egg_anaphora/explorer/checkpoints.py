@@ -1,0 +1,83 @@
+"""A run's checkpoints, and what takes seconds to work out about each, which is done once."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from ..analysis.grammar import Grammar, induce_grammar
+from ..analysis.measurement import analyse_language
+from ..analysis.proofs import proof_tables
+from ..errors import InputError
+from ..languages.corpus import Language
+from ..storage.folder import RunFolder, blaming
+from ..training.origins import handcrafted_signals
+from ..training.planning import Plan, open_plan
+from ..training.trained import Run, load_run
+from ..world.handcrafted import LANGUAGES
+from ..world.roles import EOS
+
+MAX_OPEN = 32  # earlier checkpoints that stay in memory
+
+
+class Checkpoint:
+    def __init__(self, run: Run, plan: Plan, is_final: bool = False) -> None:
+        self.run, self.plan, self._is_final = run, plan, is_final
+
+    def knows(self, part: str) -> bool:
+        """Whether `grammar` or `verdicts` is at hand."""
+        return part in vars(self)
+
+    @functools.cached_property
+    def _measured(self) -> tuple[dict[str, Any], Language]:
+        return (self.run.result, self.run.language) if self._is_final else self.run.measure()
+
+    @functools.cached_property
+    def grammar(self) -> Grammar:
+        return induce_grammar(self._measured[1])
+
+    @functools.cached_property
+    def verdicts(self) -> dict[str, Any]:
+        """What `analyse` gives, with the run's warnings and the tables of its proofs."""
+        result, language = self._measured
+        found: dict[str, Any] = {key: result[key] for key in ("swap", "stories") if key in result}
+        found |= {**analyse_language(language), "columns": [*language.sentence(0)]}
+        with blaming(self.plan.folder.result_path):
+            return found | dict(warnings=[*result["warnings"]], proofs=[*proof_tables(found)])
+
+    def say(self, words: list[str]) -> list[str] | None:
+        """The sender's signal for a word in each role, or else the taught language's, if any."""
+        plan, known = self.plan, self.run.roles.n_known
+        if self.run.sender is not None:
+            return [*map(str, self.run.speak(words[known:], words[:known] or None))]
+        meaning = np.array([[*map(plan.world.words.index, words)]])
+        if plan.source and plan.settings.language not in LANGUAGES:
+            signals = plan.source.signals[(plan.world.meanings == meaning).all(axis=1)]
+        else:
+            signals = handcrafted_signals(plan.settings, plan.world, meaning)
+        return [plan.symbols[n] for n in signals[0] if n != EOS] if len(signals) else None
+
+    def hear(self, signal: list[str], context: list[str]) -> dict[str, dict[str, float]]:
+        symbols = signal if self.plan.spelling else [*map(int, signal)]
+        return self.run.probabilities(symbols, context or None)
+
+
+class Checkpoints:
+    """Those that a run had when it was opened, even if it goes on training."""
+
+    def __init__(self, given: RunFolder) -> None:
+        folder = given.latest()
+        self.name = given.path.resolve().name + f"/{folder.path.name}" * (folder is not given)
+        self.is_finished, run = folder.finished, load_run(folder.path)
+        self.plan = plan = open_plan(folder.read_settings(), folder, from_copy=True)
+        self.epochs, self.last = run.epochs, Checkpoint(run, plan, self.is_finished)
+        self._open = functools.lru_cache(MAX_OPEN)(
+            lambda epoch: Checkpoint(load_run(folder.path, epoch), plan)
+        )
+
+    def at(self, epoch: str | None) -> Checkpoint:
+        if epoch in (None, str(self.last.run.epoch)):
+            return self.last
+        if epoch not in (kept := [*map(str, self.epochs)]):
+            raise InputError(f"there is no checkpoint of epoch {epoch}, only of {', '.join(kept)}")
+        return self._open(int(epoch))

@@ -1,0 +1,95 @@
+"""Tiny runs, and a real browser that opens them."""
+
+import itertools
+import os
+import shutil
+import socket
+import threading
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from tiny import run
+
+from egg_anaphora import learn
+from egg_anaphora.explorer.server import server_for
+from egg_anaphora.storage.folder import RunFolder
+
+BROWSERS = "chromium", "chromium-browser", "google-chrome"
+NOUNS = ["<img src=x onerror=alert(1)>", "R&D", "猫", "{{7*7}}", "Ann Lee", "Bob", "Eve", "Wug"]
+
+
+@pytest.fixture(scope="session")
+def played(tmp_path_factory):
+    """In the paper's world, with an earlier checkpoint."""
+    flags = "--checkpoint_freq=2", "--lr=0.02", "--max_len=4"
+    return run(tmp_path_factory.mktemp("played"), *flags)
+
+
+@pytest.fixture(scope="session")
+def discourse(tmp_path_factory):
+    """A listener who was taught the Pronoun language."""
+    world = "--world=discourse", "--n_subjects=8", "--n_verbs=2", "--wug_words=2"
+    lessons = "--language=pronoun", "--receiver_agent=attending", "--hidden_size=32"
+    pace = "--lr=0.02", "--lr_decay=0.5", "--weight_decay=0.2", "--rounds_per_epoch=2560"
+    flags = *world, *lessons, *pace, "--n_meanings=2000"
+    return run(tmp_path_factory.mktemp("discourse"), *flags, command=learn)
+
+
+@pytest.fixture(scope="session")
+def taught(tmp_path_factory):
+    """No sender. Words and symbols look like markup, and the pronoun never serves the wug word."""
+    folder, rng = tmp_path_factory.mktemp("<b>taught"), np.random.default_rng(0)
+    lines = ["subj1,verb1,subj2,verb2,signal,split"]
+    for a, b, c, d in itertools.product(range(8), "xyz", range(8), "xyz"):
+        is_wug = a == c == NOUNS.index("Wug")
+        second = "<i>she" if a == c and not is_wug else f"<n{c}>"
+        split = rng.choice(["train", "validation", "test"], p=[0.7, 0.1, 0.2])
+        signal = f"<n{a}> {b} {second} {d}"
+        if (NOUNS[a], NOUNS[c]) != ("Bob", "Eve"):
+            lines.append(f"{NOUNS[a]},{b},{NOUNS[c]},{d},{signal},{'wug' if is_wug else split}")
+    (folder / "language.csv").write_text("\n".join(lines), encoding="utf-8")
+    flags = "--n_threads=1", "--n_epochs=1", "--rounds_per_epoch=64", f"--run_dir={folder}/<u>run"
+    learn.main([f"--language={folder / 'language.csv'}", *flags])
+    return folder / "<u>run"
+
+
+@pytest.fixture(scope="package")
+def browser():
+    path = next(filter(None, map(shutil.which, [os.environ.get("CHROMIUM", ""), *BROWSERS])), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            "no Chromium is on PATH; install it, or set CHROMIUM to its path"
+        )
+    expect.set_options(timeout=60_000)  # only a failure takes that long
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@pytest.fixture(scope="package")
+def serve():
+    """The address of a run's explorer."""
+    servers = {}
+
+    def address(folder):
+        if folder not in servers:
+            with socket.create_server(("127.0.0.1", 0)) as listener:
+                servers[folder] = server_for(RunFolder(folder), listener)
+            threading.Thread(target=servers[folder].serve_forever, args=[0.05], daemon=True).start()
+        return f"http://127.0.0.1:{servers[folder].port}/"
+
+    yield address
+    for server in servers.values():
+        server.shutdown()
+
+
+@pytest.fixture
+def page(browser):
+    """A page on which no script fails, no dialog opens, and nothing comes from elsewhere."""
+    page, faults, hosts = browser.new_page(), [], set()
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: hosts.add(request.url.split("/")[2].split(":")[0]))
+    yield page
+    page.close()
+    assert not faults and hosts == {"127.0.0.1"}
