@@ -56,7 +56,15 @@ def measures(
     }
 
 
-def proofs(link="subj2=subj1", verdict="passes", saving=1.5, follows=1.0, marked=1.0, stray=0.0):
+def proofs(
+    link="subj2=subj1",
+    verdict="passes",
+    saving=1.5,
+    follows=1.0,
+    marked=1.0,
+    stray=0.0,
+    copies=0.02,
+):
     """The wug test, the swap test and whole stories, as a run in a discourse has them."""
 
     def sample(length, accuracy, form_share):
@@ -67,7 +75,7 @@ def proofs(link="subj2=subj1", verdict="passes", saving=1.5, follows=1.0, marked
     wug |= {"new": sample(6, 0.99, 0.0), "others": sample(5.5, 0.99, stray)}
     return {
         "wug": {link: wug},
-        "swap": {link: {"follows": follows, "without_repeat": 0.02}},
+        "swap": {link: {"follows": follows, "without_repeat": copies}},
         "stories": {"accuracy": 0.9, "flawless": 0.5, "by_clause": [1.0] + [0.9] * 8 + [0.8]},
     }
 
@@ -83,11 +91,13 @@ def story_run(root, seed=0, found=None, **flags):
     return folder
 
 
-def write_run(root, game, result, **flags):
-    settings = GAMES[game](**flags)
+def write_run(root, game, result, inherited=None, **flags):
+    settings = GAMES[game](**flags | (inherited or {}))
     folder = root / settings.name()
     folder.mkdir(parents=True)
     config = {"format_version": 1, "game": game, **dataclasses.asdict(settings)}
+    if inherited:
+        config["given"] = list(flags)
     if settings.world == "discourse":
         config["roles"] = dataclasses.asdict(discourse_of(settings).roles)
     (folder / "config.json").write_text(json.dumps(config | {"versions": {"egg": None}}))

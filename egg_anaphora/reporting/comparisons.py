@@ -24,52 +24,56 @@ def learnability_tests(learn: list[Condition]) -> Table:
             what = "epochs to 100%" + (f" (a lower bound in {short} of the runs)" if short else "")
             test = two_sample(epochs_needed(first), epochs_needed(second))
             published = paper.EPOCH_TESTS.get((first.paper_name, second.paper_name))
-            rows.append(_row(_versus(first, second), what, test, published))
-    return _table("learnability", "Do the languages differ in learnability?", rows, ".1f")
+            rows.append(test_row(versus(first, second), what, test, published))
+    return test_table("learnability", "Do the languages differ in learnability?", rows, ".1f")
 
 
 def uniqueness_tests(conditions: list[Condition]) -> Table:
     rows = []
     for condition, ngram in itertools.product(conditions, NGRAMS):
         test = one_sample(condition.values(f"signal_uniqueness/{ngram}"))
-        rows.append(_row(condition.label, f"{ngram} uniqueness − 0", test))
-    for (control, pressed), ngram in itertools.product(_pressure_pairs(conditions), NGRAMS):
+        rows.append(test_row(condition.label, f"{ngram} uniqueness − 0", test))
+    for (control, pressed), ngram in itertools.product(pressure_pairs(conditions), NGRAMS):
         key = f"signal_uniqueness/{ngram}"
         test = two_sample(pressed.values(key), control.values(key))
-        rows.append(_row(_versus(pressed, control), f"{ngram} uniqueness", test))
-    return _table("uniqueness", "Is uniqueness above zero, and higher under pressure?", rows, ".3f")
+        rows.append(test_row(versus(pressed, control), f"{ngram} uniqueness", test))
+    return test_table(
+        "uniqueness", "Is uniqueness above zero, and higher under pressure?", rows, ".3f"
+    )
 
 
 def control_tests(conditions: list[Condition]) -> Table:
     rows = []
     for condition, ngram in itertools.product(conditions, NGRAMS):
         test = paired(*(condition.values(f"{key}/{ngram}") for key in AGAINST_CONTROL))
-        rows.append(_row(condition.label, f"{ngram} uniqueness − its control", test))
+        rows.append(test_row(condition.label, f"{ngram} uniqueness − its control", test))
     more = " Both are measured in samples of the control's size."
-    return _table("control", "Is uniqueness above its control?", rows, ".3f", more)
+    return test_table("control", "Is uniqueness above its control?", rows, ".3f", more)
 
 
 def length_tests(play: list[Condition]) -> Table:
     rows = []
-    for control, pressed in _pressure_pairs(play):
+    for control, pressed in pressure_pairs(play):
         test = two_sample(control.values("signal_length/all"), pressed.values("signal_length/all"))
         published = paper.PRESSURE_LENGTH_TEST if pressed.paper_name else None
-        rows.append(_row(_versus(control, pressed), "all meanings", test, published))
+        rows.append(test_row(versus(control, pressed), "all meanings", test, published))
     for condition in play:
         plain = condition.values("signal_length/non_redundant")
         for group in degrees(condition.roles):
             lengths = condition.values(f"signal_length/{group}")
             what = f"{display_name(group).lower()} − non-redundant"
-            rows.append(_row(condition.label, what, paired(lengths, plain)))
+            rows.append(test_row(condition.label, what, paired(lengths, plain)))
             if condition.paper_name == "+Efficiency" and group == "partially_redundant":
                 test = two_sample(lengths, plain)
-                rows.append(_row(condition.label, what, test, paper.REDUNDANT_LENGTH_TEST))
+                rows.append(test_row(condition.label, what, test, paper.REDUNDANT_LENGTH_TEST))
     more = (
         " The paper's test of redundant meanings treats two measures of the same runs as "
         "independent, and names no group; partially redundant is the one that fits its Table 3."
     )
     title = "Are signals shorter under pressure, and for redundant meanings?"
-    return _table("length", title, rows, ".2f", more if any(row.cells[-1] for row in rows) else "")
+    return test_table(
+        "length", title, rows, ".2f", more if any(row.cells[-1] for row in rows) else ""
+    )
 
 
 def ambiguity_tests(conditions: list[Condition], key: str, figure: int) -> Table:
@@ -87,38 +91,42 @@ def ambiguity_tests(conditions: list[Condition], key: str, figure: int) -> Table
         for group, role in repeats(c.roles).items():
             test = paired(*(mean(c, [(one, role)]) for one in (group, "non_redundant")))
             named = group.removeprefix("redundant_") if "=" in group else role
-            rows.append(_row(c.label, f"{named}: repeated − non-redundant", test))
+            rows.append(test_row(c.label, f"{named}: repeated − non-redundant", test))
         for group in degrees(c.roles)[:1]:
             test = paired(overall(c, group), overall(c, "non_redundant"))
-            rows.append(_row(c.label, f"all roles: {group.split('_')[0]} − non-redundant", test))
-    for control, pressed in _pressure_pairs(conditions):
-        who, places = _versus(pressed, control), repeats(control.roles).items()
+            rows.append(
+                test_row(c.label, f"all roles: {group.split('_')[0]} − non-redundant", test)
+            )
+    for control, pressed in pressure_pairs(conditions):
+        who, places = versus(pressed, control), repeats(control.roles).items()
         test = two_sample(mean(pressed, places), mean(control, places))
-        rows.append(_row(who, "repeated roles", test))
+        rows.append(test_row(who, "repeated roles", test))
         test = two_sample(overall(pressed, "all"), overall(control, "all"))
-        rows.append(_row(who, "all meanings", test))
-    return _table(f"figure{figure}", "Are redundant roles more ambiguous?", rows, ".4f")
+        rows.append(test_row(who, "all meanings", test))
+    return test_table(f"figure{figure}", "Are redundant roles more ambiguous?", rows, ".4f")
 
 
-def _pressure_pairs(conditions: list[Condition]) -> Iterator[tuple[Condition, Condition]]:
+def pressure_pairs(conditions: list[Condition]) -> Iterator[tuple[Condition, Condition]]:
     """Each condition with α above 0, after the one that differs from it only in having α = 0."""
     for first, *others in families((c for c in conditions if c.game == "play"), "length_cost"):
         if first.settings["length_cost"] == 0:
             yield from ((first, other) for other in others)
 
 
-def _versus(first: Condition, second: Condition) -> str:
+def versus(first: Condition, second: Condition) -> str:
     return f"{first.label} − {second.label}"
 
 
-def _row(who: str, what: str, test: TTest, published: str | None = None) -> Row:
+def test_row(who: str, what: str, test: TTest, published: str | None = None) -> Row:
     t, p = number(test.t, ".2f"), p_value(test.p)
-    return Row([who, what, test.kind, test.difference, t, test.df, p, published])
+    return Row(
+        [who, what, test.kind, test.difference, t, test.df, p, published], is_idle=not test.df
+    )
 
 
-def _table(name: str, title: str, rows: list[Row], spec: str, more: str = "") -> Table:
+def test_table(name: str, title: str, rows: list[Row], spec: str, more: str = "") -> Table:
     """The column of published tests is there only if it holds one."""
     columns = [*_COLUMNS, "Published"] if any(row.cells[-1] for row in rows) else _COLUMNS
     caption = f"{title} Two-sided t-tests over seeds, not corrected for their number.{more}"
-    rows = [Row(row.cells[: len(columns)]) for row in rows]
+    rows = [row._replace(cells=row.cells[: len(columns)]) for row in rows]
     return Table(f"tests_{name}", title, caption, columns, rows, spec)

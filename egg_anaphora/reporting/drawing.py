@@ -1,22 +1,25 @@
 """What the figures share: their style, their marks, and their files."""
 
 import io
-import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain, repeat
+from string import ascii_lowercase
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from .lettering import n_lines, width_of, wrap
 from .statistics import interval
 
 WIDTH = 7.0  # inches: the text width of a two-column paper
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers serve in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 MARKERS = "osD^vP<>"
+LINE = 0.15  # inches from one line of text to the next
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -53,8 +56,33 @@ def finish(figure: Figure, name: str, title: str, caption: str) -> Picture:
     return Picture(name, title, caption, png.getvalue(), pdf.getvalue())
 
 
-def wrap(label: str, width: int) -> str:
-    return textwrap.fill(label, width, max_lines=4, placeholder=" …", break_on_hyphens=False)
+def entitle(figure: Figure, titles: list[str]) -> None:
+    """Letter the panels, and make room for titles of several lines."""
+    n_rows, n_columns = cast(Any, figure.axes[0].get_gridspec()).get_geometry()
+    letters = [f"({letter}) " for letter in ascii_lowercase] * (len(titles) > 1)
+    for axes, title, letter in zip(figure.axes, titles, chain(letters, repeat("")), strict=False):
+        lines = (letter + title).split("\n")
+        axes.set_title("\n".join(wrap(line, WIDTH / n_columns - 0.6) for line in lines))
+    more = max(n_lines(axes.get_title()) for axes in figure.axes) - 1
+    figure.set_figheight(figure.get_figheight() + n_rows * more * LINE)
+
+
+def name_ticks(axes: Axes, names: list[str], inches: float) -> float:
+    """Along an x axis of that width, on end if they would touch. Returns the height they take."""
+    room, whole = inches / len(names), [wrap(name, 1.6) for name in names]
+    broken = [name.replace(" ", "\n").replace("Non-", "Non-\n") for name in whole]
+    if max(map(width_of, broken)) <= room:
+        axes.set_xticks(range(len(names)), broken)
+        return LINE * max(map(n_lines, broken))
+    if LINE * max(map(n_lines, whole)) > room:
+        whole = [name.replace("\n", " ") for name in whole]
+    axes.set_xticks(range(len(names)), whole, rotation=90)
+    return max(map(width_of, whole))
+
+
+def line_style(series: int) -> dict[str, Any]:
+    turn, place = divmod(series, len(COLOURS))
+    return dict(color=COLOURS[place], linestyle=("-", "--", ":")[turn % 3])
 
 
 def mark(
@@ -78,12 +106,13 @@ def mark(
 
 def legend(figure: Figure, labels: list[str], lines: bool = False) -> None:
     """Below the panels, which keep their height."""
-    labels = [wrap(label, 110) for label in labels]
+    # matplotlib may leave out a label that begins with _
+    labels = [" " * label.startswith("_") + wrap(label, WIDTH - 0.8) for label in labels]
     handles = [
-        Line2D([], [], color=colour, marker="" if lines else marker, markersize=4)
-        for colour, marker, _ in zip(COLOURS, MARKERS, labels, strict=False)
+        Line2D([], [], marker="" if lines else MARKERS[series], markersize=4, **line_style(series))
+        for series in range(len(labels))
     ]
-    n_columns = max(1, min(4, 115 // (max(map(len, labels)) + 8)))
-    n_lines = sum(label.count("\n") + 1 for label in labels)
-    figure.set_figheight(figure.get_figheight() + 0.17 * -(-n_lines // n_columns))
+    n_columns = max(1, min(4, int(WIDTH / (max(map(width_of, labels)) + 0.55))))
+    n_rows = -(-sum(map(n_lines, labels)) // n_columns)
+    figure.set_figheight(figure.get_figheight() + 0.17 * n_rows)
     figure.legend(handles, labels, loc="outside lower center", ncols=n_columns)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..errors import InputError
+from ..languages.corpus import Language
 from .collect import FinishedRun, Remark, damage
 from .conditions import Condition
 from .formats import Cell, Row, Table
@@ -12,31 +13,41 @@ from .groups import degrees, disjoint_groups, display_name
 
 N_OPENINGS = 2
 
+Spoken = tuple[Condition, FinishedRun, Language]
 
-def examples_table(conditions: list[Condition], remarks: list[Remark]) -> Table:
-    """From the lowest seed of each condition that has a readable language."""
-    rows = []
+
+def read_languages(conditions: list[Condition], remarks: list[Remark]) -> Iterator[Spoken]:
+    """Of each condition, that of the lowest seed whose language can be read."""
     for condition in conditions:
         for run in condition.runs:
             try:
-                rows += [Row([condition.label, run.seed, *line]) for line in _examples(run)]
+                yield condition, run, run.folder.read_language()
                 break
             except InputError as error:
                 remarks.append(damage(run.name, run.folder, error, "warning"))
+
+
+def examples_table(languages: list[Spoken]) -> Table:
+    rows = [
+        Row([condition.label, run.seed, *line])
+        for condition, run, language in languages
+        for line in _examples(language)
+    ]
     return Table(
         "examples",
         "Example sentences",
         "Sentences that begin alike, from the test split where it has them, in each condition's "
         "lowest seed. The last column gives the receiver's guess if it was wrong."
         + " The listener knew what is in brackets."
-        * any(c.roles.n_known for c in conditions),
+        * any(language.roles.n_known for _, _, language in languages),
         ["Condition", "Seed", "Meanings", "Split", "Sentence", "Signal", "Understood"],
         rows,
+        is_prose=True,
     )
 
 
-def _examples(run: FinishedRun) -> Iterator[list[Cell]]:
-    language, roles = run.folder.read_language(), run.roles
+def _examples(language: Language) -> Iterator[list[Cell]]:
+    roles = language.roles
     meanings, guesses, splits = language.meanings, language.guesses, language.splits
     order = np.argsort(np.broadcast_to(splits != "test", len(meanings)), kind="stable")
     masks, told = roles.groups(meanings), slice(-len(roles.told), None)

@@ -3,7 +3,8 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 from .statistics import Interval
@@ -22,6 +23,8 @@ Cell = str | int | Number | Interval | None
 class Row(NamedTuple):
     cells: Sequence[Cell]
     published: bool = False
+    world: str = ""  # given where the columns depend on it
+    is_idle: bool = False  # it has nothing to say, as a test of one seed has not
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,31 @@ class Table:
     columns: Sequence[str]
     rows: list[Row]
     spec: str | dict[str, str] = ".3f"  # how intervals read, in all columns or by column
+    is_prose: bool = False  # its rows need no figure
 
     def texts(self, row: Row) -> list[str]:
         specs = self.spec if isinstance(self.spec, dict) else dict.fromkeys(self.columns, self.spec)
         cells = dict(zip(self.columns, row.cells, strict=True))
         return [_text(cells[c], specs.get(c, ".3f"), cells.get("Seeds")) for c in self.columns]
+
+    def parts(self) -> list["Table"]:
+        """The table for reading: no row or column of dashes, and apart where worlds differ."""
+        worlds: dict[str, list[Row]] = {}
+        for row in self.rows:
+            has_figure = any(isinstance(cell, Interval | Number) for cell in row.cells)
+            if (has_figure or self.is_prose or row.published) and not row.is_idle:
+                worlds.setdefault(row.world, []).append(row)
+        alike: dict[tuple[bool, ...], list[Row]] = {}
+        for rows in worlds.values():
+            columns = zip(*(row.cells for row in rows), strict=True)
+            used = tuple(any(cell is not None for cell in column) for column in columns)
+            alike.setdefault(used, []).extend(
+                row._replace(cells=[*compress(row.cells, used)]) for row in rows
+            )
+        return [
+            replace(self, columns=[*compress(self.columns, used)], rows=rows)
+            for used, rows in alike.items()
+        ]
 
     def holds(self, kind: type) -> list[bool]:
         """For each column, whether any of its cells is of this kind."""
@@ -89,7 +112,7 @@ def csv_text(lines: Iterable[Sequence[object]]) -> str:
     return text.getvalue()
 
 
-_ASCII = str.maketrans({"α": "alpha", "−": "-", "\r": " ", "\0": " "})
+_ASCII = str.maketrans({"α": "alpha", "−": "-", "“": '"', "”": '"', "\r": " ", "\0": " "})
 
 
 def _csv_cell(value: object) -> object:
@@ -111,9 +134,11 @@ def to_markdown(table: Table) -> str:
     def line(cells: Iterable[str], mark: str = "") -> str:
         return "|" + "".join(f" {mark}{cell.translate(_MARKDOWN)}{mark} |" for cell in cells)
 
-    rule = line("---" if is_text else "--:" for is_text in table.is_text)
-    rows = (line(table.texts(row), "*" * row.published) for row in table.rows)
-    return "\n".join([line(table.columns), rule, *rows, "", table.caption.translate(_MARKDOWN), ""])
+    lines = []
+    for part in table.parts():
+        lines += [line(part.columns), line("---" if is_text else "--:" for is_text in part.is_text)]
+        lines += [*(line(part.texts(row), "*" * row.published) for row in part.rows), ""]
+    return "\n".join([*lines, table.caption.translate(_MARKDOWN), ""])
 
 
 _LATEX = str.maketrans(
@@ -132,21 +157,25 @@ def to_latex(table: Table) -> str:
         escaped = (cell.translate(_LATEX) for cell in cells)
         return " & ".join(rf"\textit{{{cell}}}" if italic else cell for cell in escaped) + r" \\"
 
-    alignment = "".join("l" if is_text else "r" for is_text in table.is_text)
-    lines = [
-        r"% \usepackage{booktabs, graphicx}",
-        r"\begin{table}",
-        r"\centering",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        line(table.columns),
-        r"\midrule",
-        *(line(table.texts(row), row.published) for row in table.rows),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        rf"\caption{{{table.caption.translate(_LATEX)}}}",
-        rf"\label{{tab:{table.name}}}",
-        r"\end{table}",
-    ]
+    def alignment(part: Table) -> str:
+        if not part.is_prose:
+            return "".join("l" if is_text else "r" for is_text in part.is_text)
+        columns = zip(*map(part.texts, part.rows), strict=True)
+        return "".join("p{7cm}" if max(map(len, texts)) > 50 else "l" for texts in columns)
+
+    lines = [r"% \usepackage{booktabs, graphicx}", r"\begin{table}", r"\centering"]
+    for place, part in enumerate(table.parts()):
+        lines += [
+            *[r"\par\medskip"] * bool(place),
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{alignment(part)}}}",
+            r"\toprule",
+            line(part.columns),
+            r"\midrule",
+            *(line(part.texts(row), row.published) for row in part.rows),
+            r"\bottomrule",
+            r"\end{tabular}}",
+        ]
+    caption = table.caption.translate(_LATEX)
+    lines += [rf"\caption{{{caption}}}", rf"\label{{tab:{table.name}}}", r"\end{table}"]
     return "\n".join(lines) + "\n"

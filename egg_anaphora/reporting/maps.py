@@ -1,5 +1,6 @@
 """A map of two settings: where anaphora emerges, beside accuracy and shortening."""
 
+import itertools
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,14 +15,16 @@ from matplotlib.patches import Rectangle
 from ..errors import InputError
 from .collect import Setting
 from .conditions import Condition, families, rank, varying
-from .drawing import WIDTH, Picture, finish, wrap
+from .drawing import LINE, WIDTH, Picture, finish, name_ticks
 from .formats import Cell, Row, Table, signed
+from .lettering import n_lines, width_of, wrap
 from .naming import describe, short, spell
 from .statistics import Interval, interval
 from .tables import anaphoric_count, readings
 
 MAX_VALUES = 20  # along one side
 MAX_LAYERS = 3
+_N_TRIED = 5  # settings, as the axes of a map that nobody asked for
 
 
 class Square(NamedTuple):
@@ -53,11 +56,37 @@ def swept(play: list[Condition]) -> list[str]:
     return sorted(names, key=lambda name: -len(_values(play, name)))
 
 
-def default_axes(play: list[Condition]) -> list[list[str]]:
+def default_map(play: list[Condition]) -> Map | None:
+    """Of the two settings with most values that were crossed, and the conditions that cross them.
+
+    Crossed means that over half of their pairs of values were run, with all else the same.
+    """
+
+    def kin(*axes: str) -> list[list[Condition]]:
+        return families(play, *axes, *(name for axis in axes for name in _tied(play, axis)))
+
     names = [n for n in swept(play) if n.isidentifier() and len(_values(play, n)) <= MAX_VALUES]
     names = [name for name in names if name != "false_pairing"]  # that gets rows of its own
-    others = [name for name in names[1:] if name not in _tied(play, names[0])]
-    return [[names[0], others[0]]] if others else []
+    names = [name for name in names if any(len(_values(f, name)) > 1 for f in kin(name))]
+    for axes in itertools.combinations(names[:_N_TRIED], 2):
+        if axes[1] not in _tied(play, axes[0]) and (crossed := _crossed(kin(*axes), *axes)):
+            found = build_map([c for c in play if c in crossed], *axes)
+            if n_others := len(play) - len(crossed):
+                found.notes.append(f"Conditions that are not on the map: {n_others}.")
+            return found
+    return None
+
+
+def _crossed(kin: list[list[Condition]], across: str, up: str) -> list[Condition]:
+    """The families that each fill most of the largest one's grid."""
+    largest = max(kin, key=len)
+    xs, ys = _values(largest, across), _values(largest, up)
+    grid = set(itertools.product(xs, ys))
+    crossed = []
+    for family in kin if min(len(xs), len(ys)) > 1 else ():
+        inside = [c for c in family if (c.settings.get(across), c.settings.get(up)) in grid]
+        crossed += inside * (len(inside) > len(grid) / 2)
+    return crossed
 
 
 def build_map(play: list[Condition], across: str, up: str) -> Map:
@@ -110,9 +139,10 @@ def map_table(found: Map) -> Table:
 
 
 def map_figure(found: Map) -> Picture:
-    width = max(WIDTH, 1 + 3 * (0.42 * len(found.xs) + 0.2))
-    height = len(found.layers) * (0.95 + 0.36 * len(found.ys))
-    figure = Figure(figsize=(width, height), layout="constrained")
+    width = max(WIDTH, 1.3 + 3 * (0.5 * len(found.xs) + 0.2))
+    figure = Figure(figsize=(width, 1), layout="constrained")
+    titles = [wrap(title, width - 0.5) for title, _ in found.layers]
+    ys = [wrap(spell(y), 1.0) for y in found.ys]
     squares = [square for _, layer in found.layers for square in layer.values()]
     most = max([1.0, *(abs(s.shortening.mean) for s in squares if s.shortening)])
     views = [  # in the order of _cells
@@ -121,17 +151,21 @@ def map_figure(found: Map) -> Picture:
         ("Shortening (symbols)", "RdBu", Normalize(-1.2 * most, 1.2 * most)),
     ]
     parts: Any = figure.subfigures(len(found.layers), 1, squeeze=False)
-    for part, (title, layer) in zip(parts[:, 0], found.layers, strict=True):
+    for part, title, (_, layer) in zip(parts[:, 0], titles, found.layers, strict=True):
         if title:
-            part.suptitle(wrap(title, 110), fontweight="bold", fontsize=8.5)
+            part.suptitle(title, fontsize=8.5)
         row = part.subplots(1, len(views), sharey=True)
         for view, (name, colours, norm) in enumerate(views):
             _frame(axes := row[view], found, name)
+            below = name_ticks(axes, [*map(spell, found.xs)], (width - 1.5) / 3)
             for (x, y), square in layer.items():
                 value, text = _cells(square)[view] or (None, "–")
                 colour = (1, 1, 1, 1) if value is None else colormaps[colours](norm(value))
                 _fill(axes, found.xs.index(x), found.ys.index(y), colour, text)
+        row[0].set_yticks(range(len(ys)), ys)
         row[0].set_ylabel(short(found.up))
+    rows = max(len(ys) * max(0.36, LINE * max(map(n_lines, ys))), width_of(short(found.up)))
+    figure.set_figheight(len(titles) * (0.65 + LINE * max(map(n_lines, titles)) + rows + below))
     caption = (
         "Left: the runs whose verdict is overt or elided for a link, of all runs. Middle: mean "
         "test accuracy. Right: how many symbols shorter fully redundant test meanings are than "
@@ -207,10 +241,6 @@ def _cells(square: Square) -> list[tuple[float, str] | None]:
 def _frame(axes: Axes, found: Map, title: str) -> None:
     size = len(found.xs), len(found.ys)
     axes.add_patch(Rectangle((-0.5, -0.5), *size, fc="white", ec="0.85", hatch="////", lw=0))
-    across = [wrap(spell(x), 16) for x in found.xs]
-    crowded = max(map(len, across)) > 6
-    axes.set_xticks(range(size[0]), across, rotation=90 * crowded)
-    axes.set_yticks(range(size[1]), [wrap(spell(y), 16) for y in found.ys])
     axes.set(xlim=(-0.5, size[0] - 0.5), ylim=(-0.5, size[1] - 0.5))
     axes.set(title=title, xlabel=short(found.across))
     axes.spines[:].set_visible(False)

@@ -14,6 +14,7 @@ from .collect import FinishedRun, Setting
 from .origins import numbered
 
 MAX_PARTS = 3  # up to this many differences are all named; of more, only as many as are needed
+MAX_LABEL = 100  # characters
 _PHRASES = dict(
     sender_agent="{} sender",
     receiver_agent="{} receiver",
@@ -65,6 +66,8 @@ def _label(runs: list[FinishedRun]) -> str | None:
     grids = [name for name, settings in _shipped(first.game) if settings == first.settings]
     labels = Counter(run.label for run in runs if run.label).most_common(1)
     label = labels[0][0] if labels else next(iter(grids), None)
+    if label and len(label) > MAX_LABEL:
+        label = label[: MAX_LABEL - 1] + "…"
     return None if paper.condition_name(first) and label in grids else label
 
 

@@ -4,7 +4,6 @@ Parent runs that differ only in their seed get one name, so that their children 
 """
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,12 +16,14 @@ from ..world.handcrafted import LANGUAGES
 _BUILT_IN = dict(start_from=(), language=LANGUAGES, world=WORLD_NAMES, load_from_checkpoint=())
 _SEED = re.compile(r"[-_]seed(\d{1,10})\b")
 _MAX_ANCESTORS = 8
+_MAX_MARKS = 2
 
 
 class Origin(NamedTuple):
     key: Hashable  # the same for all seeds
     seeds: tuple[int, ...]  # its own, and then those of its ancestors
-    names: tuple[str, str]  # a short one, and one for when another origin has that too
+    name: str
+    marks: tuple[str, ...]  # what may tell it from another of that name
 
 
 def paths_of(settings: Mapping[str, Any]) -> dict[str, str]:
@@ -41,19 +42,18 @@ def find_origin(text: str, child: Path, depth: int = 0) -> Origin:
         except (InputError, OSError, RuntimeError):  # then the path itself has to do
             break
     seeds, bare = _SEED.findall(str(path)), Path(_SEED.sub("", str(path)))
-    names = bare.name or "unnamed", "/".join(bare.parts[bool(bare.anchor) :][-2:])
-    return Origin(bare, tuple(map(int, seeds)), names)
+    return Origin(bare, tuple(map(int, seeds)), bare.name or "unnamed", (bare.parent.name,))
 
 
 def name_origins(origins: Iterable[Origin]) -> dict[Hashable, str]:
     """For each key, a name that is no other's, nor a built-in language's or world's."""
-    found: dict[Hashable, tuple[str, str]] = {}
-    for origin in origins:
-        found.setdefault(origin.key, origin.names)
-    built_in = [*LANGUAGES, *WORLD_NAMES]
-    uses = Counter([*built_in, *(short for short, _ in found.values())])
-    names = [short if uses[short] == 1 else longer for short, longer in found.values()]
-    return dict(zip(found, numbered(built_in + names)[len(built_in) :], strict=True))
+    found = {origin.key: origin for origin in [*origins][::-1]}
+    names = [*(built_in := (*LANGUAGES, *WORLD_NAMES))]
+    for origin in found.values():
+        namesakes = [other for other in found.values() if other.name == origin.name]
+        marks = [m for m in origin.marks if m and any(m not in other.marks for other in namesakes)]
+        names.append(origin.name + f" ({', '.join(marks[:_MAX_MARKS])})" * bool(marks))
+    return dict(zip(found, numbered(names)[len(built_in) :], strict=True))
 
 
 def numbered(names: Iterable[str]) -> list[str]:
@@ -71,13 +71,12 @@ def _of_run(parent: RunFolder, depth: int) -> Origin:
     settings = parent.read_settings()
     identity = settings.identity()
     older = {f: find_origin(text, parent.path, depth + 1) for f, text in paths_of(identity).items()}
-    identity |= {flag: origin.key for flag, origin in older.items()} | {"random_seed": None}
-    name = folder = _SEED.sub("", parent.path.resolve().name)
-    if folder.startswith(f"{settings.game}-"):  # named after its settings, or a digest of them
-        title = older["language"].names[0] if "language" in older else identity[settings.title_flag]
-        name = f"α={title:g}" if settings.game == "play" else f"taught {title}"
-    name = settings.label or name
-    seeds = settings.random_seed, *(seed for origin in older.values() for seed in origin.seeds)
-    longer = f"{name} run" if name == folder else f"{name} run, {folder}"
-    key = settings.game, *identity.items()
-    return Origin(key, seeds, (f"{name} run", longer))
+    seeds = identity.pop("random_seed"), *(seed for one in older.values() for seed in one.seeds)
+    key = settings.game, *(identity | {flag: one.key for flag, one in older.items()}).items()
+    shown = settings.departures(identity) | {flag: one.name for flag, one in older.items()}
+    name = _SEED.sub("", parent.path.resolve().name)
+    if name.startswith(f"{settings.game}-"):  # named after its settings, or a digest of them
+        name = f"α={settings.length_cost:g}" if settings.game == "play" else "taught"
+    words = [settings.label or name, shown.get("language"), "run"]
+    marks = tuple(flag if value is True else f"{flag}={value}" for flag, value in shown.items())
+    return Origin(key, seeds, " ".join(dict.fromkeys(filter(None, words))), marks)

@@ -6,19 +6,24 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import matplotlib.style
 
+from ..analysis.grammar import FORMATS
 from ..files import write_atomically
 from ..version import __version__
-from . import comparisons, curves, figures, maps, proofs, tables
+from . import comparisons, curves, figures, maps, overview, proofs, tables, teaching
 from .collect import ANAPHORIC, FinishedRun, Remark
 from .conditions import Condition, find_conditions
 from .drawing import COLOURS, STYLE, Picture
-from .examples import examples_table
+from .examples import examples_table, read_languages
+from .findings import Finding, findings
 from .formats import Table, to_csv, to_latex, to_markdown
+from .glosses import Glosses, gloss
 from .learnability import FIGURE_4, add_figure_4
+from .lettering import choose_fonts
 from .seeds import seeds_csv
 
 PAGE = "report.html"
@@ -26,14 +31,15 @@ FILES = "report"  # the folder beside it
 MAX_SERIES = len(COLOURS)
 _LIST = ".files"  # what the last report wrote, so that the next can remove what it no longer has
 
-Sections = dict[str, list[Table | Picture]]  # by heading
+Item = Table | Picture | Glosses
 
 
 @dataclass(frozen=True)
 class Report:
     conditions: list[Condition]
     remarks: dict[tuple[str, str], list[str]]  # each kind and text once, with its runs
-    sections: Sections
+    findings: list[Finding]
+    sections: dict[str, list[Item]]  # by heading
 
 
 def build_report(
@@ -45,56 +51,87 @@ def build_report(
     twins = {remark.run: remark for remark in learn_twins + play_twins}
     remarks = [remark for remark in remarks if remark.run not in twins]
     remarks += [*twins.values(), *add_figure_4(learn)]
-    pairs = dict.fromkeys(map(tuple, axes or maps.default_axes(play)))
-    found = [maps.build_map(play, *pair) for pair in pairs]
-    sections: Sections = {}
-    with matplotlib.style.context(["default", STYLE]):
+    found = [maps.build_map(play, *pair) for pair in dict.fromkeys(map(tuple, axes or ()))]
+    found = found or [*filter(None, [maps.default_map(play)])]
+    sections = {}
+    with matplotlib.style.context(["default", STYLE, _fonts(learn + play, remarks)]):
         for heading, items in _sections(learn, play, found, remarks).items():
-            if kept := [item for item in items if isinstance(item, Picture) or item.rows]:
+            if kept := [i for i in items if i and (not isinstance(i, Table) or i.parts())]:
                 sections[heading] = kept
     said = defaultdict(list)
     for run, kind, text in sorted(set(remarks), key=lambda one: (one.kind == "warning", one)):
         said[kind, text].append(run)
-    return Report(learn + play, said, sections)
+    return Report(learn + play, said, findings(learn, play), sections)
+
+
+def _fonts(conditions: list[Condition], remarks: list[Remark]) -> dict[Any, Any]:
+    texts = {
+        c: " ".join(map(str, [c.label, *c.roles.names, *c.settings.values()])) for c in conditions
+    }
+    families, missing = choose_fonts(" ".join(texts.values()))
+    for condition, text in texts.items():
+        if lacking := "".join(character for character in missing if character in text):
+            warning = (
+                f"no font here has {lacking!r}, so figures give each one's number, such as "
+                f"[U+{ord(lacking[0]):04X}]; install a font that has, or rename with --label"
+            )
+            remarks += [Remark(run.name, "warning", warning) for run in condition.runs]
+    return {"font.family": families}
 
 
 def _sections(
     learn: list[Condition], play: list[Condition], found: list[maps.Map], remarks: list[Remark]
-) -> Sections:
-    def draw(figure: Callable[[list[Condition]], Picture], of: list[Condition]) -> list[Picture]:
-        more = f" It shows {MAX_SERIES} of {len(of)} conditions; choose others with --where."
-        drawn = [figure(_leading(of))] if of else []
-        return [replace(one, caption=one.caption + more * (len(of) > MAX_SERIES)) for one in drawn]
+) -> dict[str, list[Item | None]]:
+    def draw(
+        figure: Callable[..., Picture | None], of: list[Condition], *more: Any
+    ) -> Picture | None:
+        picture = figure(_leading(of), *more) if of else None
+        if picture and len(of) > MAX_SERIES:
+            note = f" It shows {MAX_SERIES} of {len(of)} conditions; choose others with --where."
+            return replace(picture, caption=picture.caption + note)
+        return picture
 
-    both = learn + play
+    both, logs = learn + play, curves.Logs(remarks)
+    taught = learn * teaching.goes_beyond_the_paper(learn)
+    languages = [*read_languages(_leading(play) + _leading(learn), remarks)]
     return {
-        "Map": [item for one in found for item in (maps.map_figure(one), maps.map_table(one))],
-        "Runs": [tables.conditions_table(both)],
+        "Conditions": [overview.overview_table(both)],
+        "Examples": [gloss(languages), examples_table(languages)],
         "Anaphora": [
             proofs.proofs_table(both),
             proofs.wug_table(both),
-            proofs.stories_table(both),
             tables.anaphora_table(both),
+            draw(curves.anaphora_curves, play, logs),
+            proofs.stories_table(both),
+            draw(curves.story_curves, [c for c in both if c.has("stories/")], logs),
             proofs.proofs_by_seed(both),
             tables.verdicts_table(both),
         ],
+        "Map": [item for one in found for item in (maps.map_figure(one), maps.map_table(one))],
         "Learnability": [
             tables.table_1(learn),
             comparisons.learnability_tests(learn),
-            *draw(curves.learn_curves, learn),
-            *draw(figures.figure_4, learn),
+            teaching.teaching_table(taught),
+            teaching.teaching_tests(taught),
+            draw(curves.learn_curves, learn, logs),
+            draw(figures.figure_4, learn),
             comparisons.ambiguity_tests(learn, FIGURE_4, 4),
             tables.ambiguity_table(learn, FIGURE_4, 4),
+        ],
+        "Transmission": [
+            teaching.survival_table(play),
+            draw(teaching.generation_curves, [*filter(teaching.n_generations, play)]),
+            teaching.generations_table(play),
         ],
         "Success": [
             tables.accuracy_table(both),
             tables.accuracy_by_group(play),
-            *draw(lambda shown: curves.play_curves(shown, remarks), play),
+            draw(curves.play_curves, play, logs),
         ],
         "Uniqueness": [
             tables.table_2(both),
             comparisons.uniqueness_tests(play),
-            *draw(figures.uniqueness_figure, both),
+            draw(figures.uniqueness_figure, [c for c in both if c.has("uniqueness_control/")]),
             tables.control_table(both),
             comparisons.control_tests(both),
         ],
@@ -102,14 +139,15 @@ def _sections(
             tables.table_3(play),
             comparisons.length_tests(play),
             tables.length_by_group(play),
-            *draw(figures.groups_figure, play),
+            draw(figures.groups_figure, play),
+            draw(curves.length_curves, play, logs),
         ],
         "Ambiguity": [
-            *draw(figures.figure_5, play),
+            draw(figures.figure_5, play),
             comparisons.ambiguity_tests(play, "predictive_ambiguity", 5),
             tables.ambiguity_table(play, "predictive_ambiguity", 5),
         ],
-        "Examples": [examples_table(_leading(learn) + _leading(play), remarks)],
+        "Settings": [tables.conditions_table(both), overview.terms_table(both)],
     }
 
 
@@ -124,10 +162,14 @@ def write_report(report: Report, title: str, folder: Path) -> Path:
     files: dict[str, str | bytes] = {}
     if report.conditions:
         files["seeds.csv"] = seeds_csv(report.conditions)
+        lines = [f"{topic}: {text}" for topic, text in report.findings]
+        files["findings.md"] = FORMATS["markdown"].items(lines) + "\n"
     for item in (item for items in report.sections.values() for item in items):
         if isinstance(item, Table):
             writers = {"csv": to_csv, "tex": to_latex, "md": to_markdown}
             files |= {f"{item.name}.{ending}": write(item) for ending, write in writers.items()}
+        elif isinstance(item, Glosses):
+            files |= {"glosses.tex": item.render("latex"), "glosses.md": item.render("markdown")}
         else:
             files |= {f"{item.name}.png": item.png, f"{item.name}.pdf": item.pdf}
     page = _render(report, title)
@@ -153,6 +195,7 @@ def _render(report: Report, title: str) -> str:
     )
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
     environment.tests["picture"] = lambda item: isinstance(item, Picture)
+    environment.tests["glosses"] = lambda item: isinstance(item, Glosses)
     runs = [run for condition in report.conditions for run in condition.runs]
     compared = [c for c in report.conditions if c.paper_name and c.game == "play"]
     return environment.get_template("page.html.jinja").render(

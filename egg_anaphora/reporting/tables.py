@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..measures.uniqueness import NGRAMS, TOP
+from ..world.handcrafted import LANGUAGES
 from ..world.roles import SPLITS
 from . import paper
 from .conditions import Condition
@@ -42,6 +43,7 @@ def conditions_table(conditions: list[Condition]) -> Table:
         "world, networks, channel and α, with either recipe; for learn, also its optimisation.",
         ["Condition", "Game", "Seeds", "Recipe", "In the paper", "Settings not at their default"],
         rows,
+        is_prose=True,
     )
 
 
@@ -71,7 +73,7 @@ def table_2(conditions: list[Condition]) -> Table:
             seeds = paper.N_SEEDS if condition.game == "play" else None
             rows.append(_published(name, [seeds], paper.TABLE_2[name]))
     caption = "Signal uniqueness (Eq. 3) on the training split."
-    if any(condition.game == "learn" for condition in conditions):
+    if any(condition.settings.get("language") in LANGUAGES for condition in conditions):
         caption += (
             " In the handcrafted languages each seed draws its own lexicon. Pronoun's two anaphors "
             "occur nowhere else, so its unigram value can't be the paper's 0."
@@ -144,7 +146,10 @@ def ambiguity_table(conditions: list[Condition], key: str, figure: int) -> Table
         "Predictive ambiguity (Eq. 1) in nats, on the training split.",
         ["Condition", "Meanings", *roles],
         [
-            Row([c.label, display_name(group), *(c.interval(f"{key}/{group}/{r}") for r in roles)])
+            Row(
+                [c.label, display_name(group), *(c.interval(f"{key}/{group}/{r}") for r in roles)],
+                world=repr(c.roles),
+            )
             for c in conditions
             for group in disjoint_groups(c.roles)
         ],
@@ -160,7 +165,9 @@ def anaphora_table(conditions: list[Condition]) -> Table:
         tallies = [tally(run.shown_verdict(link, prefix) for run in c.runs) for link in links]
         shorter = interval(run.shortening(prefix) for run in c.runs)
         accuracy = c.interval("accuracy/test")
-        rows.append(Row([label, len(c.runs), count, *tallies, accuracy, shorter]))
+        rows.append(
+            Row([label, len(c.runs), count, *tallies, accuracy, shorter], world=repr(c.roles))
+        )
     specs = {"Test accuracy": ".2%", "Shortening": ".2f"}
     return Table(
         "anaphora",
@@ -186,7 +193,7 @@ def verdicts_table(conditions: list[Condition]) -> Table:
                 key = prefix + run.test_key(link)
                 effect, p = run.numbers.get(f"{key}/effect"), run.numbers.get(f"{key}/p_value")
                 cells += [run.shown_verdict(link, prefix), number(effect, ".2f"), p_value(p)]
-            rows.append(Row(cells))
+            rows.append(Row(cells, world=repr(condition.roles)))
     return Table(
         "verdicts",
         "The verdict of each seed",
@@ -216,7 +223,9 @@ def _columns(names: Iterable[str]) -> list[str]:
 def _by_group(play: list[Condition], name: str, key: str, caption: str, spec: str) -> Table:
     groups = ["all", *across(play, disjoint_groups)]
     rows = [
-        _row(condition, [f"{prefix}{key}/test/{group}" for group in groups], label)
+        _row(condition, [f"{prefix}{key}/test/{group}" for group in groups], label)._replace(
+            world=repr(condition.roles)
+        )
         for condition, label, prefix in _readings(play)
     ]
     title = name.replace("held_", "held-").replace("_", " ").capitalize()

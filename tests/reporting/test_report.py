@@ -90,6 +90,19 @@ def test_each_claim_has_its_test(paper):
     assert t("length", -1) == ("fully redundant - non-redundant", -2 / single, 2)
 
 
+def test_the_page_opens_with_the_findings(paper):
+    page = (paper / "report.html").read_text(encoding="utf-8")
+    said = (paper / "report" / "findings.md").read_text(encoding="utf-8")
+    for sentence in [
+        "needs 2.0 epochs in “No Elision”, 4.0 epochs in “Pronoun” and 7.0 epochs in “Pro-drop”.",
+        "4.0 symbols shorter in “α=0.15 (+Efficiency)” than in “α=0 (Control)” (p = 0.008)",
+        "is 0.150 for repeats and 0.100 for false pairings, which may be chance (p = 0.478).",
+        "No anaphora is found in “α=0 (Control)” (3 of 3 seeds) and “α=0.15 (+Efficiency)” (1 of 3",
+        "A repeated subject is left out in 2 of 3 seeds and makes the signal no shorter.",
+    ]:
+        assert sentence in said and page.index(sentence) < page.index("<table")
+
+
 def test_verdicts_examples_and_seeds(paper):
     row = read(paper, "anaphora")[-1]
     assert (row["Anaphoric"], row["Subject"], row["Shortening"]) == ("2", "2 elided, 1 none", "2")
@@ -108,7 +121,7 @@ def test_verdicts_examples_and_seeds(paper):
 def test_figure_5_draws_each_mean_and_interval_in_its_panel(paper, monkeypatch):
     monkeypatch.setattr(figures, "finish", lambda figure, *words: figure)
     panel = figures.figure_5(conditions(paper)[:1]).axes[1]
-    assert panel.get_title() == "(b) Redundant subject"
+    assert panel.get_title().split() == ["(b)", "Redundant", "subject"]
     at_subj2 = [list(line.get_ydata()) for line in panel.lines if line.get_xdata()[0] == 2]
     half = T_2 * 0.01 / 3**0.5
     expected = [0.02, 0.03, 0.04], [0.03 - half, 0.03 + half], [0.03]
@@ -219,6 +232,7 @@ def test_a_new_report_removes_its_own_stale_files_only(tmp_path, undrawn):
     run = play_run(tmp_path)
     report.main([str(tmp_path)])
     assert "1 condition with one seed" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert not list((tmp_path / "report").glob("tests_*"))
     (tmp_path / "report" / "mine.csv").touch()
     (run / "result.json").unlink()
     report.main([str(tmp_path)])
@@ -259,6 +273,19 @@ def test_a_table_in_each_format():
     ]
 
 
+def test_rows_and_columns_of_dashes_stay_in_the_csv_only():
+    one = Interval(1, None, None, 1)
+    rows = [Row(["a", one, None, None], world="A"), Row(["b", None, one, None], world="B")]
+    rows += [Row(["c", None, None, None], world="A"), Row(["d", one, None, None], world="D")]
+    table = Table("t", "Title", "", ["Name", "x", "y", "z"], rows, ".0f")
+    assert [(part.columns, texts(part)) for part in table.parts()] == [
+        (["Name", "x"], [["a", "1"], ["d", "1"]]),
+        (["Name", "y"], [["b", "1"]]),
+    ]
+    assert "–" not in to_markdown(table) and "--" not in to_latex(table)
+    assert len(to_csv(table).splitlines()) == 5 and to_csv(table).splitlines()[0].endswith(",z")
+
+
 @pytest.fixture
 def search(tmp_path):
     """Sparse, with the two repeat rates tied, and one run in the control world."""
@@ -278,7 +305,7 @@ def search(tmp_path):
 
 def test_the_map_counts_each_place_and_keeps_the_control_world_apart(search):
     found = conditions(search)
-    assert maps.default_axes(found) == [["subject_repeat_rate", "length_cost"]]
+    assert maps.default_map(found) is None  # it would be mostly empty
     rows = texts(maps.map_table(maps.build_map(found, "length_cost", "subject_repeat_rate")))
     assert [[*row[:2], *row[4:7], row[8].split()[0]] for row in rows] == [
         ["0", "unset", "1", "0", "0", "0.00"],
@@ -297,8 +324,20 @@ def test_the_control_world_is_an_axis_only_on_request(tmp_path):
         result = measures() | {"false_pairs": measures()}
         play_run(tmp_path, 0, result, length_cost=cost, false_pairing=is_control)
     found = conditions(tmp_path)
-    assert maps.default_axes(found) == []
+    assert maps.default_map(found) is None
     assert "true repeats" in maps.build_map(found, "length_cost", "false_pairing").notes[0]
+
+
+def test_a_map_comes_unasked_only_for_the_conditions_that_cross_two_settings(tmp_path):
+    play_run(tmp_path, length_cost=0.15)
+    play_run(tmp_path, length_cost=0.05, n_subjects=8, hidden_size=128)
+    play_run(tmp_path, length_cost=0.08, n_subjects=24, hidden_size=128, max_len=8)
+    assert maps.default_map(conditions(tmp_path)) is None
+    for max_len, vocab_size in [(4, 8), (4, 9), (5, 8)]:
+        play_run(tmp_path, max_len=max_len, vocab_size=vocab_size, embed_dim=8)
+    found = maps.default_map(conditions(tmp_path))
+    assert (found.across, found.xs, found.up, found.ys) == ("max_len", [4, 5], "vocab_size", [8, 9])
+    assert found.notes == ["Conditions that are not on the map: 3."]
 
 
 def test_many_other_settings_are_pooled_and_marked(search, monkeypatch):

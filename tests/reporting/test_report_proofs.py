@@ -3,10 +3,12 @@
 import csv
 import io
 
+import pytest
 from fake_runs import conditions, measures, play_run, proofs, story_run, texts
 
 from egg_anaphora.reporting import maps, tables
 from egg_anaphora.reporting import proofs as shown
+from egg_anaphora.reporting.findings import findings
 from egg_anaphora.reporting.seeds import seeds_csv
 
 
@@ -47,3 +49,24 @@ def test_a_verdict_that_fails_the_wug_test_says_so_in_every_table(tmp_path):
     (row,) = texts(maps.map_table(maps.build_map(found, "length_cost", "max_len")))
     assert "2 (1 fails the wug test)" in row
     assert texts(shown.proofs_table(found))[0][-3:] == ["–"] * 3  # nothing was swapped
+    assert "left out in 2 of 2 seeds (failing the wug test in 1)" in findings([], found)[-1][1]
+
+
+@pytest.mark.parametrize(
+    ("found", "said", "is_overt"),
+    [
+        (proofs(), "There are true anaphors in", True),
+        (proofs(marked=0.5), "There are true anaphors in", False),
+        (proofs(verdict="fails"), "that fails the wug test", False),
+        (proofs(verdict="unmarked"), "no shorter signal or form", False),
+        (proofs(follows=0.5), "the swap test does not show", False),
+        (proofs(marked=0.5, copies=0.9), "the swap test does not show", False),
+        ({"wug": proofs()["wug"]}, "There is no swap test", False),
+        ({"wug": {}}, "No wug test shows", False),
+    ],
+)
+def test_the_findings_claim_no_more_than_the_tests_show(tmp_path, found, said, is_overt):
+    story_run(tmp_path, found=found)
+    text = dict(findings([], conditions(tmp_path)))["Anaphora"]
+    assert said in text and ("overt pronoun" in text) == is_overt
+    assert text.count("its one seed") == 1 + is_overt

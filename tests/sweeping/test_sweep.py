@@ -13,7 +13,7 @@ from fake_runs import play_run
 from egg_anaphora import sweep
 from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.sweeping import grids, slurm
-from egg_anaphora.sweeping.board import Board
+from egg_anaphora.sweeping.board import Board, _how_far
 from egg_anaphora.sweeping.plan import plan
 
 ROOT = Path(__file__).parents[2]
@@ -322,6 +322,16 @@ def test_the_bars_show_each_runs_epoch_and_keep_names_as_text(tmp_path, capsys, 
     board.ended(job, "exit status 1", Path("[red]log"))
     out = capsys.readouterr().out
     assert "epoch 3/9, 99.0%" in out and "4/5 runs" in out and "see [red]log" in out
+
+
+def test_a_bar_follows_a_run_through_its_generations(tmp_path):
+    (job,) = jobs_of(write_grid(tmp_path, {"generations": 3}), tmp_path)
+    job.folder.mkdir()
+    assert _how_far(job) == (0, "generation 1/3, starting")
+    for stage in ("generation-1", "generation-2-learning"):
+        play_run(tmp_path / "made", n_epochs=6).rename(job.folder / stage)
+    (job.folder / stage / "result.json").unlink()
+    assert _how_far(job) == (1.5 / 5, "generation 2/3 learning, epoch 3/6, 99.0%")
 
 
 @pytest.mark.parametrize(

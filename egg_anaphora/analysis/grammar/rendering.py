@@ -10,7 +10,7 @@ from ..printing import printable
 from .induction import MAX_LENGTH, MIN_USES
 from .model import Example, Form, Grammar, Symbols, Treatment
 
-_KINDS = {
+KINDS = {
     "compositional": "Signals are made of words.",
     "partly compositional": "Words have forms, but these do not tell the whole signal.",
     "fusional": "Similar meanings have similar signals, but words have no forms of their own.",
@@ -21,7 +21,7 @@ _KINDS = {
 }
 _STRATEGIES = {"word": "the word again", "pronoun": "a pronoun", "gap": "a gap"}
 _STRATEGIES |= {"marked": "the word's own form for repeats", "unexplained": "unexplained"}
-_LEGEND = {
+LEGEND = {
     "pronoun": "PRO is a pronoun for the role after it.",
     "gap": "GAP is a gap for the role after it.",
     "marked": "REP is a word's own form for repeats.",
@@ -38,7 +38,7 @@ Table = list[list[str]]
 def render(grammar: Grammar, to: str = "text") -> str:
     """The whole sketch, in one of FORMATS."""
     style = FORMATS[to]
-    lines = [f"Grammar: {grammar.kind}. {_KINDS[grammar.kind]}"]
+    lines = [f"Grammar: {grammar.kind}. {KINDS[grammar.kind]}"]
     if grammar.slots:
         unordered = f" ({grammar.coverage_in_any_order:.1%} in some order)" * grammar.free_order
         lines.append(
@@ -59,7 +59,7 @@ def render(grammar: Grammar, to: str = "text") -> str:
     if grammar.examples:
         blocks += [style.heading("Examples"), *(render_example(e, to) for e in grammar.examples)]
         kinds = {piece.kind for example in grammar.examples for piece in example.pieces}
-        if legend := " ".join(text for kind, text in _LEGEND.items() if kind in kinds):
+        if legend := " ".join(text for kind, text in LEGEND.items() if kind in kinds):
             blocks.append(style.paragraph(legend))
     return "\n\n".join(blocks)
 

@@ -1,0 +1,58 @@
+"""Users' text in figures: fonts that have its characters, and lines that fit their room."""
+
+import contextlib
+import functools
+import textwrap
+
+import matplotlib
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.textpath import text_to_path
+
+FONT = "DejaVu Sans"  # comes with matplotlib
+
+
+def choose_fonts(text: str) -> tuple[list[str], str]:
+    """Installed fonts that have the text's characters between them, and those that none has."""
+    families, missing = [FONT], set("".join(text.split())) - _characters(FONT)
+    upright = {font.name for font in fontManager.ttflist if font.style == "normal"}
+    for family in sorted(upright) if missing else ():
+        is_placeholder = "lastresort" in family.lower().replace(" ", "")  # a box for everything
+        if not is_placeholder and (found := missing & _characters(family)):
+            families.append(family)
+            missing -= found
+    return families, "".join(sorted(missing))
+
+
+def width_of(text: str) -> float:
+    """In inches, at the size of a title, which is the largest."""
+    font = FontProperties(size=matplotlib.rcParams["axes.titlesize"])
+    sizes = (text_to_path.get_text_width_height_descent(s, font, False) for s in text.split("\n"))
+    return max(width for width, _, _ in sizes) / 72
+
+
+def wrap(text: str, inches: float) -> str:
+    """All of the text, in lines that fit. A character that no font has is given by its number."""
+    families = matplotlib.rcParams["font.family"]
+    text = "".join(
+        c if c.isspace() or any(c in _characters(f) for f in families) else f"[U+{ord(c):04X}]"
+        for c in text
+    )
+    lines = text = " ".join(text.split())
+    n_columns = len(text)
+    while n_columns > 1 and (width := width_of(lines)) > inches:
+        n_columns = max(1, min(n_columns - 1, int(n_columns * inches / width) + 2))
+        lines = textwrap.fill(text, n_columns, break_on_hyphens=False)
+    return lines
+
+
+def n_lines(text: str) -> int:
+    return text.count("\n") + 1
+
+
+@functools.cache
+def _characters(family: str) -> frozenset[str]:
+    with contextlib.suppress(OSError, RuntimeError):  # a font of bitmaps, or one since removed
+        return frozenset(
+            map(chr, get_font(findfont(FontProperties(family=[family]))).get_charmap())
+        )
+    return frozenset()
