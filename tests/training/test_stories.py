@@ -84,7 +84,10 @@ def test_an_attending_receiver_learns_pronouns_that_pass_both_tests(tmp_path):
         "--language=pronoun",
         "--lr=0.01",
         "--rounds_per_epoch=4000",
-        "--weight_decay=1",
+        "--n_subjects=24",
+        "--n_meanings=4000",
+        "--hidden_size=48",
+        "--weight_decay=0.3",
         "--lr_decay=0.5",
     ]
     result = read_json(run(tmp_path, *WORLD, *flags, command=learn) / "result.json")
