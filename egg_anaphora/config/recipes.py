@@ -31,7 +31,7 @@ PLAY: Presets = {
         vocab_size=8,
         max_len=8,
         hidden_size=128,
-        n_epochs=15,
+        n_epochs=16,
         rounds_per_epoch=51_200,
         lr=0.004,
         lr_decay=0.5,
@@ -41,7 +41,7 @@ PLAY: Presets = {
         entropy_growth=0.3,
         cost_start_accuracy=1.0,
         cost_deadline=0.2,
-        eos_init_penalty=2.0,
+        eos_init_penalty=1.0,
     ),
     ("sender_cell", "lstm"): dict(
         sender_entropy_coeff=0.5, output_init_gain=3.0, update_gate_bias=2.0
