@@ -13,7 +13,7 @@ from torch.nn import functional as F
 from ..world.roles import Roles
 
 SHARPNESS = 4  # of likeness, so that chance resemblances count for little
-COPY_GAIN = 2
+GAIN = 2  # of either agent's attention
 
 
 class _Words(nn.Module):
@@ -42,7 +42,8 @@ class ContextIn(_Words):
     ) -> None:
         super().__init__(classes, embed_dim)
         self.n_known, n_told = roles.n_known, len(roles.told)
-        self.fc = nn.Linear(n_told * len(classes), hidden_size)
+        # On embeddings: with a unit of its own, a word that is never repeated leaks its name.
+        self.fc = nn.Linear(n_told * self.width, hidden_size)
         self.mlp = _mlp(len(roles.names) * self.width, hidden_size, hidden_size)
         self.alike = (
             nn.Parameter(torch.randn(n_told * self.n_known, hidden_size)) if attends else None
@@ -51,12 +52,12 @@ class ContextIn(_Words):
     def forward(self, x: Tensor, aux_input: Any = None) -> Tensor:
         codes = x.unflatten(1, (-1, len(self.words)))  # (B, roles, words)
         seen = codes @ self.features()
-        state = self.fc(codes[:, self.n_known :].flatten(1)) + self.mlp(seen.flatten(1))
+        state = self.fc(seen[:, self.n_known :].flatten(1)) + self.mlp(seen.flatten(1))
         if self.alike is None:
             return state
         units = codes @ F.normalize(self.words, dim=1)
         cosines = units[:, self.n_known :] @ units[:, : self.n_known].mT  # (B, told, known)
-        return state + cosines.relu().pow(SHARPNESS).flatten(1) @ self.alike
+        return state + GAIN * cosines.relu().pow(SHARPNESS).flatten(1) @ self.alike
 
 
 class ContextOut(_Words):
@@ -80,7 +81,7 @@ class ContextOut(_Words):
         recalled = self.mlp(both).unflatten(1, (self.n_told, -1)) @ features.T
         logits = recalled + self.fc(state).view_as(recalled)
         if self.point is not None:
-            pointers = COPY_GAIN * self.point(state).unflatten(1, (self.n_told, -1))
+            pointers = GAIN * self.point(state).unflatten(1, (self.n_told, -1))
             by_place, by_class = pointers.tensor_split([context.shape[1]], dim=2)
             bonus = by_place + by_class @ self.classes[context].mT  # (B, told, known)
             logits = logits.scatter_add(2, context[:, None].expand_as(bonus), bonus)
