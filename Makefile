@@ -8,10 +8,13 @@ TORCH ?= $(if $(filter Linux,$(shell uname -s)),torch==2.13.0,torch)
 TORCH_INDEX ?=
 IS_RECENT = -c "import sys; sys.exit(sys.version_info < (3, 10))"
 
-.PHONY: play test paper setup
+.PHONY: play pronoun test paper setup
 
 play: setup
 	$(BIN)/python -m egg_anaphora.play --length_cost 0.15 --vocab_size 26 --max_len 10
+
+pronoun: setup
+	$(BIN)/python -m egg_anaphora.play --world discourse --length_cost 0.065 --random_seed 10 --n_threads 1
 
 test: setup
 	$(BIN)/ruff check .

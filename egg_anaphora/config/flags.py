@@ -55,6 +55,9 @@ class Flag:
     any_in_paper: bool = False  # whatever its value, a condition can be one of the paper's
     metavar: str = "PATH"  # if it is free text
 
+    def is_heeded(self, values: Mapping[str, Any]) -> bool:
+        return self.needs is None or values[self.needs[0]] == self.needs[1]
+
     @property
     def incidental(self) -> bool:
         """It says where or how a run is carried out, not which run it is."""

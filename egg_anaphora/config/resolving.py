@@ -29,11 +29,7 @@ class Resolved:
         usual = self.defaults(given)
         vars(self).update(values := usual | given, given=frozenset(given))
         for name, spec in flags_of(self).items():
-            if (
-                spec.needs
-                and values[name] != usual[name]
-                and values[spec.needs[0]] != spec.needs[1]
-            ):
+            if spec.needs and not spec.is_heeded(values) and values[name] != usual[name]:
                 raise InputError("--{} works only with --{} {}".format(name, *spec.needs))
         for message in (message for message, applies in self.refusals().items() if applies):
             raise InputError(message)

@@ -76,7 +76,10 @@ class RunFolder:
         config = self.read_config()
         with blaming(self.config_path):
             kind = GAMES[config["game"]]
-            return kind(**{name: config[name] for name in flags_of(kind)})
+            stored = {name: config[name] for name in flags_of(kind)}
+            # A flag that has no effect is refused unless it is at its default, which may move.
+            heeded = [name for name, spec in flags_of(kind).items() if spec.is_heeded(stored)]
+            return kind(**{name: stored[name] for name in heeded}).but(**stored)
 
     @property
     def roles(self) -> Roles:

@@ -18,7 +18,7 @@ from ..world.levers import with_wugs
 from ..world.roles import SPLITS
 from .worlds import WORLDS
 
-MAX_ROWS, MAX_SYMBOLS, MAX_LENGTH = 500_000, 4096, 100  # as for the flags that these would be
+MIN_ROWS, MAX_ROWS, MAX_SYMBOLS, MAX_LENGTH = 12, 500_000, 4096, 100  # as for a world's flags
 LEAST_EPOCH = 14_000  # rounds, as in the paper's world: a small file is read several times over
 _READING = "eos", "symbol_separator", "keep_case"
 _FOR_TABLES = "world", "context", "wug_words", "data_seed"  # the world's flags that a table heeds
@@ -144,12 +144,16 @@ def _from_file(settings: Any, name: str, path: Path) -> tuple[Any, Language]:
     ]:
         if size > limit:
             raise InputError(f"{path} has {size:,} {things}, and agents take at most {limit:,}")
+    if len(signals) < MIN_ROWS:
+        raise InputError(f"{path} has {len(signals)} rows, and agents need {MIN_ROWS} or more")
     symbols = None
     if name == "language":  # a run's files have spaces between symbols
         symbols = ["_".join(text.split()) for text in table.symbols or _numerals(max(2, n_symbols))]
     table = dataclasses.replace(table, signals=signals, symbols=symbols, guesses=None)
     table = _with_splits(table, settings, path)
-    return _with_epochs(settings.but(world=str(path), n_meanings=len(signals)), table), table
+    return _with_epochs(
+        settings.but(world=vars(settings)[name], n_meanings=len(signals)), table
+    ), table
 
 
 def _with_splits(table: Language, settings: Any, path: Path) -> Language:

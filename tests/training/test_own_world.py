@@ -38,6 +38,8 @@ def test_it_is_trained_measured_and_reported(world, tmp_path, capsys):
 
 
 def test_a_table_that_has_changed_is_noticed(world, tmp_path, capsys):
+    for _ in range(2):  # however its path is spelt
+        run(tmp_path / "spelt", f"--world={world.parent}/./{world.name}")
     run(tmp_path / "run", f"--world={world}")
     world.write_text(world.read_text().replace("pink", "teal"))
     assert "has changed" in fails(capsys, 2, run, tmp_path / "run", f"--world={world}")

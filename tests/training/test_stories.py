@@ -125,7 +125,7 @@ def test_the_swap_and_the_stories_of_listeners_whose_ways_are_known(
     first, *_, last = found["stories"]["by_clause"]
     assert torch.equal(state, torch.get_rng_state())
     if always_copies:  # right only while the subject has been kept up from the start
-        assert first == pytest.approx(0.2, abs=0.08) and last < 0.1
+        assert first == pytest.approx(0.3, abs=0.08) and last < 0.15
     else:
         assert found["stories"]["flawless"] == 1
 

@@ -129,7 +129,7 @@ def test_a_runs_language_is_learned_just_as_by_name_and_a_files_splits_are_kept(
 def test_what_does_not_fit_is_refused_with_nothing_written(
     taught, english, tmp_path, capsys, command, flags, said
 ):
-    (tmp_path / "no_test.csv").write_text("a1,signal,split\nx,1,train\ny,2,dev\n")
+    (tmp_path / "no_test.csv").write_text("a1,signal,split\n" + "x,1,train\ny,2,dev\n" * 6)
     (tmp_path / "long.csv").write_text("a1,signal\nx," + "1 " * 101)
     flags = flags.format(taught=taught, here=tmp_path, english=english).split()
     assert said in fails(capsys, 2, command.main, [*flags, f"--run_dir={tmp_path / 'run'}"])
