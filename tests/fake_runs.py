@@ -83,6 +83,7 @@ def proofs(
 def story_run(root, seed=0, found=None, **flags):
     roles = discourse_of(GAMES["play"](world="discourse", **flags)).roles
     result = measures(verdict="overt", shorter=2, roles=roles) | (found or proofs())
+    result["anaphora"] = {"subject": next(iter(result["links"].values()))}
     folder = play_run(root, seed, result, world="discourse", **flags)
     rows = [",".join(roles.names) + ",signal,guess,split"]
     rows += ["Ada,sees,Bo," * (roles.n_known // 3) + "Ada,sees,Cy,3 1,Ada sees Cy,test"]

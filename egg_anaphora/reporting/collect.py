@@ -72,7 +72,7 @@ class FinishedRun:
 
     def test_key(self, link: str) -> str:
         """Where the anaphora test of a link is. The paper's links have a place of their own."""
-        is_papers = f"anaphora/{link}/verdict" in self.texts
+        is_papers = link in self.roles.links and f"anaphora/{link}/verdict" in self.texts
         return f"anaphora/{link}" if is_papers else f"links/{self.roles.links.get(link)}"
 
     def verdict(self, link: str, prefix: str = "") -> str | None:

@@ -144,14 +144,14 @@ def draw_curves(
     found = {p: {c: [*filter(None, map(p.curve, c.runs))] for c in conditions} for p in wanted}
     if not (shown := [panel for panel in wanted if any(found[panel].values())]):
         return None
-    conditions = [c for c in conditions if any(found[panel][c] for panel in shown)]
     figure, grid = panels(len(shown), 2.1, per_row={4: 2, 8: 4, 12: 4, 16: 4}.get(len(shown), 3))
     for axes, panel in zip(grid, shown, strict=True):
         for series, condition in enumerate(conditions):
             _draw(axes, found[panel][condition], series)
         _frame(axes, panel.along, panel.unit)
     entitle(figure, [panel.title for panel in shown])
-    legend(figure, [condition.label for condition in conditions], lines=True)
+    labels = [c.label if any(found[panel][c] for panel in shown) else None for c in conditions]
+    legend(figure, labels, lines=True)
     return finish(figure, name, title, f"{caption} {_LINES}")
 
 

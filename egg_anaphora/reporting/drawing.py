@@ -1,7 +1,7 @@
 """What the figures share: their style, their marks, and their files."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 from string import ascii_lowercase
@@ -104,13 +104,14 @@ def mark(
     plot([summary.mean], marker=MARKERS[series], markersize=4, color=colour, mec="white", mew=0.4)
 
 
-def legend(figure: Figure, labels: list[str], lines: bool = False) -> None:
-    """Below the panels, which keep their height."""
+def legend(figure: Figure, series: Sequence[str | None], lines: bool = False) -> None:
+    """Below the panels, which keep their height. A series with no label is left out."""
     # matplotlib may leave out a label that begins with _
-    labels = [" " * label.startswith("_") + wrap(label, WIDTH - 0.8) for label in labels]
+    labels = [" " * label.startswith("_") + wrap(label, WIDTH - 0.8) for label in series if label]
     handles = [
-        Line2D([], [], marker="" if lines else MARKERS[series], markersize=4, **line_style(series))
-        for series in range(len(labels))
+        Line2D([], [], marker="" if lines else MARKERS[place], markersize=4, **line_style(place))
+        for place, label in enumerate(series)
+        if label
     ]
     n_columns = max(1, min(4, int(WIDTH / (max(map(width_of, labels)) + 0.55))))
     n_rows = -(-sum(map(n_lines, labels)) // n_columns)

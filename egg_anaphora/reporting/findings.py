@@ -18,15 +18,15 @@ MAX_NAMED = 12  # conditions in one sentence, or findings of one kind
 LEVEL = 0.05  # of a difference that is called one
 MAX_COPYING = 0.5  # a listener that follows more swaps with no repeat is just copying
 
-Finding = tuple[str, str]  # a topic, and its sentences
+Finding = tuple[str, list[str]]  # a topic, and its sentences
 
 _EVIDENCE = {  # from the strongest; a run counts under the first that one of its links has
     "proven": "There are true anaphors in {}: they serve words that were never repeated in "
     "training, and the listener resolves them from the context.",
     "general": "In {}, a repeat is left out or replaced, and that passes the wug test. There is no "
     "swap test without a context.",
-    "fails": "In {}, a repeat is marked, but that fails the wug test: the marking does not carry "
-    "over to words that were never repeated in training.",
+    "fails": "In {}, a repeat is marked, but that fails the wug test: words that were never "
+    "repeated in training are marked or understood less well.",
     "pointing": "In {}, the listener resolves repeats from the context, but the wug test shows no "
     "shorter signal or form of their own.",
     "unresolved": "In {}, a repeat is left out or replaced, but the swap test does not show the "
@@ -45,12 +45,12 @@ def findings(learn: list[Condition], play: list[Condition]) -> list[Finding]:
         "Length cost": _pressure(play),
         "Uniqueness": _uniqueness(play),
     }
-    found = [(topic, " ".join(_some([*sentences]))) for topic, sentences in topics.items()]
+    found = [(topic, _some([*sentences])) for topic, sentences in topics.items()]
     each = [*play, *(condition for condition in learn if not condition.paper_name)]
-    found += [(c.label, " ".join(_outcome(c))) for c in each[:MAX_NAMED]]
+    found += [(c.label, [*_outcome(c)]) for c in each[:MAX_NAMED]]
     if len(each) > MAX_NAMED:
-        found.append(("Other conditions", f"The tables have {len(each) - MAX_NAMED} more."))
-    return [(topic, text) for topic, text in found if text]
+        found.append(("Other conditions", [f"The tables have {len(each) - MAX_NAMED} more."]))
+    return [finding for finding in found if finding[1]]
 
 
 def _evidence(run: FinishedRun) -> str:
@@ -79,7 +79,7 @@ def _anaphora(play: list[Condition]) -> Iterator[str]:
         if where := _counted((c, [_evidence(run) == kind for run in c.runs]) for c in play):
             yield sentence.format(where)
         if kind == "proven" and (where := _counted((c, [*map(_pronoun, c.runs)]) for c in play)):
-            yield f"There is an overt pronoun in {where}."
+            yield f"There is an overt pronoun, a form kept for one kind of repeat, in {where}."
     alike = ((c, [run.outcome("false_pairs/") == "anaphoric" for run in c.runs]) for c in play)
     if where := _counted(alike):
         yield f"In {where}, words that are predictable but no repeats are left out or replaced too."
@@ -121,7 +121,8 @@ def _uniqueness(play: list[Condition]) -> Iterator[str]:
         samples = [c.values(f"{key}/bigram") for key in AGAINST_CONTROL]
         if (true := interval(samples[0])) and (false := interval(samples[1])):
             yield (
-                f"In {_name(c)}, bigram uniqueness is {signed(true.mean, '.3f')} for repeats and "
+                f"In {_name(c)}, bigram uniqueness in samples of one size is "
+                f"{signed(true.mean, '.3f')} for repeats and "
                 f"{signed(false.mean, '.3f')} for false pairings{_doubt(paired(*samples))}."
             )
 

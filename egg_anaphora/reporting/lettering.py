@@ -14,8 +14,8 @@ FONT = "DejaVu Sans"  # comes with matplotlib
 def choose_fonts(text: str) -> tuple[list[str], str]:
     """Installed fonts that have the text's characters between them, and those that none has."""
     families, missing = [FONT], set("".join(text.split())) - _characters(FONT)
-    upright = {font.name for font in fontManager.ttflist if font.style == "normal"}
-    for family in sorted(upright) if missing else ():
+    regular = {f.name for f in fontManager.ttflist if (f.style, f.weight) == ("normal", 400)}
+    for family in sorted(regular) if missing else ():
         is_placeholder = "lastresort" in family.lower().replace(" ", "")  # a box for everything
         if not is_placeholder and (found := missing & _characters(family)):
             families.append(family)

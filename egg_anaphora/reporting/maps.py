@@ -16,11 +16,11 @@ from ..errors import InputError
 from .collect import Setting
 from .conditions import Condition, families, rank, varying
 from .drawing import LINE, WIDTH, Picture, finish, name_ticks
-from .formats import Cell, Row, Table, signed
+from .formats import Row, Table, signed
 from .lettering import n_lines, width_of, wrap
 from .naming import describe, short, spell
 from .statistics import Interval, interval
-from .tables import anaphoric_count, readings
+from .tables import readings
 
 MAX_VALUES = 20  # along one side
 MAX_LAYERS = 3
@@ -120,19 +120,21 @@ def build_map(play: list[Condition], across: str, up: str) -> Map:
 
 
 def map_table(found: Map) -> Table:
+    figures = ["Conditions", "Runs", "Anaphoric", "Inconclusive", "Test accuracy", "Shortening"]
+    if any(square.n_memorised for _, squares in found.layers for square in squares.values()):
+        figures.append("Anaphoric, but failing the wug test")
     rows = [
-        Row([spell(x), spell(y), title or None, *_values_of(squares[x, y])])
+        Row([spell(x), spell(y), title or None, *squares[x, y][: len(figures)]])
         for title, squares in found.layers
         for x in found.xs
         for y in found.ys
         if (x, y) in squares
     ]
-    counts = ["Conditions", "Runs", "Anaphoric", "Inconclusive"]
     return Table(
         f"map-{found.across}-{found.up}_values",
         "The values of the map",
         "Where a place pools several conditions, its intervals are over all their runs.",
-        [found.across, found.up, "With", *counts, "Test accuracy", "Shortening"],
+        [found.across, found.up, "With", *figures],
         rows,
         {"Test accuracy": ".1%", "Shortening": ".2f"},
     )
@@ -220,11 +222,6 @@ def _square(conditions: list[Condition], prefix: str) -> Square:
         interval(run.shortening(prefix) for run in runs),
         sum(run.is_memorised(prefix) for run in runs),
     )
-
-
-def _values_of(square: Square) -> list[Cell]:
-    found = anaphoric_count(square.n_anaphoric, square.n_memorised)
-    return [square.n_conditions, square.n_runs, found, *square[3:6]]
 
 
 def _cells(square: Square) -> list[tuple[float, str] | None]:

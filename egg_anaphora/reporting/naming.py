@@ -103,8 +103,10 @@ def _telling(run: FinishedRun, rivals: list[FinishedRun], is_labelled: bool) -> 
             left.difference_update(told)
         own = [flag for flag in own if flag in needed]
     if not chosen + own:  # it has the defaults of whatever the others set
-        theirs = dict.fromkeys(flag for other in rivals for flag in other.chosen)
-        own = [flag for flag in theirs if unlike(flag, rivals) and run.settings.get(flag)]
+        theirs = {flag for other in rivals for flag in other.chosen}
+        own = [
+            f for f, value in run.settings.items() if value and f in theirs and unlike(f, rivals)
+        ]
         own *= len(own) < MAX_PARTS
     return chosen + own or [title] * (not is_labelled)
 

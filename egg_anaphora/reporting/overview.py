@@ -1,5 +1,6 @@
 """What each condition is, in words, and what each setting and link on the page means."""
 
+import itertools
 import re
 from typing import Any
 
@@ -45,8 +46,10 @@ def terms_table(conditions: list[Condition]) -> Table:
         terms |= {link: link_in_words(link) for link in c.roles.links.values()}
     for c in conditions:
         flags = flags_of(GAMES[c.game])
-        for name in (name for name in c.chosen if name in flags and name != "language"):
-            terms[name if short(name) == name else f"{short(name)}, {name}"] = flags[name].help
+        for before, name in itertools.pairwise([*flags][:1] + [*flags]):
+            if name in c.chosen and name != "language":
+                text = flags[before if flags[name].help == "likewise" else name].help
+                terms[name if short(name) == name else f"{short(name)}, {name}"] = text
     rows = [Row([term, text.removeprefix("α, ")]) for term, text in terms.items()]
     caption = "A link such as subj2=obj1 names two roles, each with the number of its clause."
     return Table("terms", "Links and settings", caption, ["Term", "Meaning"], rows, is_prose=True)

@@ -73,7 +73,7 @@ def _fonts(conditions: list[Condition], remarks: list[Remark]) -> dict[Any, Any]
         if lacking := "".join(character for character in missing if character in text):
             warning = (
                 f"no font here has {lacking!r}, so figures give each one's number, such as "
-                f"[U+{ord(lacking[0]):04X}]; install a font that has, or rename with --label"
+                f"[U+{ord(lacking[0]):04X}]; install such a font, or use --label"
             )
             remarks += [Remark(run.name, "warning", warning) for run in condition.runs]
     return {"font.family": families}
@@ -103,7 +103,7 @@ def _sections(
             tables.anaphora_table(both),
             draw(curves.anaphora_curves, play, logs),
             proofs.stories_table(both),
-            draw(curves.story_curves, [c for c in both if c.has("stories/")], logs),
+            draw(curves.story_curves, _having(play + learn, "stories/"), logs),
             proofs.proofs_by_seed(both),
             tables.verdicts_table(both),
         ],
@@ -120,7 +120,7 @@ def _sections(
         ],
         "Transmission": [
             teaching.survival_table(play),
-            draw(teaching.generation_curves, [*filter(teaching.n_generations, play)]),
+            draw(teaching.generation_curves, _having(play, "generations/")),
             teaching.generations_table(play),
         ],
         "Success": [
@@ -151,6 +151,12 @@ def _sections(
     }
 
 
+def _having(conditions: list[Condition], prefix: str) -> list[Condition]:
+    """Those with such numbers; or all, where they fit, so that each keeps its colour."""
+    having = [condition for condition in conditions if condition.has(prefix)]
+    return conditions if having and len(conditions) <= MAX_SERIES else having
+
+
 def _leading(conditions: list[Condition]) -> list[Condition]:
     """As many as a figure can hold: the paper's, then those with most seeds. Not the best."""
     first = sorted(conditions, key=lambda c: (not c.paper_name, -len(c.runs)))[:MAX_SERIES]
@@ -162,7 +168,7 @@ def write_report(report: Report, title: str, folder: Path) -> Path:
     files: dict[str, str | bytes] = {}
     if report.conditions:
         files["seeds.csv"] = seeds_csv(report.conditions)
-        lines = [f"{topic}: {text}" for topic, text in report.findings]
+        lines = [f"{topic}: {' '.join(said)}" for topic, said in report.findings]
         files["findings.md"] = FORMATS["markdown"].items(lines) + "\n"
     for item in (item for items in report.sections.values() for item in items):
         if isinstance(item, Table):

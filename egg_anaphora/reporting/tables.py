@@ -21,7 +21,7 @@ def p_value(p: float | None) -> Number | None:
     return None if p is None else Number(p, "< 0.001" if p < 0.001 else f"{p:.3f}")
 
 
-def anaphoric_count(n_anaphoric: int, n_memorised: int) -> int | Number:
+def _anaphoric_count(n_anaphoric: int, n_memorised: int) -> int | Number:
     if not n_memorised:
         return n_anaphoric
     verb = "fails" if n_memorised == 1 else "fail"
@@ -161,7 +161,7 @@ def anaphora_table(conditions: list[Condition]) -> Table:
     links, rows = across(conditions, lambda roles: roles.links), []
     for c, label, prefix in _readings(conditions):
         found = sum(run.outcome(prefix) == "anaphoric" for run in c.runs)
-        count = anaphoric_count(found, sum(run.is_memorised(prefix) for run in c.runs))
+        count = _anaphoric_count(found, sum(run.is_memorised(prefix) for run in c.runs))
         tallies = [tally(run.shown_verdict(link, prefix) for run in c.runs) for link in links]
         shorter = interval(run.shortening(prefix) for run in c.runs)
         accuracy = c.interval("accuracy/test")

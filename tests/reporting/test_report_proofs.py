@@ -47,9 +47,17 @@ def test_a_verdict_that_fails_the_wug_test_says_so_in_every_table(tmp_path):
     assert row[2:5] == ["2 (1 fails the wug test)", f"1 {failing}, 1 elided", "2 none"]
     assert [row[3] for row in texts(tables.verdicts_table(found))] == [failing, "elided"]
     (row,) = texts(maps.map_table(maps.build_map(found, "length_cost", "max_len")))
-    assert "2 (1 fails the wug test)" in row
+    assert row[-1] == "1" and row[5] == "2"
     assert texts(shown.proofs_table(found))[0][-3:] == ["–"] * 3  # nothing was swapped
-    assert "left out in 2 of 2 seeds (failing the wug test in 1)" in findings([], found)[-1][1]
+    assert "left out in 2 of 2 seeds (failing the wug test in 1)" in findings([], found)[-1][1][2]
+
+
+def test_beside_the_papers_world_a_storys_verdict_stands_only_under_its_own_link(tmp_path):
+    play_run(tmp_path)
+    story_run(tmp_path, found=proofs(verdict="fails"))
+    for table in (tables.anaphora_table, tables.verdicts_table):
+        (row,) = texts(table(conditions(tmp_path)).parts()[1])
+        assert [cell[-20:] for cell in row if "overt" in cell] == ["(fails the wug test)"]
 
 
 @pytest.mark.parametrize(
@@ -67,6 +75,6 @@ def test_a_verdict_that_fails_the_wug_test_says_so_in_every_table(tmp_path):
 )
 def test_the_findings_claim_no_more_than_the_tests_show(tmp_path, found, said, is_overt):
     story_run(tmp_path, found=found)
-    text = dict(findings([], conditions(tmp_path)))["Anaphora"]
+    text = " ".join(dict(findings([], conditions(tmp_path)))["Anaphora"])
     assert said in text and ("overt pronoun" in text) == is_overt
     assert text.count("its one seed") == 1 + is_overt
