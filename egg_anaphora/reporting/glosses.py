@@ -34,7 +34,8 @@ class Glosses:
         """As Markdown or LaTeX."""
         style, blocks = FORMATS[to], []
         for label, text, examples in self.sketches:
-            blocks.append(style.paragraph(f"{label}, {text}"))
+            heading = style.paragraph(f"{label}, {text}")
+            blocks.append(heading.replace("α", r"$\alpha$") if to == "latex" else heading)
             blocks += [render_example(example, to) for example in examples]
         return "\n\n".join([*blocks, style.paragraph(self.caption)]) + "\n"
 

@@ -90,6 +90,11 @@ def test_each_claim_has_its_test(paper):
     assert t("length", -1) == ("fully redundant - non-redundant", -2 / single, 2)
 
 
+def test_all_the_latex_is_plain_enough_for_pdflatex(paper):
+    for path in (paper / "report").glob("*.tex"):
+        assert {c for c in path.read_text(encoding="utf-8") if not c.isascii()} <= set("“”‘’")
+
+
 def test_the_page_opens_with_the_findings(paper):
     page = (paper / "report.html").read_text(encoding="utf-8")
     said = (paper / "report" / "findings.md").read_text(encoding="utf-8")
