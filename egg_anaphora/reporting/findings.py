@@ -58,7 +58,7 @@ def _evidence(run: FinishedRun) -> str:
     for name, link in run.roles.links.items():
         verdict, wug = run.verdict(name), run.texts.get(f"wug/{link}/verdict")
         follows = run.numbers.get(f"swap/{link}/follows")
-        copies = run.numbers.get(f"swap/{link}/without_repeat", 0) >= MAX_COPYING
+        copies = _copies(run, link)
         if passes_both(run, link) and not copies:
             kinds.add("proven")
         elif wug == "fails":
@@ -86,7 +86,11 @@ def _anaphora(play: list[Condition]) -> Iterator[str]:
 
 
 def _pronoun(run: FinishedRun) -> bool:
-    return any(has_pronoun(run, link) for link in run.roles.links.values())
+    return any(has_pronoun(run, k) and not _copies(run, k) for k in run.roles.links.values())
+
+
+def _copies(run: FinishedRun, link: str) -> bool:
+    return run.numbers.get(f"swap/{link}/without_repeat", 0) >= MAX_COPYING
 
 
 def _learnability(learn: list[Condition]) -> Iterator[str]:

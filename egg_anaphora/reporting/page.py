@@ -1,4 +1,7 @@
-"""The report: which tables and figures it has, in what order, and the files that hold them."""
+"""The report: which tables and figures it has, in what order, and the files that hold them.
+
+`_sections` names the function behind each one, so a change to the report starts there.
+"""
 
 import base64
 import contextlib

@@ -358,7 +358,7 @@ def test_many_other_settings_are_pooled_and_marked(search, monkeypatch):
 
 def test_map_where_and_out_dir(search, tmp_path_factory, undrawn):
     for size in range(8, 16):
-        play_run(search, length_cost=0.3, hidden_size=size)
+        play_run(search, length_cost=0.3, hidden_size=size, n_meanings=50)
     out = tmp_path_factory.mktemp("out")
     where = ["--where=false_pairing=False", "--where=length_cost=0.30"]
     report.main([str(search), "--map", "hidden_size", "length_cost", *where, f"--out_dir={out}"])

@@ -68,7 +68,7 @@ def test_beside_the_papers_world_a_storys_verdict_stands_only_under_its_own_link
         (proofs(verdict="fails"), "that fails the wug test", False),
         (proofs(verdict="unmarked"), "no shorter signal or form", False),
         (proofs(follows=0.5), "the swap test does not show", False),
-        (proofs(marked=0.5, copies=0.9), "the swap test does not show", False),
+        (proofs(copies=0.9), "the swap test does not show", False),
         ({"wug": proofs()["wug"]}, "There is no swap test", False),
         ({"wug": {}}, "No wug test shows", False),
     ],
