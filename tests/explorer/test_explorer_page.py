@@ -147,7 +147,7 @@ def test_words_stay_text_in_a_narrow_window(page, serve, taught):
     assert_is_text_and_fits("has no signal for that sentence")
     for role in ("subj1", "subj2"):
         page.get_by_label(role).select_option(MARKUP)
-    assert_is_text_and_fits("PRO.SUBJ1")
+    assert_is_text_and_fits("PRO.SUBJ1 is a pronoun for subj1, but fails the wug test")
     assert said(page) == ["<n0>", "x", "<i>she", "y"]
     assert_hears(page, load_run(taught), said(page))
     page.get_by_label("Signal").fill('"><u>')
