@@ -18,6 +18,7 @@ LONGEST_FORM = 3
 MAX_FORMS = 3
 MIN_GAIN = 0.1  # that a form must add to (its share of repeats) - (its share of other signals)
 MIN_MARKING = 0.5  # symbols saved, or that difference of shares, below which nothing is marked
+MIN_ACCURACY = 0.5
 MAX_ACCURACY_LOSS = 0.05
 
 
@@ -79,7 +80,7 @@ def wug_test(
         results[link] = WugTest(
             verdict=verdict,
             reason=reason,
-            saving=_gap(new["length"], of_wugs["length"]) if verdict != "inconclusive" else None,
+            saving=_gap(new["length"], of_wugs["length"]) if new["n"] and of_wugs["n"] else None,
             forms=[[spell(symbol) for symbol in grams[n] if symbol != EOS] for n in chosen],
             wug=of_wugs,
             repeats=of_others,
@@ -125,6 +126,8 @@ def _judge(wug: Sample, repeats: Sample, new: Sample, others: Sample) -> tuple[s
             "inconclusive",
             "it needs held-out repeats, of wug and of other words, and new mentions",
         )
+    if repeats["accuracy"] is not None and repeats["accuracy"] < MIN_ACCURACY:
+        return "inconclusive", "most repeats of other words are not understood either"
     markings = {
         "shorter": [_gap(new["length"], one["length"]) for one in (repeats, wug)],
         "given the form": [_gap(one["form_share"], others["form_share"]) for one in (repeats, wug)],

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from . import World, draw_splits
+from . import World, draw_splits, paper
 from .levers import check_wugs
 from .pairing import shift_anaphors
-from .paper import NOUNS, first_words
+from .paper import first_words
 from .roles import SPLITS, WUG, Roles
 
+NOUNS = f"{paper.NOUNS} Amy Ben Cleo Dev Emma Finn Gita Hans Ines Jack Kim Leo Mia Noah Olga"
 VERBS = (
     "greets sees helps calls thanks follows meets hears finds likes knows warns visits asks pays"
 )

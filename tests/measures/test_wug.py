@@ -56,6 +56,7 @@ def test_a_form_may_be_a_common_symbol_in_first_place():
 
 def test_wug_words_must_be_understood():
     assert subject(signals("pronoun"), right=~IS_WUG)["verdict"] == "fails"
+    assert subject(signals("pronoun"), right=IS_WUG)["verdict"] == "inconclusive"
 
 
 def test_a_verdict_that_fails_says_so(capsys):

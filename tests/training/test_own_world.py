@@ -4,11 +4,16 @@ import itertools
 import json
 
 import pytest
-from tiny import fails, read_json, run
+from tiny import TINY, fails, read_json
 
-from egg_anaphora import analyse, learn, load_run, report
+from egg_anaphora import analyse, learn, load_run, play, report
 
 SMALL = ["--hidden_size=48", "--max_len=4", "--batch_size=128", "--rounds_per_epoch=12800"]
+
+
+def run(folder, *flags, command=play):
+    command.main([*TINY[2:], f"--run_dir={folder}", *flags])  # the table gives the world's size
+    return folder
 
 
 @pytest.fixture
