@@ -134,6 +134,8 @@ class Discourse:
         meanings = _redraw_bad(draw, len(sources))
         clauses, place = np.unique(meanings[:, roles.n_known :], axis=0, return_inverse=True)
         splits = draw_splits(np.zeros(len(clauses)), rng)[place.ravel()]
+        if self.false_pairing:  # even the few true repeats that come by chance would grow pronouns
+            splits[~roles.groups(meanings)["non_redundant"]] = "test"
         if n_wug_rows:
             meanings = np.vstack([meanings, self._wug_stories(n_wug_rows, wugs, rng)])
             splits = np.append(splits, [WUG] * n_wug_rows)

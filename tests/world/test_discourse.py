@@ -52,8 +52,8 @@ def test_wug_words_in_the_papers_world():
 def test_in_the_control_a_fixed_other_noun_is_the_frequent_one():
     stories = world(false_pairing=True, subject_repeat_rate=0.4)
     subj1, *_, subj2, _, _ = stories.meanings[stories.rows("train")].T
-    assert np.mean(subj2 == subj1 % 24 + 1) == pytest.approx(0.4, abs=0.015)
-    assert rates(stories)["subj2=subj1"] < 0.04
+    assert np.mean(subj2 == subj1 % 24 + 1) == pytest.approx(0.4, abs=0.03)
+    assert set(rates(stories).values()) == {0} and min(rates(stories, "test").values()) > 0.05
 
 
 def test_an_antecedent_may_be_in_any_clause_of_the_context():
