@@ -1,4 +1,4 @@
-"""Error rates of the anaphora test, and of "uniqueness above zero", on languages of known truth.
+"""Error rates of the anaphora test on languages of known truth.
 
     python benchmarks/calibration.py
 
@@ -6,74 +6,110 @@ Prints the tables of docs/anaphora-test.md. Seeds below 1,000,000 are for develo
 """
 
 import argparse
+import itertools
 import sys
 import time
-from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from benchmarks.synthetic import WITH_ANAPHORA, WITHOUT_ANAPHORA, generate  # noqa: E402
+from benchmarks.synthetic import FAMILIES, WITH_ANAPHORA, WITHOUT_ANAPHORA, Traits, generate  # noqa: E402
 from egg_anaphora.measures.anaphora import anaphora_test  # noqa: E402
 from egg_anaphora.measures.uniqueness import signal_uniqueness  # noqa: E402
 
 FOUND = ("overt", "elided")
+ENOUGH_ROWS = 1300  # the right kind is counted from this size up
+MOST_ALARMS, LEAST_RIGHT = (0.01, 0.05), (0.97, 0.9)  # the targets: overall, and in each family
 
 
-def outcomes(family: str, seed: int) -> dict[str, bool]:
-    meanings, signals, truth, _ = generate(family, seed)
+class Outcome(NamedTuple):
+    family: str
+    n_rows: int
+    traits: Traits
+    false_alarm: bool  # on a link without anaphora
+    right_kind: bool  # on every link, where `inconclusive` will do for `none`
+    inconclusive: bool  # on any link
+
+
+def outcome(family: str, seed: int, rows: tuple[int, int]) -> Outcome:
+    meanings, signals, roles, truth, traits = generate(family, seed, rows)
+    findings = anaphora_test(meanings, signals, np.random.default_rng(seed), roles)
+    verdicts = {link: finding.test["verdict"] for link, finding in findings.items()}
+    found = {link: verdict if verdict in FOUND else "none" for link, verdict in verdicts.items()}
+    alarm = any(found[link] in FOUND for link in truth if truth[link] == "none")
+    unsure = "inconclusive" in verdicts.values()
+    return Outcome(family, len(meanings), traits, alarm, found == truth, unsure)
+
+
+def has_uniqueness(family: str, seed: int) -> bool:
+    """The rule that the test replaces: bigram uniqueness is above zero."""
+    meanings, signals, roles, *_ = generate(family, seed)
     rng = np.random.default_rng(seed)
-    verdicts = {
-        role: test["verdict"] for role, test in anaphora_test(meanings, signals, rng).items()
+    return (signal_uniqueness(meanings, signals, rng, roles=roles)["bigram"] or 0) > 0
+
+
+def rate(outcomes: list[Outcome], field: str) -> float:
+    return float(np.mean([getattr(one, field) for one in outcomes])) if outcomes else np.nan
+
+
+def print_families(without: list[Outcome], with_it: list[Outcome]) -> list[str]:
+    """Print the two kinds of family side by side, and return the targets that were missed."""
+    missed, columns = [], []
+    for outcomes, field in ((without, "false_alarm"), (with_it, "right_kind")):
+        names = dict.fromkeys(one.family for one in outcomes)
+        rates = {name: rate([o for o in outcomes if o.family == name], field) for name in names}
+        rates["**all**"] = rate(outcomes, field)
+        for name, value in rates.items():
+            at = name in FAMILIES
+            if value > MOST_ALARMS[at] if field == "false_alarm" else value < LEAST_RIGHT[at]:
+                missed.append(f"{field} in {name}")
+        held_out = {name for name in names if FAMILIES[name].held_out}
+        columns.append([f"{n}{' †' * (n in held_out)} | {v:.1%}" for n, v in rates.items()])
+    print("| Without anaphora | false alarms | With anaphora | right kind |\n|---|--:|---|--:|")
+    for cells in itertools.zip_longest(*columns, fillvalue=" | "):
+        print(f"| {' | '.join(cells)} |")
+    return missed
+
+
+def print_traits(without: list[Outcome], with_it: list[Outcome], small: list[Outcome]) -> None:
+    subsets: dict[str, Callable[[Outcome], bool]] = {
+        "synonyms": lambda one: one.traits.synonyms,
+        "fused": lambda one: one.traits.fused,
+        "noise over 3%": lambda one: one.traits.noise > 0.03,
+        "Zipf": lambda one: one.traits.zipf,
     }
-    marked = [role for role in truth if truth[role] in FOUND]
-    return {
-        "languages": True,
-        "false alarms": any(verdicts[role] in FOUND for role in truth if role not in marked),
-        "detected": all(verdicts[role] in FOUND for role in marked),
-        "right kind": verdicts == truth,
-        "inconclusive": "inconclusive" in verdicts.values(),
-        "uniqueness > 0": (signal_uniqueness(meanings, signals, rng)["bigram"] or 0) > 0,
-    }
-
-
-def print_table(title: str, families: list[str], columns: list[str], seeds: range) -> Counter:
-    def print_row(name: str, counts: Counter) -> None:
-        rates = [f"{counts[column] / counts['languages']:.1%}" for column in columns]
-        print(f"| {name} | {counts['languages']} | {' | '.join(rates)} |", flush=True)
-
-    print(f"| {title} | languages | {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) + 1)}")
-    total: Counter = Counter()
-    for family in families:
-        counts = Counter(
-            key for seed in seeds for key, yes in outcomes(family, seed).items() if yes
-        )
-        print_row(family, counts)
-        total += counts
-    print_row("**all**", total)
-    print()
-    return total
+    print(f"\n| | all | {' | '.join(subsets)} | under {ENOUGH_ROWS:,} rows |\n|---|{'--:|' * 6}")
+    for title, outcomes, few, field in (
+        ("False alarms", without, [o for o in without if o.n_rows < ENOUGH_ROWS], "false_alarm"),
+        ("Right kind", with_it, small, "right_kind"),
+        ("`inconclusive`, with anaphora", with_it, small, "inconclusive"),
+    ):
+        groups = [outcomes, *([*filter(keep, outcomes)] for keep in subsets.values()), few]
+        print(f"| {title} | {' | '.join(f'{rate(group, field):.1%}' for group in groups)} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--per_family", type=int, default=60)
+    parser.add_argument("--per_family", type=int, default=100)
     parser.add_argument("--first_seed", type=int, default=1_000_000)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.per_family)
-    last = ["inconclusive", "uniqueness > 0"]
-    without = print_table("Without anaphora", [*WITHOUT_ANAPHORA], ["false alarms", *last], seeds)
-    with_it = print_table(
-        "With anaphora", [*WITH_ANAPHORA], ["detected", "right kind", *last], seeds
-    )
-    print(f"False alarms on the unmarked role of 'one role only': {with_it['false alarms']}")
-    print(f"{time.process_time():.0f} s of CPU")
-    if without["false alarms"] > 0.05 * without["languages"]:
-        sys.exit("false alarms are above 5%")
-    if with_it["detected"] < 0.95 * with_it["languages"]:
-        sys.exit("detection is below 95%")
+    more = range(seeds.stop, seeds.stop + options.per_family // 5)
+    without = [outcome(name, s, (300, 20_000)) for name in WITHOUT_ANAPHORA for s in seeds]
+    with_it = [outcome(name, s, (ENOUGH_ROWS, 20_000)) for name in WITH_ANAPHORA for s in seeds]
+    small = [outcome(name, s, (300, ENOUGH_ROWS - 1)) for name in WITH_ANAPHORA for s in more]
+    missed = print_families(without, with_it)
+    print_traits(without, with_it, small)
+    print(f"\nFalse alarms beside a link with anaphora: {rate(with_it + small, 'false_alarm'):.1%}")
+    above = np.mean([has_uniqueness(name, seed) for name in WITHOUT_ANAPHORA for seed in more])
+    print(f"False alarms of 'uniqueness above zero', on further languages: {above:.1%}")
+    print(f"{len(without + with_it + small):,} languages, {time.process_time():.0f} s of CPU")
+    if missed:
+        sys.exit(f"missed the target for {'; '.join(missed)}")
 
 
 if __name__ == "__main__":

@@ -11,15 +11,14 @@ from ..languages.corpus import Language, Reading
 from ..languages.interactions import unpack_interaction
 from ..measures import compositionality
 from ..measures.ambiguity import predictive_ambiguity
-from ..measures.anaphora import anaphora_test
-from ..measures.evidence import candidate_anaphors, minimal_pairs
+from ..measures.anaphora import Finding, anaphora_test
 from ..measures.false_pairing import uniqueness_control
 from ..measures.length import mean, signal_length
-from ..measures.mentions import Mentions
 from ..measures.uniqueness import TOP, signal_uniqueness
 from ..measures.wug import wug_test
 from ..world.roles import PAPER, SPLITS, WUG
 from .results import Measures, with_reasons
+from .spelling import spelt_evidence, spelt_test
 
 PAPER_NAMES = {link: name for name, link in PAPER.links.items()}
 
@@ -28,10 +27,11 @@ def analyse_language(language: Language, seed: int = 0, top: int | None = TOP) -
     """Every measure that the language allows, with the evidence. Keys: docs/analyse.md."""
     if not isinstance(language, Language):
         raise InputError("analyse_language needs a Language; for a file, call read_language first")
-    result: Measures = {"n_rows": len(language.meanings), **core_measures(language, seed, top)}
+    measures, findings = _measure(language, seed, top)
+    result: Measures = {"n_rows": len(language.meanings), **measures}
     result["evidence"] = {
-        PAPER_NAMES.get(link, link): _evidence(language, link, test["verdict"])
-        for link, test in result["links"].items()
+        PAPER_NAMES.get(link, link): spelt_evidence(language, link, finding, seed)
+        for link, finding in findings.items()
     }
     told = language.meanings[:, language.roles.n_known :], language.signals
     padded, unpadded = compositionality.topographic_similarity(*told, np.random.default_rng(seed))
@@ -88,6 +88,10 @@ def ambiguity_of(language: Language, logits: np.ndarray | None) -> Measures:
 
 def core_measures(language: Language, seed: int = 0, top: int | None = TOP) -> Measures:
     """The measures that go in a run's result.json."""
+    return with_reasons(_measure(language, seed, top)[0])
+
+
+def _measure(language: Language, seed: int, top: int | None) -> tuple[Measures, dict[str, Finding]]:
     if seed < 0:
         raise InputError(f"the seed is {seed}; use 0 or more")
     meanings, signals, roles = language.meanings, language.signals, language.roles
@@ -101,7 +105,8 @@ def core_measures(language: Language, seed: int = 0, top: int | None = TOP) -> M
     uniqueness_rng, control_rng, test_rng = np.random.default_rng(seed).spawn(3)
     uniqueness = signal_uniqueness(*measured, uniqueness_rng, top, roles=roles)
     control = uniqueness_control(*measured, control_rng, top, roles=roles).items()
-    links = anaphora_test(meanings, signals, test_rng, roles)
+    findings = anaphora_test(meanings, signals, test_rng, roles)
+    links = {link: spelt_test(language, finding) for link, finding in findings.items()}
 
     result: Measures = {}
     right = None
@@ -131,21 +136,4 @@ def core_measures(language: Language, seed: int = 0, top: int | None = TOP) -> M
     if WUG in splits:
         named = np.asarray(language.splits)
         result["wug"] = wug_test(meanings, signals, right, named, roles, "test", language.symbols)
-    return with_reasons(result)
-
-
-def _evidence(language: Language, link: str, verdict: str) -> dict[str, Any]:
-    def sentence(row: int) -> dict[str, list[str]]:
-        words = list(language.sentence(row).values())
-        return {"meaning": words, "signal": language.spell(language.signals[row])}
-
-    meanings, signals, roles = language.meanings, language.signals, language.roles
-    candidates = candidate_anaphors(Mentions.of(meanings, roles, link), signals)
-    forms = [candidate.form for candidate in candidates]
-    return {
-        "anaphors": [one._asdict() | {"form": language.spell(one.form)} for one in candidates],
-        "minimal_pairs": [
-            {"repeat": sentence(repeat), "other": sentence(other), "span": span and list(span)}
-            for repeat, other, span in minimal_pairs(meanings, signals, roles, link, verdict, forms)
-        ],
-    }
+    return result, findings

@@ -15,9 +15,11 @@ from .measurement import PAPER_NAMES
 from .proofs import proof_tables, wug_caveat
 
 _UNITS = {
-    "shared_form": "extra uses of one form per repeat",
+    "shared_form": "of repeats have a shared form",
+    "word_missing": "of repeats lack the word",
     "shortening": "symbols fewer per repeat",
 }
+_MAX_WORDS = 15  # shown one by one
 _COMPOSITIONALITY = {
     "topsim": "topographic similarity",
     "topsim_unpadded": "the same without padding",
@@ -40,7 +42,7 @@ def print_analysis(source: str, result: dict[str, Any]) -> None:
         title = name if "=" in name else name.title()
         for part in _link(title, test, result["evidence"][name], wug_caveat(result, link)):
             console.print(part)
-    rule = f"p <= {LEVEL}, an effect of {MIN_EFFECT} or more, and a word that is not said twice"
+    rule = f"p <= {LEVEL}, an effect of {MIN_EFFECT} or more, and a word that is not told again"
     console.print(f"\nA verdict needs {rule}." if result["links"] else "No role repeats another.")
     for table in (*proof_tables(result), *_tables(result)):
         console.print()
@@ -61,25 +63,41 @@ def _link(
     if evidence["anaphors"]:
         heading = "candidate anaphor" if test["verdict"] == "overt" else "unconfirmed candidate"
         table = _table(None, heading, "of repeats", "of others", "specificity", "words")
+        table.columns[-1].justify = "left"
         for one in evidence["anaphors"]:
             table.add_row(
                 printable(" ".join(one["form"])),
                 f"{one['coverage']:.0%}",
                 f"{one['elsewhere']:.0%}",
                 f"{one['specificity']:.2f}",
-                f"{one['n_referents']} of {test['n_referents']}",
+                f"{one['n_referents']} of {test['n_referents']}"
+                + printable(f": {', '.join(one['words'])}")
+                * (one["n_referents"] < test["n_referents"]),
             )
         yield ""
         yield table
+    if evidence["by_word"] and test["p_value"] <= LEVEL:
+        table = _table(None, "word", "repeats", "shared form", "shortening", "word missing")
+        for word, row in list(evidence["by_word"].items())[:_MAX_WORDS]:
+            effects = (
+                _number(row[key], 2) for key in ("shared_form", "shortening", "word_missing")
+            )
+            table.add_row(printable(word), f"{row['n_repeats']:,}", *effects)
+        if len(evidence["by_word"]) > _MAX_WORDS:
+            table.caption = "The commonest words; --json has all."
+        yield ""
+        yield table
     if evidence["minimal_pairs"]:
-        legend = {"overt": "signal, [anaphor]", "elided": "signal, [] for the gap"}
-        table = _table(None, "minimal pair", legend.get(test["verdict"], "signal"), align="left")
+        yield (
+            f"\nOf {evidence['n_pairs']:,} minimal pairs, {evidence['deletions']:.0%} only delete "
+            f"a stretch, and {evidence['substitutions']:.0%} only replace one by a listed form.\n"
+        )
+        table = _table(None, "typical pair", "signal, [form] or [] for a gap", align="left")
         for number, pair in enumerate(evidence["minimal_pairs"]):
             if number:
                 table.add_row()
             for sentence, span in ((pair["other"], None), (pair["repeat"], pair["span"])):
                 table.add_row(printable(" ".join(sentence["meaning"])), _marked(sentence, span))
-        yield ""
         yield table
 
 

@@ -138,6 +138,7 @@ def from_tokens(
     check_limit("different words", len(lexicon.words))
     roles = roles or infer_roles(numbers, any(word.isdigit() for word in lexicon.words))
     roles = with_context(roles, context) if context else roles
+    check_limit("links", len(roles.links))
     meanings = np.stack(list(numbers.values()), axis=1)
 
     guessed = None

@@ -7,6 +7,7 @@ LIMITS = {
     "rows": 1_000_000,
     "symbols in a signal": 1_000,
     "rows times the longest signal": 30_000_000,
+    "links": 100,
     "different words": 20_000,
     "different symbols": 20_000,
 }
@@ -14,4 +15,4 @@ LIMITS = {
 
 def check_limit(what: str, count: int, where: object = "the language") -> None:
     if count > LIMITS[what]:
-        raise InputError(f"{where} is over the limit of {LIMITS[what]:,} {what}; use a sample")
+        raise InputError(f"{where} is over the limit of {LIMITS[what]:,} {what}; use a part of it")

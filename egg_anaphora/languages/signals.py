@@ -16,7 +16,7 @@ Where = Callable[[int], str]  # names a row in an error message
 MISSING = {"", "NA", "NaN", "<NA>", "#N/A", "#NAME?", "#VALUE!", "#REF!"}
 _END_MARKS = {"<eos>", "[eos]", "</s>", "eos", "<pad>", "[pad]"}
 _INTEGER = re.compile(r"[0-9]{1,18}")
-_PLAIN = re.compile(r"0|[1-9][0-9]*")
+_PLAIN = re.compile(r"(?:(?:0|[1-9][0-9]*)(?: |$))*")
 _WHOLE = re.compile(r"(-?[0-9]+)(?:\.0*|L)|-?[0-9](?:\.[0-9]*)?[eE]\+[01]?[0-9]")
 
 _CALL = r"(?:c|list|(?:\w+\.)?(?:[tT]ensor|[aA]rray)|np\.\w+)\("
@@ -56,7 +56,7 @@ def plain_number(token: str) -> str:
 
 def split_tokens(cell: str, separator: str | None = None) -> list[str]:
     """The tokens of a cell. `separator` is "space", "none", some text, or None to recognise it."""
-    if separator == "space":
+    if separator == "space" or (separator is None and cell.replace(" ", "").isalnum()):
         return cell.split()
     if separator == "none":
         return list("".join(plain_number(cell).split()))
@@ -83,12 +83,11 @@ def split_signals(cells: list[str], separator: str | None, where: Where) -> list
     shared: dict[str, str] = {}  # one string for each token keeps a large file small in memory
     for cell in dict.fromkeys(cells):
         tokens = signals[cell] = [shared.setdefault(t, t) for t in split_tokens(cell, separator)]
-        fault = None
+        # 1-7-2007 is no date if - stands between symbols.
+        is_plain, fault = _PLAIN.fullmatch(cell.replace(separator or " ", " ")), None
         if cell in MISSING - {"", "NA" if separator else ""}:
             fault = "marks a missing value; fill the signal in or remove the row"
-        elif _DAMAGED.fullmatch(cell) and not (
-            separator and separator in cell and all(map(_PLAIN.fullmatch, tokens))
-        ):  # 1-7-2007 is a signal if - stands between symbols
+        elif not is_plain and _DAMAGED.fullmatch(cell):
             fault = next(why for sign, why in _DAMAGE.items() if re.fullmatch(sign, cell, re.S))
         if fault:
             raise InputError(f"{where(cells.index(cell))}: the signal {cell[:40]!r} {fault}")

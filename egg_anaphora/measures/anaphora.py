@@ -3,29 +3,26 @@
 docs/anaphora-test.md gives the method and its measured error rates.
 """
 
-import itertools
 import math
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
-from scipy import sparse
 
-from ..world.roles import PAPER, Roles, cut_at_eos
-from .mentions import AdditiveFit, Mentions, commonest_ngrams, equal_weights, excess_in_repeats
-from .ngrams import lengths
-from .numbering import places_in, rank_in_group, row_numbers
+from ..world.roles import PAPER, Roles
+from .halves import Halves
+from .mentions import MIN_PARTNERS, Describer, Features, Mentions
+from .permutation import score_pairings
+from .replacement import Replacement
 
 LEVEL = 0.05  # for the whole language
 MIN_EFFECT = 0.25  # one form more, or one symbol fewer, in every fourth repeat
-MIN_WORD_MISSING = 0.1
-MIN_REFERENTS = 5  # four have only 24 pairings, too few to reach LEVEL after correction
-MIN_PARTNERS = 3
+MIN_MISSING = (0.1, 0.45)  # of the word's symbols, or of its bigrams, which also span its edges
+MIN_REFERENTS = 5
 MIN_REPEATS = 30
 MIN_GAIN = 0.5
-MAX_REFERENTS = 100
-N_PAIRINGS = 1000  # the true one among them
-N_HALVINGS = 10
-N_FORMS = (200, 100, 100)  # the commonest unigrams, bigrams and trigrams are candidates
+N_PAIRINGS = 1000  # the true one among them, for each five links
+SURE = 3  # standard errors
+_STATISTICS = {"overt": "shared_form", "elided": "shortening"}
 
 
 class Statistic(TypedDict):
@@ -42,192 +39,134 @@ class LinkTest(TypedDict):
     n_repeats: int
     p_value: float | None
     effect: float | None
-    statistic: str | None  # "shared_form" or "shortening"
-    shared_form: Statistic | None  # extra uses of one form per repeat, on held-out referents
+    statistic: str | None  # "shared_form", "shortening" or "word_missing"
+    shared_form: Statistic | None  # the share of repeats with a form that words share
     shortening: Statistic | None  # symbols fewer per repeat
-    word_missing: float | None  # the share of one mention's own symbols that is gone
+    word_missing: float | None  # the share of repeats in which one mention's symbols are gone
+    forms: list[dict[str, Any]]  # under `overt`, each form with its words, once they are spelt
 
 
-class Displacement(NamedTuple):
-    word_missing: float | None  # None if the words can't be told apart by their symbols
-    added: np.ndarray  # for each symbol, its uses per repeat beyond what losing the word explains
+class Finding(NamedTuple):
+    """A link's test, with what the evidence needs."""
+
+    test: LinkTest
+    mentions: Mentions
+    replacement: Replacement | None = None
 
 
 def anaphora_test(
     meanings: np.ndarray, signals: np.ndarray, rng: np.random.Generator, roles: Roles = PAPER
-) -> dict[str, LinkTest]:
+) -> dict[str, Finding]:
     """The test of each link, such as "subj2=subj1". Shapes: meanings (N, roles), signals (N, L)."""
-    counts = [commonest_ngrams(signals, n, most)[0] for n, most in enumerate(N_FORMS, start=1)]
-    links = list(roles.links.values())
+    describe = Describer(signals)
+    links = {link: Mentions.of(meanings, roles, link) for link in roles.links.values()}
+    n_links = sum(_too_thin(mentions) is None for mentions in links.values())
     return {
-        link: _test_link(Mentions.of(meanings, roles, link), signals, counts, len(links), link_rng)
-        for link, link_rng in zip(links, rng.spawn(len(links)), strict=True)
+        link: _test_link(mentions, describe(mentions), n_links, link_rng)
+        for (link, mentions), link_rng in zip(links.items(), rng.spawn(len(links)), strict=True)
     }
 
 
-def choose_referents(mentions: Mentions) -> np.ndarray:
-    """The words that are repeated, and are also seen beside enough other words in each clause."""
-    n_words = mentions.n_words
-    first, second = np.divmod(np.unique(mentions.pairs[~mentions.repeats]), max(n_words, 1))
-    partners = np.minimum(*(np.bincount(word, minlength=n_words) for word in (first, second)))
-    repeats = np.bincount(mentions.first[mentions.repeats], minlength=n_words)
-    usable = np.flatnonzero((repeats > 0) & (partners >= MIN_PARTNERS))
-    return np.sort(usable[np.argsort(-repeats[usable], kind="stable")[:MAX_REFERENTS]])
-
-
-def displacement(
-    mentions: Mentions, symbol_counts: sparse.csr_array, referents: np.ndarray
-) -> Displacement:
-    """How much of the word is missing from its repeats, and which symbols come in its place.
-
-    Rows with no repeat show which symbols each word brings to each clause. What the repeats lack
-    is regressed on that profile: a slope of 1 means one mention is gone, and 0 that both are there.
-    """
-    residuals, fit = excess_in_repeats(mentions, symbol_counts, referents)  # (referents, symbols)
-    estimates = []
-    for effects in (fit.first_effects[referents], fit.second_effects[referents]):
-        profile = effects - effects.mean(axis=0)
-        if (spread := np.square(profile).sum()) > 1e-6:
-            missing = float(np.clip(-(residuals * profile).sum() / spread, 0, 1))
-            in_a_word = -profile.min(axis=0)  # given that each symbol is absent from some word
-            estimates.append(Displacement(missing, residuals.mean(axis=0) + missing * in_a_word))
-    unknown = Displacement(None, residuals.mean(axis=0))
-    return max(estimates, key=lambda estimate: estimate.word_missing or 0, default=unknown)
-
-
 def _test_link(
-    mentions: Mentions,
-    signals: np.ndarray,
-    counts: list[sparse.csr_array],
-    n_links: int,
-    rng: np.random.Generator,
-) -> LinkTest:
-    referents = choose_referents(mentions)
-    sentences = row_numbers(np.stack([mentions.pairs, *mentions.context], axis=1))
-    n_repeats = len(np.unique(sentences[mentions.repeats & np.isin(mentions.first, referents)]))
-    untested: Any = dict.fromkeys(LinkTest.__annotations__) | dict(
-        verdict="inconclusive", n_referents=len(referents), n_repeats=n_repeats
+    mentions: Mentions, features: Features, n_links: int, rng: np.random.Generator
+) -> Finding:
+    n_referents = len(mentions.referents)
+    test: Any = dict.fromkeys(LinkTest.__annotations__) | dict(
+        verdict="inconclusive", n_referents=n_referents, n_repeats=mentions.n_repeats, forms=[]
     )
-    if reason := _too_thin(mentions, signals, len(referents), n_repeats):
-        return untested | {"reason": reason}
-
-    # Beside the forms go the length and a perfect marker of repeats. The fit absorbs a part of
-    # any effect; what is left of the perfect marker, the gain, says how much.
-    extra = np.stack([lengths(signals), mentions.repeats], axis=1)
-    values = sparse.hstack([*counts, sparse.csr_array(extra.astype(float))], format="csr")
-    pairs = np.where(_matched_rows(mentions, sentences, rng), mentions.pairs, -1)
-    fit = AdditiveFit(mentions, values, equal_weights(pairs) * (pairs >= 0))
-    pairings = _pairings(referents, np.unique(pairs[pairs >= 0]), mentions.n_words, rng)
-    used = np.unique(pairings)
-    residuals = fit.mean_residuals(places_in(used, pairs), len(used))
-    pairings = np.searchsorted(used, pairings)
-    gain = residuals[pairings[0], -1].mean()
-    if gain < MIN_GAIN:
+    if reason := _too_plain(features) or _too_thin(mentions, n_links):
+        return Finding(test | {"reason": reason}, mentions)
+    halves = Halves(mentions, features, rng)
+    scores = score_pairings(mentions, features, halves, N_PAIRINGS * math.ceil(n_links / 5), rng)
+    if scores.gain < MIN_GAIN or not halves.weights.min(axis=0).max() > 1e-6:
         reason = "its repeats can't be told apart from the rest of the meaning; add other sentences"
-        return untested | {"reason": reason}
+        return Finding(test | {"reason": reason}, mentions)
 
-    form = _compare(_held_out_excess(residuals[:, :-2] / gain, pairings, rng), n_links)
-    shortening = _compare(-residuals[pairings, -2].mean(axis=1) / gain, n_links)
-    displaced = displacement(mentions, counts[0], referents)
-    verdict, reason = _verdict(form, shortening, displaced)
-    statistics = {"shared_form": form, "shortening": shortening}
-    strongest = min(statistics, key=lambda k: (statistics[k]["p_value"], -statistics[k]["effect"]))
-    name = {"overt": "shared_form", "elided": "shortening"}.get(verdict, strongest)
-    missing = None if displaced.word_missing is None else round(displaced.word_missing, 4)
-    outcome = dict(verdict=verdict, reason=reason, statistic=name, word_missing=missing)
-    return untested | outcome | statistics | statistics[name]
+    def statistic(effect: float, scores: np.ndarray) -> Statistic:
+        as_high = int((scores >= scores[0] - 1e-4).sum())  # up to rounding
+        p_value = min(1.0, 2 * n_links * as_high / len(scores))
+        return {"effect": round(float(effect), 4) + 0.0, "p_value": p_value}
+
+    replacement = Replacement(halves)
+    form = statistic(replacement.uses, scores.sharing)
+    shortening = statistic(scores.shortening[0], scores.shortening)
+    verdict, reason = _verdict(form, shortening, replacement)
+    missing = round(replacement.share_missing, 4) if replacement.has_words else None
+    test |= dict(verdict=verdict, reason=reason, word_missing=missing)
+    test |= dict(shared_form=form, shortening=shortening)
+    strongest = min(_STATISTICS.values(), key=lambda k: (test[k]["p_value"], -test[k]["effect"]))
+    name = _STATISTICS.get(verdict, strongest)
+    test |= {"statistic": name, **test[name]}
+    if verdict == "overt" and test["effect"] < MIN_EFFECT:  # no one form, or a listed part of them
+        test |= dict(statistic="word_missing", effect=missing)
+    return Finding(test, mentions, replacement)
 
 
-def _too_thin(
-    mentions: Mentions, signals: np.ndarray, n_referents: int, n_repeats: int
-) -> str | None:
-    if not lengths(signals).any():
-        return "every signal is empty"
-    if (cut_at_eos(signals) == cut_at_eos(signals[:1])).all():
-        return "every signal is the same"
+def _verdict(form: Statistic, shortening: Statistic, word: Replacement) -> tuple[str, str]:
+    uses, missing = form["effect"], word.share_missing
+    is_shorter = shortening["p_value"] <= LEVEL and shortening["effect"] >= MIN_EFFECT
+    overt = "overt", "a form that words share stands in for the repeated word"
+    elided = "elided", "repeats are shorter, and no form takes the word's place"
+    slight = "none", f"repeats differ from false pairings, but by less than {MIN_EFFECT}"
+    unclear = "inconclusive", "the word is gone, but the data can't say what is in its place"
+    if min(form["p_value"], shortening["p_value"]) > LEVEL:
+        if max(uses, shortening["effect"]) >= MIN_EFFECT:
+            return "none", "repeats differ, but false pairings often differ as much"
+        return "none", "repeats do not stand out from false pairings"
+    if max(uses, missing) < MIN_EFFECT and not is_shorter and not word.has_classes:
+        return slight
+
+    # A form is no anaphor unless the word is gone about as often, or the repeats are shorter too.
+    needed = max(MIN_MISSING[word.by_bigrams], 0 if is_shorter else uses / 2)
+    if missing < needed or word.missing.bound(-SURE) <= 0:
+        if word.has_pair_codes:  # which hide their words, so that only length can tell
+            leans_shorter = (
+                shortening["p_value"] <= 5 * LEVEL and shortening["effect"] >= MIN_EFFECT
+            )
+            if leans_shorter and uses >= MIN_EFFECT and form["p_value"] <= LEVEL:
+                return overt
+            if is_shorter and uses < MIN_EFFECT:
+                return elided
+        elif word.has_words and word.missing.bound(2) < needed:
+            return "none", "repeats stand out, but the word is still said twice"
+        return "inconclusive", "repeats stand out, but the data can't say if the word is said again"
+
+    if word.tells_word:
+        return "none", "each word has its own form in repeats, which still tells which word it is"
+    if uses >= max(missing / (3 if word.has_classes else 2), 0.1):
+        if max(uses, missing) < MIN_EFFECT:
+            return slight
+        return overt if form["p_value"] <= LEVEL else unclear
+    if word.may_tell_word:
+        return unclear
+    if is_shorter:
+        return elided
+    if missing >= 0.5 and form["p_value"] <= LEVEL:
+        return "overt", "the word gives way to forms that vary with the rest of the sentence"
+    return "none", "repeats lack a part of the word, but have neither a shared form nor a gap"
+
+
+def _too_thin(mentions: Mentions, n_links: int = 1) -> str | None:
     if not mentions.repeats.any():
         return "no sentence repeats this role"
-    if n_referents < MIN_REFERENTS:
+    needed = MIN_REFERENTS
+    while 2 * n_links / math.factorial(needed) > LEVEL:  # the smallest p that so many words allow
+        needed += 1
+    if len(mentions.referents) < needed:
         return (
-            f"the test needs {MIN_REFERENTS} words that are repeated and also meet {MIN_PARTNERS} "
-            f"other words in each clause, and has {n_referents}"
+            f"the test needs {needed} words that are repeated and also meet {MIN_PARTNERS} "
+            f"other words in each clause, and has {len(mentions.referents)}"
         )
-    if n_repeats < MIN_REPEATS:
-        return (
-            f"the test needs {MIN_REPEATS} different sentences with a repeat, and has {n_repeats}"
-        )
+    if (count := mentions.n_repeats) < MIN_REPEATS:
+        return f"the test needs {MIN_REPEATS} different sentences with a repeat, and has {count}"
     return None
 
 
-def _verdict(form: Statistic, shortening: Statistic, displaced: Displacement) -> tuple[str, str]:
-    has_form, is_shorter = (
-        one["p_value"] <= LEVEL and one["effect"] >= MIN_EFFECT for one in (form, shortening)
-    )
-    if not (has_form or is_shorter):
-        if min(form["p_value"], shortening["p_value"]) <= LEVEL:
-            return "none", f"repeats differ from false pairings, but by less than {MIN_EFFECT}"
-        if max(form["effect"], shortening["effect"]) >= MIN_EFFECT:
-            return "none", "repeats differ, but false pairings often differ as much"
-        return "none", "repeats do not stand out from false pairings"
-    if displaced.word_missing is not None and displaced.word_missing < MIN_WORD_MISSING:
-        return "none", "repeats stand out, but the word is still said twice"
-    # A gap makes neighbours of what stood around it. That is a shared n-gram, but nothing new.
-    if has_form and (not is_shorter or displaced.added.max() >= min(form["effect"], 1) / 2):
-        return "overt", "one form stands in for the repeated word, also for held-out words"
-    return "elided", "repeats are shorter, and no one form takes the word's place"
-
-
-def _matched_rows(
-    mentions: Mentions, sentences: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """Rows (N,) such that no false pair has more sentences than the repeat of its first word.
-
-    Otherwise rare repeats would stand out from false pairs just by being noisier.
-    """
-    example = np.unique(sentences, return_index=True)[1]
-    first = mentions.first[example]
-    rank = rank_in_group(mentions.pairs[example], rng.random(len(example)))
-    quota = np.bincount(first[mentions.repeats[example]], minlength=mentions.n_words)[first]
-    return ((rank < quota) | (quota == 0))[sentences]
-
-
-def _pairings(
-    referents: np.ndarray, seen: np.ndarray, n_words: int, rng: np.random.Generator
-) -> np.ndarray:
-    """The pair that each pairing gives each referent, (pairings, referents). Row 0 is the true one.
-
-    A pairing permutes the second words. Where that gives a pair that is not among the sorted
-    `seen`, the referent gets a random one of the pairs that it is seen in.
-    """
-    if math.factorial(len(referents)) <= N_PAIRINGS:
-        partners = np.array(list(itertools.permutations(referents)))
-    else:
-        partners = rng.permuted(np.tile(referents, (N_PAIRINGS, 1)), axis=1)
-        partners[0] = referents
-    pairs = referents * n_words + partners
-    low, high = np.searchsorted(seen, np.array([referents, referents + 1]) * n_words)
-    return np.where(places_in(seen, pairs) >= 0, pairs, seen[rng.integers(low, high, pairs.shape)])
-
-
-def _held_out_excess(
-    residuals: np.ndarray, pairings: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """For each pairing, the excess in one half of the referents of the other half's best form."""
-    n_referents = pairings.shape[1]
-    half = rng.permuted(np.tile(np.arange(n_referents) % 2, (N_HALVINGS, 1)), axis=1)
-    halves = np.concatenate([half, 1 - half])
-    averages = (halves / halves.sum(axis=1, keepdims=True)).astype(np.float32)
-    residuals = residuals.astype(np.float32)
-    scores = []
-    for some in np.array_split(pairings, 50):  # a few at a time, to stay in the cache
-        excess = averages @ residuals[some]  # (pairings, halves, forms)
-        best_in_other_half = np.roll(excess.argmax(axis=2), N_HALVINGS, axis=1)
-        scores.append(np.take_along_axis(excess, best_in_other_half[..., None], 2).mean((1, 2)))
-    return np.concatenate(scores)
-
-
-def _compare(scores: np.ndarray, n_links: int) -> Statistic:
-    """The true pairing's score, and the share of pairings that score as high, up to rounding."""
-    as_high = int((scores >= scores[0] - 1e-4).sum())
-    p_value = min(1.0, 2 * n_links * as_high / len(scores))
-    return {"effect": round(float(scores[0]), 4) + 0.0, "p_value": p_value}
+def _too_plain(features: Features) -> str | None:
+    if features.values.shape[0] < 2:
+        return None
+    if not features.forms:
+        return "every signal is empty"
+    if (features.values[1:] != features.values[:-1]).nnz == 0:
+        return "every signal is the same"
+    return None

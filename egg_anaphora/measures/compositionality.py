@@ -35,21 +35,22 @@ def topographic_similarity(
 
     def distances(width: int, pairs: np.ndarray | slice) -> np.ndarray:
         filled = np.array([text.ljust(width, "\0") for text in texts], dtype=object)
-        return cpdist(filled[left[pairs]], filled[right[pairs]], scorer=Levenshtein.distance)
+        sides = filled[left[pairs]], filled[right[pairs]]
+        return cpdist(*sides, scorer=Levenshtein.distance, dtype=np.int16)
 
     # Padding that both signals have changes no distance, so a pair needs only its longer length.
-    powers = np.ceil(np.log2(np.maximum(sizes, 16))).astype(np.int8)
-    powers = np.maximum(powers[left], powers[right])
-    padded = np.zeros(len(left), dtype=np.int16)
-    for power in np.unique(powers).tolist():
-        padded[powers == power] = distances(2**power, powers == power)
+    unpadded = distances(0, slice(None))
+    padded, uneven = unpadded.copy(), np.flatnonzero(sizes[left] != sizes[right])
+    powers = np.ceil(np.log2(np.maximum(sizes[left[uneven]], sizes[right[uneven]]).clip(16)))
+    for power in np.unique(powers):
+        padded[uneven[powers == power]] = distances(int(2**power), uneven[powers == power])
     in_meaning = sum((words[left] != words[right]).astype(np.int16) for words in meanings.T)
 
     def rho(in_signal: np.ndarray) -> float | None:
         varies = len(left) and np.ptp(in_signal) and np.ptp(in_meaning)
-        return float(spearmanr(in_meaning, in_signal.astype(np.int16))[0]) if varies else None
+        return float(spearmanr(in_meaning, in_signal)[0]) if varies else None
 
-    return rho(padded), rho(distances(0, slice(None)))
+    return rho(padded), rho(unpadded)
 
 
 def positional_disentanglement(meanings: np.ndarray, signals: np.ndarray) -> float | None:

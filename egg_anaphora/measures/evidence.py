@@ -1,119 +1,133 @@
-"""What a reader can check a verdict against: candidate anaphors and minimal pairs.
+"""What a reader can check a verdict against: the forms, each word's effect, and minimal pairs.
 
 These describe the language. Only the test in anaphora.py says whether they are more than chance.
 """
 
-from typing import NamedTuple
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein, Prefix
-from scipy import sparse
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from ..world.roles import Roles
-from .anaphora import choose_referents, displacement
-from .mentions import Mentions, commonest_ngrams, excess_in_repeats
+from .anaphora import Finding
+from .forms import MIN_USES
 from .ngrams import lengths
-from .numbering import rank_in_group, row_numbers
+from .numbering import row_numbers
 
-N_FORMS = (200, 50, 50, 50)  # the commonest n-grams of each size are candidates
-MIN_EXCESS = 0.1
+MAX_PAIRS = 5000
 N_SHOWN = 3
-
-
-class Candidate(NamedTuple):
-    form: list[int]
-    coverage: float  # the share of repeats that hold the form
-    elsewhere: float  # the share of other rows that do
-    specificity: float  # coverage / (coverage + elsewhere): 1 is only in repeats, 0.5 is anywhere
-    excess: float  # its uses per repeat beyond what the sentence's words predict
-    n_referents: int  # the words in whose repeats the excess is at least MIN_EXCESS
 
 
 class MinimalPair(NamedTuple):
     repeat: int  # a row with a repeat
-    other: int  # a row whose meaning differs in one mention
-    span: tuple[int, int] | None  # the anaphor's place in the repeat's signal; empty for a gap
+    other: int  # a row with another word in the anaphor's role, and all else the same
+    kind: str  # of the change in the signal: "deletion", "substitution" or "other"
+    span: tuple[int, int] | None  # the form's place in the repeat's signal; empty for a deletion
+    distance: int  # in edits
 
 
-def candidate_anaphors(mentions: Mentions, signals: np.ndarray) -> list[Candidate]:
-    """The n-grams most in excess in the link's repeats, best first."""
-    referents, repeats = choose_referents(mentions), mentions.repeats
-    if len(referents) < 2 or not lengths(signals)[repeats].any():
+def forms_of(finding: Finding) -> list[dict[str, Any]]:
+    """Each form's symbols and words, as the language numbers them, and where it is found."""
+    _, mentions, replacement = finding
+    if replacement is None:
         return []
-    found = [commonest_ngrams(signals, n, most, repeats) for n, most in enumerate(N_FORMS, start=1)]
-    matrices, forms = [counts for counts, _ in found], [form for _, some in found for form in some]
-    counts = sparse.hstack(matrices, format="csr")
-    by_referent = excess_in_repeats(mentions, counts, referents)[0]
-    excess = by_referent.mean(axis=0)
-    coverage, elsewhere = ((counts > 0).T @ (rows / rows.sum()) for rows in (repeats, ~repeats))
-    new_uses = displacement(mentions, matrices[0], referents).added
-    added = {form[0]: uses for form, uses in zip(forms, new_uses, strict=False)}
+    halves, described = replacement.halves, []
+    for column, share, uses in replacement.forms:
+        held = halves.values[:, [column]].toarray()[:, 0] > 0
+        coverage, elsewhere = (
+            np.average(held, weights=mentions.counts * rows)
+            for rows in (mentions.repeats, ~mentions.repeats)
+        )
+        users = mentions.referents[uses >= MIN_USES]
+        shares = dict(
+            coverage=coverage,
+            elsewhere=elsewhere,
+            specificity=coverage / max(coverage + elsewhere, 1e-9),
+            excess=share,
+        )
+        described.append(
+            {"form": halves.forms[column], "words": mentions.words[users].tolist()}
+            | {key: _rounded(value) for key, value in shares.items()}
+            | {"n_referents": len(users)}
+        )
+    return described
 
-    # A whole anaphor should outrank its parts, but must not take in its neighbours: every symbol
-    # of a candidate has to be new material that no better candidate accounts for.
-    strength = np.minimum(excess, coverage)
-    chosen: list[Candidate] = []
-    for at in np.argsort(-strength * np.sqrt([len(form) for form in forms]), kind="stable"):
-        form = forms[at]
-        if (
-            strength[at] >= MIN_EXCESS
-            and all(added.get(one, 0) >= strength[at] * (form.count(one) - 0.5) for one in form)
-            and all(set(form).isdisjoint(one.form) for one in chosen)
-        ):
-            shares = coverage[at], elsewhere[at], coverage[at] / (coverage[at] + elsewhere[at])
-            covered, other, specific, extra = (round(float(x), 4) for x in (*shares, excess[at]))
-            n_referents = int((by_referent[:, at] >= MIN_EXCESS).sum())
-            chosen.append(Candidate(form, covered, other, specific, extra, n_referents))
-    return chosen[:N_SHOWN]
+
+def effects_by_word(finding: Finding) -> dict[int, dict[str, Any]]:
+    """The effects in each referent's repeats, commonest word first."""
+    _, mentions, replacement = finding
+    if replacement is None:
+        return {}
+    n_repeats, missing = np.bincount(mentions.first[mentions.repeats]), replacement.missing_by_word
+    uses = sum((form.uses for form in replacement.forms), np.zeros(len(missing))).clip(max=1)
+    return {
+        int(mentions.words[word]): {
+            "n_repeats": int(n_repeats[word]),
+            "shared_form": _rounded(uses[at]),
+            "shortening": _rounded(replacement.shortening[at]),
+            "word_missing": _rounded(missing[at]) if replacement.has_words else None,
+        }
+        for at, word in enumerate(mentions.referents)
+    }
 
 
 def minimal_pairs(
-    meanings: np.ndarray, signals: np.ndarray, roles: Roles, link: str, verdict: str, forms: list
+    finding: Finding,
+    meanings: np.ndarray,
+    signals: np.ndarray,
+    anaphor: int,
+    rng: np.random.Generator,
 ) -> list[MinimalPair]:
-    """Repeats of different words, each beside the most similar signal one word away in meaning.
+    """All pairs that differ in the `anaphor` column alone, or a sample of MAX_PAIRS."""
+    mentions, sizes = finding.mentions, lengths(signals)
+    frames = row_numbers(np.delete(meanings[mentions.rows], anaphor, axis=1))
+    repeat_in = np.full(len(frames), -1)  # a frame has at most one sentence with a repeat
+    repeat_in[frames[mentions.repeats]] = mentions.rows[mentions.repeats]
+    paired = np.flatnonzero(~mentions.repeats & (repeat_in[frames] >= 0))
+    forms = [form["form"] for form in forms_of(finding)]
+    pairs = []
+    for at in np.sort(rng.permutation(paired)[:MAX_PAIRS]):
+        rows = int(repeat_in[frames[at]]), int(mentions.rows[at])
+        repeat, other = (signals[row, : sizes[row]].tolist() for row in rows)
+        change = _change(repeat, other, forms)
+        pairs.append(MinimalPair(*rows, *change, Levenshtein.distance(repeat, other)))
+    return pairs
 
-    Under `overt` they are repeats that hold one of `forms`, and under `elided` shorter ones.
+
+def typical_pairs(pairs: list[MinimalPair], words: np.ndarray, verdict: str) -> list[MinimalPair]:
+    """Pairs of different `words` (N,) whose signals are a median number of edits apart.
+
+    An anaphor may be optional, so under `overt` they are among the repeats that hold a form.
     """
-    mentions, sizes = Mentions.of(meanings, roles, link), lengths(signals)
-    others = np.flatnonzero(~mentions.repeats)
-    frames = [row_numbers(np.delete(meanings, column, axis=1)) for column in roles.columns(link)]
-    has_pair = np.any([np.isin(frame, frame[others]) for frame in frames], axis=0)
-    repeats = np.flatnonzero(mentions.repeats & has_pair)
-    # The words take turns, and sentences in which the other role repeats too come last.
-    turns = rank_in_group(
-        mentions.first[repeats], roles.groups(meanings)["fully_redundant"][repeats]
-    )
-
-    def spoken(row: int) -> list[int]:
-        return signals[row, : sizes[row]].tolist()
-
-    pairs: dict[int, MinimalPair] = {}
-    for row in repeats[np.argsort(turns, kind="stable")][:200].tolist():
-        if mentions.first[row] in pairs:
-            continue
-        signal = spoken(row)
-        near = [r for frame in frames for r in others[frame[others] == frame[row]][:30]]
-        other = int(min(near, key=lambda r: Levenshtein.distance(signal, spoken(r))))
-        span = _mark(signal, spoken(other), verdict, forms)
-        if span or not (verdict == "elided" or (verdict == "overt" and forms)):
-            pairs[mentions.first[row]] = MinimalPair(row, other, span)
-        if len(pairs) == N_SHOWN:
-            break
-    return list(pairs.values())
+    pairs = [pair for pair in pairs if pair.span and verdict == "overt"] or pairs
+    median = sorted(pair.distance for pair in pairs)[len(pairs) // 2] if pairs else 0
+    middling = [pair for pair in pairs if pair.distance == median]
+    kinds = Counter(pair.kind for pair in middling)
+    by_word: dict[int, MinimalPair] = {}
+    for pair in sorted(middling, key=lambda pair: -kinds[pair.kind]):
+        by_word.setdefault(words[pair.repeat], pair)
+    return list(by_word.values())[:N_SHOWN]
 
 
-def _mark(
-    signal: list[int], other: list[int], verdict: str, forms: list[list[int]]
-) -> tuple[int, int] | None:
-    fork = Prefix.similarity(signal, other)  # where the two signals part
-    if verdict == "elided" and len(signal) < len(other):
-        return fork, fork
-    for form in forms if verdict == "overt" else []:
-        if starts := _starts(form, signal):
-            start = min(starts, key=lambda start: abs(start - fork))
-            return start, start + len(form)
-    return None
+def _change(
+    repeat: list[int], other: list[int], forms: list[list[int]]
+) -> tuple[str, tuple[int, int] | None]:
+    """Whether `repeat` is `other` with one stretch replaced by a form or left out, and where."""
+    fork, tail = Prefix.similarity(repeat, other), Postfix.similarity(repeat, other)
+    spans = [
+        (start, start + len(form))
+        for form in forms
+        for start in range(len(repeat))
+        if repeat[start : start + len(form)] == form
+    ]
+    for start, stop in spans:
+        replaced = len(other) - start - (len(repeat) - stop)
+        if start <= fork and len(repeat) - stop <= tail and replaced > 0 and repeat != other:
+            return "substitution", (start, stop)
+    if len(repeat) < len(other) and fork + tail >= len(repeat):
+        return "deletion", (fork, fork)
+    return "other", min(spans, key=lambda span: abs(span[0] - fork), default=None)
 
 
-def _starts(form: list[int], signal: list[int]) -> list[int]:
-    return [start for start in range(len(signal)) if signal[start : start + len(form)] == form]
+def _rounded(value: float) -> float:
+    return round(float(value), 4) + 0.0

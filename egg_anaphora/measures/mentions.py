@@ -1,33 +1,49 @@
 """One link's two mentions, and what a signal should hold if each word simply added its own part."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from ..world.roles import Roles
-from .ngrams import ngram_counts
-from .numbering import by_first_use, places_in
+from .ngrams import lengths, ngram_counts
+from .numbering import by_first_use, row_numbers
+
+N_FORMS = (200, 200, 100, 50)  # the commonest n-grams of each size describe a signal
+MAX_WORDS = 400  # in a role, with an effect of their own; rarer words share one
+MAX_REFERENTS = 100
+MIN_PARTNERS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    """The rows of a language, seen from one link. Each array has a value for each row."""
+    """The sentences that bear on one link. Each array has a value for each."""
 
-    first: np.ndarray  # the antecedent's word, numbered from 0
+    rows: np.ndarray  # the sentence's first row in the language
+    counts: np.ndarray  # how many rows it has
+    first: np.ndarray  # the antecedent's word, numbered from 0, commonest first
     second: np.ndarray  # the word in the anaphor's role, in the same numbers
     context: list[np.ndarray]  # the other roles' words, and whether each other link holds
+    words: np.ndarray  # the language's own number for each of those numbers
+    is_told: bool  # the antecedent is in the signal too
 
     @classmethod
     def of(cls, meanings: np.ndarray, roles: Roles, link: str) -> "Mentions":
-        first, second = by_first_use(meanings[:, roles.columns(link)[::-1]])[0].T
-        others = [by_first_use(words)[0] for words in np.delete(meanings, roles.columns(link), 1).T]
-        held = [roles.holds(other, meanings) for other in roles.links.values() if other != link]
-        return cls(first, second, others + [rows.astype(np.int64) for rows in held])
-
-    @property
-    def n_words(self) -> int:
-        return int(max(self.first.max(initial=-1), self.second.max(initial=-1))) + 1
+        """Each sentence once, except where another link could replace one of the mentions."""
+        columns = roles.columns(link)
+        others = [other for other in roles.links.values() if other != link]
+        sentences = row_numbers(meanings)
+        rows = np.unique(sentences, return_index=True)[1]
+        for rival in (other for other in others if roles.columns(other)[0] in columns):
+            rows = rows[~roles.holds(rival, meanings[rows])]
+        meanings = meanings[rows]
+        mentions, words = _by_frequency(meanings[:, columns])
+        context = [_by_frequency(column)[0] for column in np.delete(meanings, columns, axis=1).T]
+        context += [roles.holds(other, meanings).astype(int) for other in others]
+        counts, is_told = np.bincount(sentences)[sentences[rows]], columns[1] >= roles.n_known
+        return cls(rows, counts, mentions[:, 1], mentions[:, 0], context, words, is_told)
 
     @property
     def repeats(self) -> np.ndarray:
@@ -36,7 +52,46 @@ class Mentions:
     @property
     def pairs(self) -> np.ndarray:
         """One number for each ordered pair of words."""
-        return self.first * self.n_words + self.second
+        return self.first * len(self.words) + self.second
+
+    @cached_property
+    def referents(self) -> np.ndarray:
+        """The words that are repeated, and are also seen beside enough others in each role."""
+        n_words = len(self.words)
+        sides = np.divmod(np.unique(self.pairs[~self.repeats]), max(n_words, 1))
+        partners = np.minimum(*(np.bincount(side, minlength=n_words) for side in sides))
+        repeats = np.bincount(self.first[self.repeats], minlength=n_words)
+        usable = np.flatnonzero(((repeats > 0) & (partners >= MIN_PARTNERS))[:MAX_WORDS])
+        return np.sort(usable[np.argsort(-repeats[usable], kind="stable")[:MAX_REFERENTS]])
+
+    @property
+    def n_repeats(self) -> int:
+        return int(np.isin(self.first[self.repeats], self.referents).sum())
+
+
+class Features(NamedTuple):
+    values: sparse.csr_array  # (sentences, F + 1): each n-gram's count, and then the length
+    forms: list[list[int]]  # the F n-grams, shortest first
+
+
+class Describer:
+    """Counts a language's n-grams once, for all its links."""
+
+    def __init__(self, signals: np.ndarray) -> None:
+        self._counts = [ngram_counts(signals, n + 1) for n in range(len(N_FORMS))]
+        self._lengths = sparse.csr_array(lengths(signals)[:, None].astype(float))
+
+    def __call__(self, mentions: Mentions) -> Features:
+        """The n-grams that are commonest when repeats and other sentences weigh the same."""
+        kind = mentions.repeats.astype(int)
+        weights, parts, forms = 1 / np.bincount(kind)[kind], [], []
+        for (counts, grams), most in zip(self._counts, N_FORMS, strict=True):
+            counts = counts[mentions.rows]
+            uses = weights @ counts
+            kept = np.argsort(-uses, kind="stable")[: min(most, np.count_nonzero(uses))]
+            parts.append(counts[:, kept])
+            forms += grams[kept].tolist()
+        return Features(sparse.hstack([*parts, self._lengths[mentions.rows]], format="csr"), forms)
 
 
 class AdditiveFit:
@@ -46,63 +101,44 @@ class AdditiveFit:
     """
 
     def __init__(self, mentions: Mentions, values: sparse.csr_array, weights: np.ndarray) -> None:
-        terms = [mentions.first, mentions.second, *mentions.context]
-        sizes = [mentions.n_words] * 2 + [int(term.max()) + 1 for term in mentions.context]
-        starts = np.cumsum([0, *sizes])
-        self._values = values
-        self._design = count_matrix(np.stack(terms, axis=1) + starts[:-1] + 1, starts[-1])
-        weighted = self._design.multiply(weights[:, None]).T.tocsr()
-        gram, target = weighted @ self._design, (weighted @ values).toarray()
-        mass = np.maximum(gram.diagonal(), 1e-12)[:, None]
+        terms = np.stack([mentions.first, mentions.second, *mentions.context], axis=1)
+        terms = np.minimum(terms, MAX_WORDS)
+        starts = np.cumsum([0, *terms.max(axis=0) + 1])
+        self._values, self._counts = values, mentions.counts
+        self._design = indicators(terms + starts[:-1], starts[-1])
+        weighted = self._design.multiply((weights * self._counts)[:, None]).T.tocsr()
+        # The effects are fixed only up to constants, and a slight ridge picks the smallest.
+        gram = (weighted @ self._design).toarray() + 1e-7 * np.eye(starts[-1])
+        self._effects = np.linalg.solve(gram, (weighted @ values).toarray())
+        self.first_effects, self.second_effects = np.split(self._effects, starts[1:3])[:2]
 
-        # Backfitting: unlike a direct solve, it stays cheap with thousands of words.
-        self._effects = np.zeros_like(target)
-        blocks = [slice(start, stop) for start, stop in zip(starts, starts[1:], strict=False)]
-        equations = [(block, gram[block]) for block in blocks]
-        for _ in range(25):
-            largest = 0.0
-            for block, coupling in equations:
-                step = (target[block] - coupling @ self._effects) / mass[block]
-                self._effects[block] += step
-                largest = max(largest, np.abs(step).max(initial=0))
-            if largest < 1e-5:
-                break
-        self.first_effects, self.second_effects = (self._effects[block] for block in blocks[:2])
+    def mean_residuals(self, groups: np.ndarray, n_groups: int) -> tuple[np.ndarray, np.ndarray]:
+        """Observed minus expected (n_groups, F) in each group, and its effective size.
 
-    def mean_residuals(self, groups: np.ndarray, n_groups: int) -> np.ndarray:
-        """Observed minus expected (n_groups, F) in each group of rows. Group -1 is left out."""
-        members = count_matrix(groups[:, None] + 1, n_groups).T.tocsr()
+        Group -1 is left out. A sentence weighs as much as its rows, but is one observation.
+        """
+        members = indicators(groups[:, None], n_groups).multiply(self._counts[:, None]).T.tocsr()
         totals = (members @ self._values).toarray() - (members @ self._design) @ self._effects
-        return totals / members.sum(axis=1)[:, None]
+        n_rows = members.sum(axis=1)
+        sizes = np.square(n_rows) / np.maximum(members @ self._counts, 1)
+        return totals / np.maximum(n_rows, 1)[:, None], sizes
 
 
-def excess_in_repeats(
-    mentions: Mentions, values: sparse.csr_array, referents: np.ndarray
-) -> tuple[np.ndarray, AdditiveFit]:
-    """Each referent's repeats (referents, F) less what the rows with no repeat predict; the fit."""
-    fit = AdditiveFit(mentions, values, equal_weights(mentions.pairs) * ~mentions.repeats)
-    groups = np.where(mentions.repeats, places_in(referents, mentions.first), -1)
-    return fit.mean_residuals(groups, len(referents)), fit
-
-
-def commonest_ngrams(
-    signals: np.ndarray, n: int, most: int, among: np.ndarray | slice = slice(None)
-) -> tuple[sparse.csr_array, list[list[int]]]:
-    """Each row's counts (N, F) of the n-grams commonest `among` some rows, and those n-grams."""
-    counts, grams = ngram_counts(signals, n)
-    uses = counts[among].sum(axis=0)
-    kept = np.argsort(-uses, kind="stable")[: min(most, np.count_nonzero(uses))]
-    return counts[:, kept], grams[kept].tolist()
-
-
-def count_matrix(numbers: np.ndarray, n_columns: int) -> sparse.csr_array:
-    """How often each row of `numbers` (N, L) holds 1, 2, ... n_columns. 0 is not counted."""
-    rows, places = np.nonzero(numbers)
-    entries = (np.ones(len(rows)), (rows, numbers[rows, places] - 1))
+def indicators(numbers: np.ndarray, n_columns: int) -> sparse.csr_array:
+    """How often each row of `numbers` (N, L) holds 0, 1, ... n_columns - 1. -1 is not counted."""
+    rows, places = np.nonzero(numbers >= 0)
+    entries = (np.ones(len(rows)), (rows, numbers[rows, places]))
     return sparse.csr_array(entries, shape=(len(numbers), n_columns))
 
 
-def equal_weights(groups: np.ndarray) -> np.ndarray:
-    """Row weights (N,) that give every group the same total, however many rows it has."""
-    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    return 1 / sizes[group]
+def group_sizes(groups: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each sentence, the number of rows in its group."""
+    group = np.unique(groups, return_inverse=True)[1]
+    return np.bincount(group, counts)[group]
+
+
+def _by_frequency(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Words renumbered from 0, commonest first, and each new number's old value."""
+    numbers, old = by_first_use(words)
+    order = np.argsort(-np.bincount(numbers.ravel()), kind="stable")
+    return order.argsort()[numbers], old[order]

@@ -28,6 +28,7 @@ def ngram_counts(signals: np.ndarray, n: int) -> tuple[sparse.csr_array, np.ndar
     ends = np.flatnonzero(places >= n - 1)
     grams = symbols[ends[:, None] + np.arange(1 - n, 1)]
     codes = np.ravel_multi_index(grams.T, [len(alphabet) + 1] * n)
+    codes = codes.astype(np.min_scalar_type(codes.max(initial=0)))  # sorts faster
     _, first, which = np.unique(codes, return_index=True, return_inverse=True)
     entries = np.ones(len(ends)), (rows[ends], first.argsort().argsort()[which])
     counts = sparse.csr_array(entries, shape=(len(signals), len(first)))

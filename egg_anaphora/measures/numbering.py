@@ -8,7 +8,10 @@ def by_first_use(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     The result is the same however the values were numbered before.
     """
-    _, first, which = np.unique(values.ravel(), return_index=True, return_inverse=True)
+    flat = values.ravel()
+    if flat.dtype.kind == "i" and flat.size and np.ptp(flat) < 2**16:
+        flat = flat.astype(np.uint16)  # keeps them distinct, and sorts far faster
+    _, first, which = np.unique(flat, return_index=True, return_inverse=True)
     return first.argsort().argsort()[which].reshape(values.shape), values.ravel()[np.sort(first)]
 
 
@@ -28,5 +31,7 @@ def rank_in_group(groups: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 def places_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The index of each value in a sorted array, or -1."""
+    if len(ordered) == 0:
+        return np.full_like(values, -1)
     places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
     return np.where(ordered[places] == values, places, -1)

@@ -192,7 +192,9 @@ def test_arrays_of_any_tokens_give_the_same_measures():
     lettered = [[f"x{symbol}" for symbol in PRONOUN.spell(row)] for row in PRONOUN.signals]
     result = analyse_arrays(99 - PRONOUN.meanings[:, [0, 1, 3, 4]], lettered)
     assert result["evidence"]["verb"]["anaphors"][0]["form"] == ["x27"]
-    for key in ("anaphora", "signal_uniqueness", "uniqueness_control", "compositionality"):
+    for link, test in result["links"].items():
+        assert test | {"forms": []} == expected["links"][link] | {"forms": []}
+    for key in ("signal_uniqueness", "uniqueness_control", "compositionality"):
         assert result[key] == expected[key]
 
 

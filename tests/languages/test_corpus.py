@@ -162,8 +162,8 @@ def test_a_bad_file_is_refused_with_its_cause(read, content, message):
 
 @pytest.mark.parametrize("limit", limits.LIMITS)
 def test_limits(read, monkeypatch, limit):
-    monkeypatch.setitem(limits.LIMITS, limit, 2)
-    with pytest.raises(InputError, match=f"over the limit of 2 {limit}"):
+    monkeypatch.setitem(limits.LIMITS, limit, 1)
+    with pytest.raises(InputError, match=f"over the limit of 1 {limit}"):
         read(CLEAN)
 
 

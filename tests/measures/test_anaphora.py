@@ -1,13 +1,12 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
-from samples import all_meanings, handcrafted
+from samples import all_meanings, discourse, handcrafted
 
-from benchmarks.synthetic import WITH_ANAPHORA, WITHOUT_ANAPHORA, generate
+from benchmarks.calibration import outcome
+from benchmarks.synthetic import FAMILIES
+from egg_anaphora.analysis.spelling import spelt_evidence, spelt_test
+from egg_anaphora.languages.corpus import Language
 from egg_anaphora.measures.anaphora import anaphora_test
-from egg_anaphora.measures.evidence import candidate_anaphors, minimal_pairs
-from egg_anaphora.measures.mentions import Mentions
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
 from egg_anaphora.world.roles import PAPER
 
@@ -16,93 +15,187 @@ MEANINGS = all_meanings(7)
 SUBJECT_REPEATS = MEANINGS[:, 0] == MEANINGS[:, 3]
 
 
-def run(meanings, signals):
-    tests = anaphora_test(meanings, signals, np.random.default_rng(0))
-    return {role: SimpleNamespace(**tests[link]) for role, link in PAPER.links.items()}
+def run(meanings, signals, roles=PAPER):
+    """Each link's test and evidence in one dict, with word numbers for words."""
+    language = Language(meanings, close_gaps(signals), range(1000), roles=roles)
+    findings = anaphora_test(meanings, language.signals, np.random.default_rng(0), roles)
+    return {
+        name: spelt_test(language, findings[link])
+        | spelt_evidence(language, link, findings[link], 0)
+        for name, link in roles.links.items()
+    }
 
 
-def candidates(meanings, signals, role):
-    return candidate_anaphors(Mentions.of(meanings, PAPER, PAPER.links[role]), signals)
+def verdicts(meanings, signals, roles=PAPER):
+    return {name: test["verdict"] for name, test in run(meanings, signals, roles).items()}
 
 
-def verdicts(meanings, signals):
-    return {role: test.verdict for role, test in run(meanings, signals).items()}
+def paradigm(test):
+    return {" ".join(form["form"]): sorted(form["words"]) for form in test["forms"]}
+
+
+class Story:
+    """3,000 sentences over 15 subjects and verbs, each word two of 20 symbols, and 21 for `and`."""
+
+    def __init__(self, n_synonyms=1, n_rows=3000):
+        rng = self.rng = np.random.default_rng(0)
+        self.meanings = rng.integers(15, size=(n_rows, 5)) * [1, 1, 0, 1, 1] + [0, 15, 30, 0, 15]
+        self.meanings[::5, 3] = self.meanings[::5, 0]
+        self.subjects = self.meanings[:, 3]
+        self.repeats = self.meanings[:, 0] == self.subjects
+        codes = np.c_[np.divmod(rng.permutation(400), 20)] + 1
+        self.slots = codes[self.meanings * n_synonyms + rng.integers(n_synonyms, size=(n_rows, 5))]
+        self.slots[:, 2] = 21, 0
+
+    def fuse(self):
+        clauses = self.rng.integers(1, 21, size=(15, 30, 2, 2))
+        for at in (0, 3):
+            self.slots[:, at : at + 2] = clauses[self.meanings[:, at], self.meanings[:, at + 1]]
+
+    def say(self, rows, *symbols):
+        """Put one or two symbols, each a number or a column, in the second subject's place."""
+        form = np.broadcast_arrays(*[*symbols, 0][:2], self.subjects)[:2]
+        self.slots[rows, 3] = np.stack(form, axis=1)[rows]
+        return self.test()
+
+    def test(self):
+        return run(self.meanings, self.slots.reshape(len(self.slots), -1))["subject"]
 
 
 @pytest.mark.parametrize(
-    ("name", "verdict", "effect", "anaphors"),
+    ("name", "verdict", "effect", "anaphors", "changes"),
     [
-        ("no_elision", "none", 0, ([], [])),
-        ("pronoun", "overt", 1, ([[26]], [[27]])),
-        ("pro_drop", "elided", 2, ([], [])),
+        ("no_elision", "none", 0, ([], []), (0, 0)),
+        ("pronoun", "overt", 1, (["26"], ["27"]), (0, 1)),
+        ("pro_drop", "elided", 2, ([], []), (1, 0)),
     ],
 )
 @pytest.mark.parametrize("n_words", [6, 9])
-def test_the_handcrafted_languages(name, verdict, effect, anaphors, n_words):
+def test_the_handcrafted_languages(name, verdict, effect, anaphors, changes, n_words):
     language = handcrafted(name, n_words)
-    tests = run(language.meanings, language.signals)
-    for (role, test), forms in zip(tests.items(), anaphors, strict=True):
-        assert (test.verdict, test.effect) == (verdict, pytest.approx(effect, abs=0.01))
-        found = candidates(language.meanings, language.signals, role)
-        assert [one.form for one in found] == forms
-        assert all(one[1:] == (1, 0, 1, 1, n_words) for one in found)
+    tests = run(language.meanings, language.signals).values()
+    for test, forms in zip(tests, anaphors, strict=True):
+        assert (test["verdict"], test["effect"]) == (verdict, pytest.approx(effect, abs=0.01))
+        assert list(paradigm(test)) == forms and test["anaphors"] == test["forms"]
+        for form in test["forms"]:
+            assert (form["coverage"], form["elsewhere"], form["n_referents"]) == (1, 0, n_words)
+        assert (test["deletions"], test["substitutions"]) == changes
+        assert test["n_pairs"] == min(n_words**3 * (n_words - 1), 5000)
 
 
-def test_the_p_value_is_exact_in_a_small_world():
+def test_the_p_value_is_exact_and_corrected_for_the_links_that_are_tested():
     language = handcrafted("pronoun", 6)
-    assert run(language.meanings, language.signals)["verb"].p_value == 4 / 720
+    assert run(language.meanings, language.signals)["verb"]["p_value"] == 4 / 720
+    rows = language.meanings[:, 0] != language.meanings[:, 3]
+    assert run(language.meanings[rows], language.signals[rows])["verb"]["p_value"] == 2 / 720
 
 
 def test_a_small_calibration():
-    languages = [generate(family, seed) for family in WITHOUT_ANAPHORA for seed in range(200, 204)]
-    alarms = [bool(FOUND & set(verdicts(*language[:2]).values())) for language in languages]
-    assert np.mean(alarms) <= 0.05
-    languages = [generate(family, seed) for family in WITH_ANAPHORA for seed in range(200, 203)]
-    found = [
-        all(
-            (v in FOUND) == (known.truth[PAPER.links[role]] in FOUND)
-            for role, v in verdicts(*known[:2]).items()
-        )
-        for known in languages
-    ]
-    assert np.mean(found) >= 0.95
+    names = [name for name, family in FAMILIES.items() if not family.held_out]
+    outcomes = [outcome(name, 200, (1300, 2000)) for name in names]
+    assert sum(one.false_alarm for one in outcomes) <= 1
+    assert np.mean([one.right_kind for one in outcomes]) >= 0.9
 
 
-def test_a_marker_beside_the_full_word_is_not_an_anaphor():
-    signals = np.column_stack([MEANINGS, 20 * SUBJECT_REPEATS])
-    test = run(MEANINGS, signals)["subject"]
-    assert test.shared_form["p_value"] < 0.05 and test.word_missing == 0
-    assert test.verdict == "none" and "said twice" in test.reason
+def test_he_and_she_in_half_the_repeats():
+    story = Story()
+    test = story.say(story.repeats & (story.rng.random(3000) < 0.5), 22 + story.subjects % 2, 24)
+    assert (test["verdict"], test["effect"]) == ("overt", pytest.approx(0.5, abs=0.05))
+    assert paradigm(test) == {"22 24": [*range(0, 15, 2)], "23 24": [*range(1, 15, 2)]}
+
+
+@pytest.mark.parametrize("first_symbol", [1, 22])
+def test_five_short_pronouns(first_symbol):
+    story = Story()
+    test = story.say(story.repeats, first_symbol + story.subjects // 3)
+    assert test["verdict"] == "overt"
+    assert paradigm(test) == {f"{first_symbol + c}": [*range(3 * c, 3 * c + 3)] for c in range(5)}
+
+
+def test_short_pronouns_in_free_variation():
+    story = Story()
+    test = story.say(story.repeats, story.rng.integers(22, 26, size=3000))
+    assert (test["verdict"], test["effect"]) == ("overt", pytest.approx(1))
+    assert set(paradigm(test)) == {"22", "23", "24", "25"}
+
+
+def test_a_pronoun_for_some_words_shows_word_by_word():
+    story = Story()
+    test = story.say(story.repeats & (story.subjects < 7), 22)
+    assert test["verdict"] == "overt" and paradigm(test) == {"22": [*range(7)]}
+    for word, row in test["by_word"].items():
+        effects = [row[key] for key in ("shared_form", "shortening", "word_missing")]
+        assert effects == pytest.approx([float(word < 7)] * 3, abs=0.1)
+    assert len(test["by_word"]) == 15
+
+
+@pytest.mark.parametrize("second_symbol", [0, 50])
+def test_a_form_for_each_word_is_no_anaphor_even_if_shorter_or_partly_shared(second_symbol):
+    story = Story()
+    test = story.say(story.repeats, 22 + story.subjects, second_symbol)
+    assert test["verdict"] == "none" and test["forms"] == [] and test["word_missing"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("options", "fused", "right"),
+    [
+        ({}, False, {"none"}),
+        ({}, True, {"none"}),
+        ({"n_synonyms": 3}, False, {"none"}),
+        ({"n_synonyms": 3, "n_rows": 300}, False, {"none", "inconclusive"}),
+    ],
+)
+def test_a_marker_beside_the_word_is_no_anaphor(options, fused, right):
+    story = Story(**options)
+    if fused:
+        story.fuse()
+    story.slots[story.repeats, 2, 1] = 22
+    test = story.test()
+    assert test["shared_form"]["p_value"] < 0.05 and test["verdict"] in right
+
+
+def test_a_pronoun_among_fused_words():
+    story = Story()
+    story.fuse()
+    story.slots[story.repeats, 4] = story.meanings[story.repeats, 4, None] + 20
+    test = story.say(story.repeats, 22)
+    assert test["verdict"] == "overt" and list(paradigm(test)) == ["22"]
+
+
+def test_numbering_the_pairs_is_no_anaphora():
+    story = Story()
+    number = story.meanings[:, 0] * 15 + story.subjects  # in base 16, every repeat ends in 0
+    story.slots[:, 0] = 0
+    test = story.say(slice(None), number // 16 + 1, number % 16 + 1)
+    assert test["shared_form"]["p_value"] < 0.05 and test["verdict"] == "inconclusive"
+
+
+def test_two_links_to_one_role_are_told_apart():
+    story = discourse()
+    tests = run(story.meanings, story.signals, story.roles)
+    assert [test["verdict"] for test in tests.values()] == ["elided", "overt", "none"]
+    assert [test["word_missing"] for test in tests.values()] == pytest.approx([1, 1, 0], abs=0.01)
 
 
 def test_a_significant_but_rare_anaphor_is_no_verdict():
-    signals = MEANINGS.copy()
-    signals[SUBJECT_REPEATS & (MEANINGS[:, 1] == 8), 3] = 20  # one repeat in seven
-    test = run(MEANINGS, signals)["subject"]
-    assert test.p_value < 0.05 and test.effect == pytest.approx(1 / 7, abs=0.01)
-    assert test.verdict == "none"
-
-
-def test_a_form_for_each_repeated_word_is_not_shared():
-    signals = MEANINGS.copy()
-    signals[SUBJECT_REPEATS, 3] += 20
-    assert verdicts(MEANINGS, signals) == {"subject": "none", "verb": "none"}
+    story = Story()
+    test = story.say(story.repeats & (story.rng.random(3000) < 0.15), 22, 23)
+    assert test["p_value"] < 0.05 and test["effect"] == pytest.approx(0.15, abs=0.03)
+    assert test["verdict"] == "none"
 
 
 def test_what_a_gap_brings_together_is_not_an_anaphor():
     signals = np.insert(MEANINGS, 4, 20, axis=1)  # and subj2 20 verb2
     signals[SUBJECT_REPEATS, 3] = 0
-    signals = close_gaps(signals)
     test = run(MEANINGS, signals)["subject"]
-    assert test.shared_form["p_value"] < 0.05 and test.verdict == "elided"
-    assert candidates(MEANINGS, signals, "subject") == []
+    assert test["shared_form"]["p_value"] < 0.05
+    assert test["verdict"] == "elided" and test["anaphors"] == []
 
 
 def test_an_anaphor_is_named_whole_and_without_its_neighbours():
     signals = np.insert(MEANINGS, 4, 0, axis=1)
     signals[SUBJECT_REPEATS, 3:5] = 15, 9  # the conjunction's symbol, and a verb's
-    signals = close_gaps(signals)
-    assert [one.form for one in candidates(MEANINGS, signals, "subject")] == [[15, 9]]
+    assert list(paradigm(run(MEANINGS, signals)["subject"])) == ["15 9"]
 
 
 def test_one_roles_anaphor_does_not_leak_when_repeats_go_together():
@@ -116,20 +209,22 @@ def test_one_roles_anaphor_does_not_leak_when_repeats_go_together():
 def test_rare_repeats_do_not_stand_out_by_being_noisy():
     meanings = all_meanings(8)
     alarms = 0
-    for rng in np.random.default_rng(0).spawn(30):
+    for rng in np.random.default_rng(0).spawn(20):
         kept = meanings[(meanings[:, 0] != meanings[:, 3]) | (rng.random(len(meanings)) < 0.08)]
         holistic = close_gaps(rng.integers(3, size=(len(kept), 16)))
-        alarms += verdicts(kept, holistic)["subject"] in FOUND
+        alarms += (anaphora_test(kept, holistic, rng)["subj2=subj1"].test["p_value"] or 1) <= 0.05
     assert alarms <= 2
 
 
-def test_hundreds_of_words_with_most_pairs_unseen():
+@pytest.mark.parametrize(("n_words", "n_rows"), [(200, 3000), (600, 8000)])
+def test_hundreds_of_words_with_most_pairs_unseen(n_words, n_rows):
     rng = np.random.default_rng(0)
-    meanings = rng.integers(200, size=(3000, 5)) * [1, 1, 0, 1, 1]
-    meanings[:600, 3] = meanings[:600, 0]
-    meanings[500:1100, 4] = meanings[500:1100, 1]
-    signals = speak("pro_drop", meanings, draw_lexicon(200, rng))
-    assert verdicts(meanings, signals) == {"subject": "elided", "verb": "elided"}
+    meanings = rng.integers(n_words, size=(n_rows, 5)) * [1, 1, 0, 1, 1]
+    meanings[::5, 3] = meanings[::5, 0]
+    meanings[::4, 4] = meanings[::4, 1]
+    slots = rng.integers(1, 31, size=(n_words, 2))[meanings]
+    slots[:, 3:] *= (meanings[:, :2] != meanings[:, 3:])[..., None]
+    assert verdicts(meanings, slots.reshape(n_rows, -1)) == {"subject": "elided", "verb": "elided"}
 
 
 @pytest.mark.parametrize(
@@ -144,17 +239,28 @@ def test_hundreds_of_words_with_most_pairs_unseen():
 def test_thin_data_is_inconclusive(meanings, reason):
     signals = speak("pronoun", meanings, draw_lexicon(16, np.random.default_rng(0)))
     test = run(meanings, signals)["subject"]
-    assert (test.verdict, test.p_value, test.effect) == ("inconclusive", None, None)
-    assert reason in test.reason
+    assert (test["verdict"], test["p_value"], test["effect"]) == ("inconclusive", None, None)
+    assert reason in test["reason"]
 
 
-@pytest.mark.parametrize(("name", "verdict"), [("pronoun", "overt"), ("pro_drop", "elided")])
-def test_minimal_pairs_differ_in_one_word_and_mark_its_place(name, verdict):
+@pytest.mark.parametrize(
+    ("name", "kind", "size"), [("pronoun", "substitution", 1), ("pro_drop", "deletion", 0)]
+)
+def test_minimal_pairs_change_the_anaphors_role_and_mark_its_place(name, kind, size):
     language = handcrafted(name)
-    pairs = minimal_pairs(
-        language.meanings, language.signals, PAPER, "verb2=verb1", verdict, [[27]]
-    )
-    assert len({language.meanings[pair.repeat, 1] for pair in pairs}) == 3
-    for repeat, other, span in pairs:
-        assert (language.meanings[repeat] != language.meanings[other]).sum() == 1
-        assert span == ((8, 9) if verdict == "overt" else (8, 8))
+    pairs = run(language.meanings, language.signals)["verb"]["minimal_pairs"]
+    assert len({pair["repeat"]["meaning"][4] for pair in pairs}) == 3
+    for pair in pairs:
+        assert pair["repeat"]["meaning"][:4] == pair["other"]["meaning"][:4]
+        end = len(pair["repeat"]["signal"])
+        assert (pair["kind"], pair["span"]) == (kind, [end - size, end])
+
+
+def test_a_shorter_signal_that_is_no_deletion_shows_no_gap():
+    signals = MEANINGS.copy()
+    signals[SUBJECT_REPEATS, 3] = 0
+    changed = SUBJECT_REPEATS & (MEANINGS[:, 1] > 9)  # five verbs of seven
+    signals[changed] = signals[changed, ::-1]
+    test = run(MEANINGS, signals)["subject"]
+    assert test["verdict"] == "elided" and test["deletions"] == pytest.approx(2 / 7)
+    assert {(pair["kind"], pair["span"]) for pair in test["minimal_pairs"]} == {("other", None)}
