@@ -14,7 +14,7 @@ from egg_anaphora.measures.false_pairing import uniqueness_control
 from egg_anaphora.measures.length import signal_length
 from egg_anaphora.measures.numbering import by_first_use
 from egg_anaphora.measures.uniqueness import signal_uniqueness
-from egg_anaphora.world.handcrafted import LANGUAGES, Lexicon, alphabet_size, draw_lexicon, speak
+from egg_anaphora.world.handcrafted import draw_lexicon, speak
 from egg_anaphora.world.roles import PAPER
 
 MEANINGS = np.array([[0, 1, 2, 3, 4], [0, 1, 2, 0, 4], [0, 1, 2, 3, 1]])
@@ -36,17 +36,17 @@ def training_split():
     ("language", "signal"),
     [
         ("no_elision", [1, 2, 3, 4, 1, 3, 1, 2, 3, 4]),
-        ("pronoun", [1, 2, 3, 4, 1, 3, 1, 2, 0, 0]),
+        ("pronoun", [1, 2, 3, 4, 1, 3, 26, 27, 0, 0]),
         ("pro_drop", [1, 2, 3, 4, 1, 3, 0, 0, 0, 0]),
     ],
 )
 def test_figure_3(language, signal):
-    lexicon = Lexicon(forms=((1, 2), (3, 4), (1, 3)), pronoun=1, did_too=2)
+    lexicon = np.array([(1, 2), (3, 4), (1, 3)])
     assert speak(language, np.array([[0, 1, 2, 0, 1]]), lexicon).tolist() == [signal]
 
 
 def test_only_the_repeated_role_is_replaced():
-    lexicon = Lexicon(forms=((2, 3), (4, 5), (6, 7), (8, 9), (10, 11)))
+    lexicon = np.arange(2, 12).reshape(5, 2)
     assert speak("pronoun", MEANINGS[1:], lexicon)[:, 6:].tolist() == [
         [26, 10, 11, 0],
         [8, 9, 27, 0],
@@ -58,9 +58,8 @@ def test_only_the_repeated_role_is_replaced():
 
 
 def test_words_are_distinct_ascending_pairs_until_they_run_out():
-    forms = draw_lexicon(276, rng()).forms
+    forms = list(map(tuple, draw_lexicon(276, rng())))
     assert len(set(forms)) == 276 and all(2 <= low < high <= 25 for low, high in forms)
-    assert [alphabet_size(language) for language in LANGUAGES] == [26, 28, 26]
     with pytest.raises(InputError, match="fewer subjects"):
         draw_lexicon(277, rng())
 
