@@ -48,7 +48,7 @@ class Family:
     some_words: bool = False  # only half to three quarters of the words are marked
     backward: bool = False  # the antecedent's mention is the one replaced
     forced: tuple[float, float] = (0.05, 0.5)  # the share of rows with a repeat, beyond chance
-    held_out: bool = False  # first run when the method was settled
+    held_out: bool = False  # played no part in settling the method
 
 
 WITHOUT_ANAPHORA = {
