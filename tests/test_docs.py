@@ -36,11 +36,14 @@ def runs(tmp_path_factory):
 @pytest.mark.parametrize(("name", "line"), documented())
 def test_documented_command(name, line, runs, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for path in ("benchmarks", "zoo_configs"):
+    for path in ("benchmarks", "examples", "zoo_configs"):
         (tmp_path / path).symlink_to(ROOT / path)
     flags = shlex.split(line, comments=True)
     if name in GAMES:
-        flags += TINY
+        if "--start_from" in flags:
+            flags[flags.index("--start_from") + 1] = str(runs / "0")
+        has_own_world = any(word in line for word in ("discourse", ".csv"))
+        flags += TINY[2:] + ["--n_meanings=600"] * ("discourse" in line) if has_own_world else TINY
     elif name == "sweep" and "--run_dir" in flags:
         flags.append("--dry_run")  # checks every run; tests/test_sweep*.py run grids
     elif name == "analyse":

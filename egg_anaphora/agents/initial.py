@@ -16,7 +16,7 @@ def prepared(agent: Any) -> Any:
         if name == "embedding" and isinstance(part, nn.Linear):
             part.weight.normal_()  # Gumbel-Softmax's, made as large as an nn.Embedding
         if isinstance(part, nn.RNN | nn.RNNCell):
-            nn.init.orthogonal_([*part.parameters()][1])  # W_hh, since no gate keeps the state
+            nn.init.eye_([*part.parameters()][1])  # W_hh, since no gate keeps the state
         if isinstance(part, nn.LSTM | nn.LSTMCell):
             _, recurrent, bias, _ = (weight.chunk(4) for weight in part.parameters())  # i, f, g, o
             bias[0].sub_(GATE_BIAS)
