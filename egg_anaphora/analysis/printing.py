@@ -12,9 +12,9 @@ from rich.text import Text
 
 from ..measures.anaphora import LEVEL, MIN_EFFECT
 from .measurement import PAPER_NAMES
-from .proofs import proof_tables, wug_caveat
+from .proofs import caveat_of, proof_tables
 
-_UNITS = {
+UNITS = {
     "shared_form": "of repeats have a shared form",
     "word_missing": "of repeats lack the word",
     "shortening": "symbols fewer per repeat",
@@ -40,7 +40,7 @@ def print_analysis(source: str, result: dict[str, Any]) -> None:
         console.print()
         name = PAPER_NAMES.get(link, link)
         title = name if "=" in name else name.title()
-        for part in _link(title, test, result["evidence"][name], wug_caveat(result, link)):
+        for part in _link(title, test, result["evidence"][name], caveat_of(result, link)):
             console.print(part)
     rule = f"p <= {LEVEL}, an effect of {MIN_EFFECT} or more, and a word that is not told again"
     console.print(f"\nA verdict needs {rule}." if result["links"] else "No role repeats another.")
@@ -56,7 +56,7 @@ def _link(
 ) -> Iterator[RenderableType]:
     headline = Text(f"{name}: {test['verdict']}{caveat}", style="bold")
     if test["p_value"] is not None:
-        size = f"{_number(test['effect'], 2)} {_UNITS[test['statistic']]}"
+        size = f"{_number(test['effect'], 2)} {UNITS[test['statistic']]}"
         headline.append(f"  (p = {test['p_value']:.3f}; effect {size})", style="not bold")
     yield headline
     yield f"{test['reason'][0].upper()}{test['reason'][1:]}."

@@ -6,12 +6,15 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
+from ..measures.wug import MIN_ACCURACY
 
-def wug_caveat(result: Mapping[str, Any], link: str) -> str:
-    """What has to stand beside a link's verdict."""
-    return ", but fails the wug test" * (
-        result.get("wug", {}).get(link, {}).get("verdict") == "fails"
-    )
+
+def caveat_of(result: Mapping[str, Any], link: str) -> str:
+    """What has to stand beside a link's verdict, which is about the signals alone."""
+    if result.get("wug", {}).get(link, {}).get("verdict") == "fails":
+        return ", but fails the wug test"
+    shares = [share for share in result.get("accuracy", {}).values() if share is not None]
+    return ", but most signals are misunderstood" * (max(shares, default=1) < MIN_ACCURACY)
 
 
 def proof_tables(result: Mapping[str, Any]) -> Iterator[Table]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..analysis.grammar import Grammar, induce_grammar
 from ..analysis.measurement import analyse_language
-from ..analysis.proofs import proof_tables, wug_caveat
+from ..analysis.proofs import caveat_of, proof_tables
 from ..errors import InputError
 from ..languages.corpus import Language
 from ..storage.folder import RunFolder, blaming
@@ -49,7 +49,7 @@ class Checkpoint:
         """What has to stand beside a gloss that links two roles."""
         result = self._measured[0]
         with blaming(self.plan.folder.result_path):
-            return wug_caveat(result, f"{one}={other}") or wug_caveat(result, f"{other}={one}")
+            return caveat_of(result, f"{one}={other}") or caveat_of(result, f"{other}={one}")
 
     def say(self, words: list[str]) -> list[str] | None:
         """The sender's signal for a word in each role, or else the taught language's, if any."""

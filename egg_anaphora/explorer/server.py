@@ -11,8 +11,8 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from ..analysis.grammar import render
 from ..analysis.measurement import PAPER_NAMES
-from ..analysis.printing import _UNITS
-from ..analysis.proofs import wug_caveat
+from ..analysis.printing import UNITS
+from ..analysis.proofs import caveat_of
 from ..errors import InputError
 from ..storage.folder import RunFolder
 from .checkpoints import Checkpoints
@@ -41,12 +41,12 @@ def create_app(folder: RunFolder) -> flask.Flask:
         roles=checkpoints.plan.world.roles,
         link_to=_link_to,
         render=render,
-        wug_caveat=wug_caveat,
+        caveat_of=caveat_of,
         word_tables=word_tables,
         zip=zip,
         HEARD=HEARD,
         PAPER_NAMES=PAPER_NAMES,
-        UNITS=_UNITS,
+        UNITS=UNITS,
     )
 
     @app.get("/")

@@ -26,6 +26,8 @@ def link_in_words(link: str) -> str:
         return link
     anaphor, antecedent = (_ROLES.get(role, role) for role in match.group(1, 3))
     distance, article = int(match[2]) - int(match[4]), "an" if anaphor[0] in "aeiou" else "a"
+    if distance == 0:
+        return f"{article} {anaphor} that repeats the {antecedent} of its own clause"
     if distance != 1:
         return f"{article} {anaphor} that repeats the {antecedent} of {distance} clauses back"
     if anaphor == antecedent:

@@ -19,6 +19,7 @@ def _arrays(language: Language) -> dict[str, np.ndarray]:
         roles=dataclasses.asdict(language.roles), words=list(language.words)
     )
     names["symbols"] = language.symbols and list(language.symbols)
+    names["notes"] = language.notes
     return dict(
         names=np.array(json.dumps(names)),
         meanings=language.meanings,

@@ -15,7 +15,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
 from ..analysis.grammar import induce_grammar, render_example
-from ..analysis.proofs import proof_tables, wug_caveat
+from ..analysis.proofs import caveat_of, proof_tables
 from ..errors import shell_line
 from ..languages.corpus import Language
 from ..storage.folder import RunFolder
@@ -90,7 +90,7 @@ def _results_table(result: dict[str, Any], roles: Roles) -> Table:
     table.add_row("Ambiguity (nats)", _cells(result["predictive_ambiguity"]["all"], ".3f"))
     for name, link in roles.links.items():
         key, at = ("links", link) if "links" in result else ("anaphora", name)  # as in format 1
-        test, caveat = result[key][at], wug_caveat(result, link)
+        test, caveat = result[key][at], caveat_of(result, link)
         table.add_row(f"Anaphora: {name}", f"{_verdict(test)}{caveat}: {test['reason']}")
         if "false_pairs" in result:
             verdict = _verdict(result["false_pairs"][key][at])

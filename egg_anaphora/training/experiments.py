@@ -107,7 +107,8 @@ class Experiment:
 
     def cautions(self) -> list[str]:
         """What the settings alone show to be amiss; said before training, and kept after it."""
-        return [
+        notes = self.plan.source.notes if self.plan.source else ()  # on how its file was read
+        return [note.removesuffix(".") for note in notes] + [
             f"with --{name} {rate:g}, some kinds of test sentence never come in training"
             for name in ("subject_repeat_rate", "verb_repeat_rate")
             if (rate := getattr(self.settings, name)) in (0, 1) and self.settings.world == "paper"

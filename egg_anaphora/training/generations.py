@@ -16,6 +16,7 @@ from ..measures.compositionality import topographic_similarity
 from ..storage.folder import RunFolder
 from .display import Display
 from .launch import begin, launch, show
+from .origins import is_for_new_agents
 from .planning import Plan, plan_run
 
 _OWN = "generations", "generation_sample", "generation_epochs", "label", "checkpoint_dir"
@@ -55,6 +56,7 @@ def _stages(settings: Any, folder: RunFolder, number: int) -> list[tuple[Any, Ru
         sample_size=settings.generation_sample,
         n_epochs=settings.generation_epochs,
     )
+    given = {name: value for name, value in given.items() if not is_for_new_agents(name)}
     given.pop("load_from_checkpoint", None)
     pupils = folder.generation(number, "-learning")
     game = PlaySettings(**given | child | {"start_from": str(pupils.path), "mode": settings.mode})

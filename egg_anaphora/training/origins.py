@@ -15,7 +15,7 @@ from ..storage.folder import RunFolder
 from ..storage.sources import are_same, read_source
 from ..world import World, draw_splits, handcrafted
 from ..world.levers import with_wugs
-from ..world.roles import SPLITS
+from ..world.roles import SPLITS, Roles
 from .worlds import WORLDS
 
 MIN_ROWS, MAX_ROWS, MAX_SYMBOLS, MAX_LENGTH = 12, 500_000, 4096, 100  # as for a world's flags
@@ -42,13 +42,21 @@ def open_origin(settings: Any, folder: RunFolder, from_copy: bool) -> tuple[Any,
     if name != "world" and path.is_dir():
         return _from_run(settings, name, RunFolder(path))
     if name == "start_from" or not path.is_file():
-        known = {"language": handcrafted.LANGUAGES, "world": WORLDS}.get(name, ())
-        wanted = f"a file, or one of {', '.join(known)}" if known else "a finished run's folder"
-        raise InputError(f"--{name} {path} was not found; give {wanted}")
+        wanted = {
+            "start_from": "a finished run's folder, such as learn --speaker makes of a file",
+            "language": f"a file, a run's folder, or one of {', '.join(handcrafted.LANGUAGES)}",
+            "world": f"a file, or one of {', '.join(WORLDS)}",
+        }
+        fault = "won't do" if path.exists() else "was not found"
+        raise InputError(f"--{name} {path} {fault}; give {wanted[name]}")
     found, table = _from_file(settings, name, path)
     if kept and not are_same(table, kept):
         raise InputError(f"{path} has changed since {folder.path} began; use another --run_dir")
     return settings if kept else found, table
+
+
+def is_for_new_agents(flag: str) -> bool:
+    return "_init_" in flag or flag == "update_gate_bias"
 
 
 def world_of(settings: Any, source: Language | None) -> World:
@@ -105,6 +113,8 @@ def _from_run(settings: Any, name: str, parent: RunFolder) -> tuple[Any, Languag
     if name == "start_from":
         if not theirs.get("speaker", True):
             raise InputError(f"--start_from {parent.path} has no sender; run learn with --speaker")
+        for flag in filter(is_for_new_agents, sorted(settings.given)):
+            raise InputError(f"--{flag} is for new agents, not for --start_from; leave it out")
         inherited |= {flag: theirs[flag] for flag in theirs if flag in flags and flags[flag].shapes}
         inherited["vocab_size"] = len(language.symbols or ())
         max_len = settings.max_len if "max_len" in settings.given else max_len
@@ -116,11 +126,11 @@ def _from_run(settings: Any, name: str, parent: RunFolder) -> tuple[Any, Languag
         if vars(settings)[flag] != inherited[flag]:
             raise InputError(
                 f"--{flag} {vars(settings)[flag]} does not fit --{name} {parent.path}, which has "
-                f"{inherited[flag]}; leave it out"
+                f"{'the default' if inherited[flag] is None else inherited[flag]}; leave it out"
             )
     channel = {"max_len": max_len} if name == "start_from" else {}
     signals = np.pad(language.signals[:, :longest], [(0, 0), (0, max_len - longest)])
-    language = dataclasses.replace(language, signals=signals, guesses=None)
+    language = dataclasses.replace(language, signals=signals, guesses=None, notes=())
     return _with_epochs(settings.inheriting(inherited | channel), language), language
 
 
@@ -135,6 +145,12 @@ def _from_file(settings: Any, name: str, path: Path) -> tuple[Any, Language]:
     else:
         wanted = dict(context=settings.context, needs_signals=name == "language")
         table = read_language(path, **options, **wanted)
+    if not table.has_conj:  # the reader's stand-in, which agents would have to be told
+        at, roles = table.roles.names.index("conj"), table.roles
+        kinds = {role: kind for role, kind in roles.kinds.items() if role != "conj"}
+        roles = Roles(kinds, roles.links, roles.n_known - (at < roles.n_known))
+        meanings = np.delete(table.meanings, at, axis=1)
+        table = dataclasses.replace(table, meanings=meanings, roles=roles, has_conj=True)
     signals = table.signals[:, : max(1, np.count_nonzero(table.signals, axis=1).max())]
     n_symbols = len(table.symbols) if table.symbols else int(signals.max()) + 1
     for size, limit, things in [

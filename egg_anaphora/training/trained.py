@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import torch
@@ -51,7 +52,10 @@ class Run:
         self.sender, self.receiver = experiment.sender, experiment.receiver
         self._world, self.words, self.roles = plan.world, plan.world.words, plan.world.roles
         numbers = word_ranges(self.roles, plan.world.meanings)
-        self.lexicon = {r: [self.words[n] for n in numbers[k]] for r, k in self.roles.kinds.items()}
+        self.lexicon = {  # a table's empty cell is a word, which stands for no other role
+            role: [w for w in map(self.words.__getitem__, numbers[kind]) if _fits(w, role)]
+            for role, kind in self.roles.kinds.items()
+        }
         self._symbols, self._are_numbers = plan.symbols, plan.spelling is None
         self._measured: tuple[dict[str, Any], Language] | None = None
 
@@ -97,9 +101,11 @@ class Run:
     @torch.no_grad()
     def _hear(self, signal: Signal, context: Text | None) -> Tensor:
         symbols: Any = range(len(self._symbols)) if self._are_numbers else self._symbols
-        if isinstance(signal, str) or not all(symbol in symbols for symbol in signal):
+        if not self._are_numbers:
+            signal = signal.split() if isinstance(signal, str) else [*map(str, signal)]
+        for symbol in (symbol for symbol in signal if symbol not in symbols):
             kinds = f"numbers from 0 to {symbols[-1]}" if self._are_numbers else str(symbols[1:])
-            raise InputError(f"a signal is a list of {kinds}: {signal!r}")
+            raise InputError(f"{symbol!r} is no symbol; a signal is a list of {kinds}")
         signals = torch.tensor([[*map(symbols.index, signal), EOS]])
         known = torch.tensor([self._context(context)], dtype=torch.long)
         return hear(self.receiver, signals, known).view(len(self.roles.told), -1)
@@ -118,15 +124,22 @@ class Run:
                 w if w in self.words else w.rstrip(".,;") for w in re.findall(r"\S+", sentence)
             ]
         if len(given) != len(roles):
-            raise InputError(f"{sentence!r} must be {len(roles)} words: {', '.join(roles)}")
+            raise InputError(
+                f"{sentence!r} must be {len(roles)} words: {', '.join(roles)}. Give a list if a "
+                "word holds a space or a role is empty"
+            )
         meaning = []
         for word, role in zip(given, roles, strict=True):
-            allowed = self.lexicon[role]
-            matches = [known for known in allowed if known.casefold() == str(word).casefold()]
+            allowed, word = self.lexicon[role], normalize("NFC", str(word)) or f"(no {role})"
+            matches = [known for known in allowed if known.casefold() == word.casefold()]
             if not matches:
                 raise InputError(f"{word!r} can't be {role}; use one of {', '.join(allowed)}")
             meaning.append(self.words.index(word if word in matches else matches[0]))
         return meaning
+
+
+def _fits(word: str, role: str) -> bool:
+    return not word.startswith("(no ") or word == f"(no {role})"
 
 
 def load_run(path: str | Path, epoch: int | None = None) -> Run:

@@ -54,8 +54,9 @@ class Discourse:
         check_wugs(self.wug_words, self.n_subjects)
         if (self.rates.sum(axis=0) > 1 + 1e-9).any() or (self.rates.sum(axis=1) > 1 + 1e-9).any():
             raise InputError(
-                "of --subject_repeat_rate, --subject_from_object_rate, --object_from_subject_rate "
-                "and --object_repeat_rate, two that share a role add up to over 1; lower one"
+                "of --subject_repeat_rate {}, --subject_from_object_rate {}, "
+                "--object_from_subject_rate {} and --object_repeat_rate {}, two that share a role "
+                "add up to over 1; lower one".format(*self.rates.flat)
             )
 
     @property

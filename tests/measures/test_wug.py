@@ -59,6 +59,13 @@ def test_wug_words_must_be_understood():
     assert subject(signals("pronoun"), right=IS_WUG)["verdict"] == "inconclusive"
 
 
+def test_a_verdict_on_signals_that_nobody_understands_says_so(capsys):
+    wrong = 0 * WORLD.meanings
+    language = Language(WORLD.meanings, signals("pronoun"), WORLD.words, wrong, WORLD.splits)
+    print_analysis("x", analyse_language(language))
+    assert "Subject: overt, but most signals are misunderstood" in capsys.readouterr().out
+
+
 def test_a_verdict_that_fails_says_so(capsys):
     said = signals("pro_drop", "no_elision")
     print_analysis(

@@ -44,8 +44,8 @@ def test_both_agents_learn_a_file_in_its_own_words_and_symbols(taught):
     result, agents = read_json(taught / "result.json"), load_run(taught)
     for key in ("accuracy", "speaker_accuracy", "pair_accuracy"):
         assert result[key]["test"] > 0.9
-    assert agents.speak("Ann sings and Bob naît") == ["Ann", "sings", "and", "Bob", "naît"]
-    assert agents.listen(["Tom", "runs", "and", "he", "sings"]) == "Tom runs and Tom sings"
+    assert agents.speak("Ann sings Bob nai\u0302t") == ["Ann", "sings", "and", "Bob", "naît"]
+    assert agents.listen("Tom runs and he sings") == "Tom runs Tom sings"
     language = agents.language
     splits = {
         (*meaning, split)
@@ -62,7 +62,7 @@ def test_play_goes_on_from_them_without_losing_the_language(taught, tmp_path):
     result = read_json(tmp_path / "child" / "result.json")
     assert result["accuracy"]["test"] > 0.9 and result["still_spoken"]["test"] > 0.5
     assert logged(tmp_path / "child")[-1]["still_spoken"] == result["still_spoken"]["validation"]
-    assert load_run(tmp_path / "child").speak("Eve runs and Tom runs")[:3] == ["Eve", "runs", "and"]
+    assert load_run(tmp_path / "child").speak("Eve runs Tom runs")[:3] == ["Eve", "runs", "and"]
 
 
 def test_a_wrecked_language_is_no_longer_spoken(taught, tmp_path):
@@ -115,6 +115,8 @@ def test_a_runs_language_is_learned_just_as_by_name_and_a_files_splits_are_kept(
         (play, "--start_from={taught} --hidden_size=9", "--hidden_size 9 does not fit"),
         (play, "--start_from={taught} --vocab_size=5", "--vocab_size 5 does not fit"),
         (play, "--start_from={taught} --max_len=2", "would cut signals of 5"),
+        (play, "--start_from={taught} --input_init_std=2", "is for new agents"),
+        (play, "--start_from={english}", "learn --speaker"),
         (play, "--start_from={here}/gone", "was not found"),
         (play, "--start_from={here}", "not a run folder"),
         (play, "--generation_sample=5", "need --generations"),
@@ -178,3 +180,17 @@ def test_a_label_names_the_condition_but_not_the_run(english, tmp_path):
         )
     (folder,) = (tmp_path / "runs").iterdir()
     assert read_json(folder / "config.json")["label"] == "second"
+
+
+def test_how_a_file_was_read_is_told_and_a_role_may_be_empty(tmp_path, capsys):
+    rows = itertools.product(range(4), "ab", [*range(4), ""])
+    lines = [f"n{a},{verb},{'n' * (b != '')}{b},{a} 7 {b}" for a, verb, b in rows]
+    (tmp_path / "zero.csv").write_text("\n".join(["subj1,verb1,obj1,signal", *lines]))
+    flags = [f"--language={tmp_path / 'zero.csv'}", "--speaker", *TINY]
+    learn.main([*flags, f"--run_dir={tmp_path / 'cut'}"])
+    assert "use --eos none" in capsys.readouterr().err
+    learn.main([*flags, "--eos=none", f"--run_dir={tmp_path / 'whole'}"])
+    agents = load_run(tmp_path / "whole")
+    assert agents.lexicon["subj1"] == ["n0", "n1", "n2", "n3"]
+    assert agents.listen([0, 7]) == agents.listen("0 7")
+    assert set(agents.speak(["n1", "a", ""])) <= set("01237")
