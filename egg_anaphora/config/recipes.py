@@ -24,7 +24,7 @@ _DISCOURSE = dict(
     receiver_agent="attending",
     embed_dim=16,
 )
-_RNN = dict(lr=0.001, symbol_init_gain=1.0, input_init_std=0.3, eos_init_penalty=1.0)
+_RNN = dict(lr=4e-4, receiver_lr=4e-4, sender_entropy_coeff=0.4, symbol_init_gain=2.0)
 PLAY: Presets = {
     ("world", "discourse"): _DISCOURSE
     | dict(
