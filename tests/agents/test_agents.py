@@ -12,6 +12,7 @@ from torch.nn import functional as F
 import egg_anaphora as ea
 from egg_anaphora import learn, report
 from egg_anaphora.agents.noise import NoisyChannel
+from egg_anaphora.config.settings import PlaySettings
 
 SMALL = ["--n_subjects=3", "--n_verbs=3", "--hidden_size=48", "--max_len=4", "--n_epochs=3"]
 SMALL += ["--batch_size=64", "--rounds_per_epoch=6400", "--lr=0.008"]
@@ -29,9 +30,8 @@ def test_each_kind_learns_loads_and_is_not_the_papers_condition(tmp_path, kind):
             assert agents.speak(" ".join(words)) == [int(symbol) for symbol in signal.split()]
             assert agents.listen(agents.speak(" ".join(words))) == guess
     name, value = kind.split()[0].split("=")
-    settings = type(agents._settings)
-    assert not settings.is_in_paper(settings.parse([f"--{name}={value}"]).identity())
-    assert settings.is_in_paper(settings(recipe="paper", data_seed=1, lr=0.1).identity())
+    assert not PlaySettings.is_in_paper(PlaySettings.parse([f"--{name}={value}"]).identity())
+    assert PlaySettings.is_in_paper(PlaySettings(recipe="paper", data_seed=1, lr=0.1).identity())
 
 
 def test_runs_of_other_agents_are_reported_apart(tmp_path):
