@@ -126,8 +126,6 @@ def _judge(wug: Sample, repeats: Sample, new: Sample, others: Sample) -> tuple[s
             "inconclusive",
             "it needs held-out repeats, of wug and of other words, and new mentions",
         )
-    if repeats["accuracy"] is not None and repeats["accuracy"] < MIN_ACCURACY:
-        return "inconclusive", "most repeats of other words are not understood either"
     markings = {
         "shorter": [_gap(new["length"], one["length"]) for one in (repeats, wug)],
         "given the form": [_gap(one["form_share"], others["form_share"]) for one in (repeats, wug)],
@@ -138,6 +136,8 @@ def _judge(wug: Sample, repeats: Sample, new: Sample, others: Sample) -> tuple[s
     for name, (usual, of_wugs) in markings.items():
         if of_wugs < usual / 2:
             return "fails", f"repeats are {name}, but those of wug words less than half as much"
+    if repeats["accuracy"] is not None and repeats["accuracy"] < MIN_ACCURACY:
+        return "inconclusive", "most repeats of other words are not understood either"
     if _gap(repeats["accuracy"], wug["accuracy"]) > MAX_ACCURACY_LOSS:
         return "fails", "repeats of wug words are understood less often than others"
     return "passes", f"repeats of wug words are {' and '.join(markings)} too, and understood"

@@ -51,9 +51,9 @@ def example_lines(language: Language) -> list[str]:
 
 
 def _sentences(language: Language) -> str:
-    """Glossed, where the grammar can explain them."""
+    """Minimal pairs, and then glossed sentences where the grammar can explain them."""
     glossed = [render_example(example) for example in induce_grammar(language).examples[:4]]
-    return textwrap.indent("\n\n".join(glossed) or "\n".join(example_lines(language)), "  ")
+    return textwrap.indent("\n\n".join(["\n".join(example_lines(language)), *glossed]), "  ")
 
 
 def _cells(values: dict[str, float | None], form: str) -> str:

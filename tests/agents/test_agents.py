@@ -16,7 +16,10 @@ from egg_anaphora.config.settings import PlaySettings
 
 SMALL = ["--n_subjects=3", "--n_verbs=3", "--hidden_size=48", "--max_len=4", "--n_epochs=3"]
 SMALL += ["--batch_size=64", "--rounds_per_epoch=6400", "--lr=0.008"]
-KINDS = ["sender_cell=lstm receiver_cell=lstm", "sender_cell=rnn receiver_cell=rnn"]
+KINDS = [
+    "sender_cell=lstm receiver_cell=lstm",
+    "sender_cell=rnn receiver_cell=rnn lr=0.0004 hidden_size=250",
+]
 KINDS += ["mode=gs", "channel_noise=0.05"]
 
 

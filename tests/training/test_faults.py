@@ -245,7 +245,7 @@ NUMBERS = [name for name, spec in flags_of(PlaySettings).items() if spec.within]
         "--checkpoint_dir=elsewhere",
         "--passes_per_epoch=1",
         "--no_such_flag",
-        "--temperature=2",
+        "--temperature=3",
         "--samples_per_meaning=2 --mode=gs",
         "--channel_noise=0.1 --vocab_size=2",
         "--device=cuda --no_cuda",

@@ -177,7 +177,7 @@ def test_a_flag_overrides_its_recipe_and_help_shows_both(capsys):
     with pytest.raises(SystemExit):
         play.main(["--help"])
     shown = " ".join(capsys.readouterr().out.split())
-    assert f"(default: {PlaySettings.batch_size}; paper: 5000;" in shown
+    assert f"(default: {PlaySettings.batch_size}; gs: 64; paper: 5000;" in shown
     assert "EOS included (default: 26;" in shown
 
 
