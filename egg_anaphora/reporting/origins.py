@@ -78,6 +78,6 @@ def _of_run(parent: RunFolder, depth: int) -> Origin:
     if name.startswith(f"{settings.game}-"):  # named after its settings, or a digest of them
         name = f"α={settings.length_cost:g}" if settings.game == "play" else "taught"
     language = shown.get("language")
-    words = [settings.label or name, Path(str(language)).stem != name and language, "run"]
+    words = [settings.label or name, None if Path(str(language)).stem == name else language, "run"]
     marks = tuple(flag if value is True else f"{flag}={value}" for flag, value in shown.items())
     return Origin(key, seeds, " ".join(dict.fromkeys(filter(None, words))), marks)
