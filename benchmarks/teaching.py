@@ -17,6 +17,7 @@ from egg_anaphora.reporting.statistics import interval, two_sample
 from egg_anaphora.storage.folder import RunFolder
 
 SEEDS = range(5)
+FIRST_PARENT = 10  # the lowest seed of the grids of pronouns
 LESSON = "--language=pronoun --speaker --batch_size=128 --lr=0.005 --lr_decay=0.5 --n_epochs=40"
 CHAIN = "--n_subjects=6 --n_verbs=6 --vocab_size=12 --max_len=6 --hidden_size=64 --lr=0.005"
 CHAIN += " --n_epochs=4 --length_cost=0.05 --generations=5 --generation_sample=300"
@@ -76,7 +77,7 @@ def newcomers(root: Path, pronoun_runs: Path) -> None:
                 root / f"newcomer-{label}-{seed}",
                 f"--n_epochs=8 --validation_freq=0 --label={label}",
                 seed,
-                f"--language={by_name[label, seed].path}",
+                f"--language={by_name[label, FIRST_PARENT + seed].path}",
             )["test_accuracy"]
             for seed in SEEDS
         ]

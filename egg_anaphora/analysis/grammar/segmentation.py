@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import poisson
+from scipy import special
 
 from ...measures.numbering import by_first_use
 from ...world.roles import EOS
@@ -105,7 +105,7 @@ class _Lattice:
 
         logs = np.log(_counts(signals) / max(1, self.lengths.sum()))
         spelt = np.pad(logs.cumsum(axis=1), [(0, 0), (1, 0)]).T
-        size = poisson.pmf(self.stops - self.starts, self.lengths.mean() / len(columns)) + 1e-3
+        size = _poisson(self.stops - self.starts, self.lengths.mean() / len(columns)) + 1e-3
         self.chance = np.zeros(self.forms.max() + 1)  # of each form, when spelt at random
         self.chance[self.forms] = size[:, None] * np.exp(spelt[self.stops] - spelt[self.starts])
         self.chance[0] = 0
@@ -183,3 +183,8 @@ class _Source:
         left_out = total - np.bincount(self.keys, counts * self.kept)
         known = np.bincount(self.pairs, counts)[self.pairs] * self.kept
         return (known + left_out[self.keys] * self.chance) / total[self.keys]
+
+
+def _poisson(count: np.ndarray, mean: float) -> np.ndarray:
+    """As `scipy.stats.poisson.pmf`, whose import would add a second to the start of every run."""
+    return np.exp(special.xlogy(count, mean) - special.gammaln(count + 1) - mean)
