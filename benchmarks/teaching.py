@@ -71,16 +71,15 @@ def newcomers(root: Path, pronoun_runs: Path) -> None:
     by_name = {(c["label"], c["random_seed"]): p for p in parents if (c := p.read_config())}
     means = []
     for label in ("pronoun", "pronoun_control"):
-        curves = [
+        curves = []
+        for seed in SEEDS:
+            folder, parent = root / f"newcomer-{label}-{seed}", by_name[label, FIRST_PARENT + seed]
             result(
-                learn,
-                root / f"newcomer-{label}-{seed}",
-                f"--n_epochs=8 --validation_freq=0 --label={label}",
-                seed,
-                f"--language={by_name[label, FIRST_PARENT + seed].path}",
-            )["test_accuracy"]
-            for seed in SEEDS
-        ]
+                learn, folder, f"--n_epochs=8 --label={label}", seed, f"--language={parent.path}"
+            )
+            # On the validation split: the control's test split has repeats, which it never taught.
+            lines = RunFolder(folder).read_metrics()
+            curves.append([line["acc"] for line in lines if line["mode"] == "test"])
         means.append([sum(curve) / len(curve) for curve in curves])
         row(f"`{label}`", *(cell(curve[at] for curve in curves) for at in (1, 7)), cell(means[-1]))
     print(two_sample(*means))
