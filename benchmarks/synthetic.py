@@ -38,7 +38,8 @@ class Family:
     # form, gap, either, fused (a form for each verb), or one that is no anaphor: marker (beside the
     # word), own (a form for each word), clipped (to its first symbol), no_conj, reversed (order)
     marking: str | None = None
-    code: str = "words"  # side_by_side, interleaved, entangled, pairs, holistic, numbered, ranked
+    # words, side_by_side, interleaved, entangled, pairs, holistic, numbered, ranked or summed
+    code: str = "words"
     roles: Roles = PAPER
     false_pairs: bool = False  # mark a false pairing, not the repeats
     form_length: tuple[int, int] = (1, 2)
@@ -59,17 +60,19 @@ WITHOUT_ANAPHORA = {
     "a code for each pair": Family(code="pairs"),
     "holistic": Family(code="holistic"),
     "numbered pairs": Family(code="numbered"),
-    "numbered unordered pairs": Family(code="ranked", held_out=True),
+    "numbered unordered pairs": Family(code="ranked"),
+    "pairs numbered by their sum": Family(code="summed", held_out=True),
     "a marker": Family("marker", share=(0.5, 1.0)),
-    "markers by class": Family("marker", n_forms=(2, 4), held_out=True),
+    "markers by class": Family("marker", n_forms=(2, 4)),
     "no conjunction": Family("no_conj"),
-    "another word order": Family("reversed", held_out=True),
+    "another word order": Family("reversed"),
     "a form for each word": Family("own"),
-    "clipped words": Family("clipped", held_out=True),
+    "clipped words": Family("clipped"),
     "false pairs marked": Family("either", false_pairs=True),
     "discourse, names": Family(roles=DISCOURSE, code="entangled"),
     "discourse, false pairs": Family("either", roles=DISCOURSE, false_pairs=True),
-    "discourse, a marker": Family("marker", roles=DISCOURSE, held_out=True),
+    "discourse, a marker": Family("marker", roles=DISCOURSE),
+    "objects, optional clipping": Family("clipped", roles=OBJECTS, share=_OPTIONAL, held_out=True),
 }
 WITH_ANAPHORA = {
     "a pronoun": Family("form", form_length=(1, 3)),
@@ -79,18 +82,20 @@ WITH_ANAPHORA = {
     "an optional paradigm": Family("form", n_forms=(2, 3), share=_OPTIONAL),
     "a short paradigm": Family("form", n_forms=(3, 5), form_length=(1, 1)),
     "pronouns for some words": Family("form", n_forms=(1, 2), some_words=True),
-    "ellipsis for some words": Family("gap", some_words=True, held_out=True),
+    "ellipsis for some words": Family("gap", some_words=True),
     "backward": Family("either", backward=True),
-    "a backward paradigm": Family("form", n_forms=(2, 3), backward=True, held_out=True),
+    "a backward paradigm": Family("form", n_forms=(2, 3), backward=True),
     "repeats at chance": Family("either", forced=(0.0, 0.0)),
     "marked, side by side": Family("either", "side_by_side", share=(0.5, 1.0)),
     "marked, entangled": Family("either", "entangled", share=(0.5, 1.0)),
     "marked, a code for each pair": Family("either", "pairs", form_length=(1, 1), share=(0.5, 1.0)),
     "objects as antecedents": Family("either", roles=OBJECTS),
-    "three clauses": Family("either", roles=THREE_CLAUSES, held_out=True),
+    "objects, a paradigm": Family("form", roles=OBJECTS, n_forms=(2, 3), held_out=True),
+    "three clauses": Family("either", roles=THREE_CLAUSES),
     "discourse": Family("either", "entangled", DISCOURSE),
     "discourse, pronoun in the verb": Family("fused", roles=DISCOURSE),
-    "discourse, a paradigm": Family("form", roles=DISCOURSE, n_forms=(2, 3), held_out=True),
+    "discourse, a paradigm": Family("form", roles=DISCOURSE, n_forms=(2, 3)),
+    "discourse, optional": Family("either", roles=DISCOURSE, share=_OPTIONAL, held_out=True),
 }
 FAMILIES = WITHOUT_ANAPHORA | WITH_ANAPHORA
 
@@ -242,7 +247,7 @@ class _Speaker:
         for pair in map(self.roles.columns, self.roles.links.values()):
             if code == "pairs":
                 slots[:, pair[0]], slots[:, pair[1]] = (self._arbitrary(pair, (1, 3)) for _ in pair)
-            if code in ("numbered", "ranked"):
+            if code in ("numbered", "ranked", "summed"):
                 slots[:, pair[0]], slots[:, pair[1]] = self._numeral(*meanings[:, pair].T), EOS
 
     def _numeral(self, second: np.ndarray, first: np.ndarray) -> np.ndarray:
@@ -253,6 +258,8 @@ class _Speaker:
         if self.family.code == "ranked":  # the set of the two, and then their order
             high, low = np.maximum(first, second), np.minimum(first, second)
             number = 2 * (high * (high + 1) // 2 + low) + (first > second)
+        if self.family.code == "summed":  # Cantor's pairing function
+            number = (first + second) * (first + second + 1) // 2 + second
         powers = base ** np.arange(_SLOT - 1, -1, -1)
         shown = number.max() if self.rng.random() < 0.5 else np.maximum(number, 1)[:, None]
         return (number[:, None] // powers % base + 1) * (powers <= shown)
