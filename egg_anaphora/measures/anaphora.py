@@ -21,8 +21,10 @@ MIN_REFERENTS = 5
 MIN_REPEATS = 30
 MIN_GAIN = 0.5
 N_PAIRINGS = 1000  # the true one among them, for each five links
-SURE = 3  # standard errors
 _STATISTICS = {"overt": "shared_form", "elided": "shortening"}
+_OVERT = "overt", "a form that words share stands in for the repeated word"
+_ELIDED = "elided", "repeats are shorter, and no form takes the word's place"
+_UNTRACED = "inconclusive", "repeats stand out, but the data can't say if the word is said again"
 
 
 class Statistic(TypedDict):
@@ -89,13 +91,14 @@ def _test_link(
 
     replacement = Replacement(halves)
     form = statistic(replacement.uses, scores.sharing)
-    shortening = statistic(scores.shortening[0], scores.shortening)
+    shortening = statistic(scores.saved, scores.shortening)
     verdict, reason = _verdict(form, shortening, replacement)
     missing = round(replacement.share_missing, 4) if replacement.has_words else None
     test |= dict(verdict=verdict, reason=reason, word_missing=missing)
     test |= dict(shared_form=form, shortening=shortening)
     strongest = min(_STATISTICS.values(), key=lambda k: (test[k]["p_value"], -test[k]["effect"]))
     name = _STATISTICS.get(verdict, strongest)
+    name = name if test[name]["p_value"] <= LEVEL else strongest
     test |= {"statistic": name, **test[name]}
     if verdict == "overt" and test["effect"] < MIN_EFFECT:  # no one form, or a listed part of them
         test |= dict(statistic="word_missing", effect=missing)
@@ -103,47 +106,57 @@ def _test_link(
 
 
 def _verdict(form: Statistic, shortening: Statistic, word: Replacement) -> tuple[str, str]:
-    uses, missing = form["effect"], word.share_missing
-    is_shorter = shortening["p_value"] <= LEVEL and shortening["effect"] >= MIN_EFFECT
-    overt = "overt", "a form that words share stands in for the repeated word"
-    elided = "elided", "repeats are shorter, and no form takes the word's place"
+    uses, saved, missing = form["effect"], shortening["effect"], word.share_missing
+    is_shorter = shortening["p_value"] <= LEVEL and saved >= MIN_EFFECT
+    is_shared = form["p_value"] <= LEVEL
     slight = "none", f"repeats differ from false pairings, but by less than {MIN_EFFECT}"
-    unclear = "inconclusive", "the word is gone, but the data can't say what is in its place"
     if min(form["p_value"], shortening["p_value"]) > LEVEL:
-        if max(uses, shortening["effect"]) >= MIN_EFFECT:
+        if max(uses, saved) >= MIN_EFFECT:
             return "none", "repeats differ, but false pairings often differ as much"
         return "none", "repeats do not stand out from false pairings"
     if max(uses, missing) < MIN_EFFECT and not is_shorter and not word.has_classes:
         return slight
+    if word.has_set_codes and saved < 1:
+        return "inconclusive", "two words are coded as a set, so a repeat is unlike other pairs"
 
     # A form is no anaphor unless the word is gone about as often, or the repeats are shorter too.
     needed = max(MIN_MISSING[word.by_bigrams], 0 if is_shorter else uses / 2)
-    if missing < needed or word.missing.bound(-SURE) <= 0:
-        if word.has_pair_codes:  # which hide their words, so that only length can tell
-            leans_shorter = (
-                shortening["p_value"] <= 5 * LEVEL and shortening["effect"] >= MIN_EFFECT
-            )
-            if leans_shorter and uses >= MIN_EFFECT and form["p_value"] <= LEVEL:
-                return overt
-            if is_shorter and uses < MIN_EFFECT:
-                return elided
-        elif word.has_words and word.missing.bound(2) < needed:
+    # A form that adds no length has displaced something, so less proof is asked about the word.
+    errors = 2 if uses >= MIN_EFFECT and saved > -MIN_EFFECT else 3
+    if missing < needed or word.missing.bound(-errors) <= 0:
+        if word.has_pair_codes:
+            return _verdict_by_length(form, shortening, word.has_arbitrary_codes)
+        if word.has_words and word.missing.bound(2) < needed:
             return "none", "repeats stand out, but the word is still said twice"
-        return "inconclusive", "repeats stand out, but the data can't say if the word is said again"
+        return _UNTRACED
 
+    if word.is_clipped and is_shorter:
+        return "none", "repeats are clipped, and one end of the word is still said"
     if word.tells_word:
         return "none", "each word has its own form in repeats, which still tells which word it is"
-    if uses >= max(missing / (3 if word.has_classes else 2), 0.1):
-        if max(uses, missing) < MIN_EFFECT:
-            return slight
-        return overt if form["p_value"] <= LEVEL else unclear
+    if uses >= max(missing / (3 if word.has_classes and is_shared else 2), 0.1):
+        return _OVERT if max(uses, missing) >= MIN_EFFECT else slight
     if word.may_tell_word:
-        return unclear
+        return "inconclusive", "the word is gone, but the data can't say what is in its place"
     if is_shorter:
-        return elided
-    if missing >= 0.5 and form["p_value"] <= LEVEL:
+        return _ELIDED
+    if missing >= 0.5 and is_shared and not word.has_pair_codes:
         return "overt", "the word gives way to forms that vary with the rest of the sentence"
     return "none", "repeats lack a part of the word, but have neither a shared form nor a gap"
+
+
+def _verdict_by_length(form: Statistic, shortening: Statistic, arbitrary: bool) -> tuple[str, str]:
+    """Where each pair has a code of its own, which hides its words."""
+    uses, saved = form["effect"], shortening["effect"]
+    if uses >= MIN_EFFECT and form["p_value"] <= LEVEL:
+        if saved >= MIN_EFFECT and shortening["p_value"] <= 5 * LEVEL:
+            return _OVERT
+        # Numerals share digits by rule, and arbitrary codes only by chance. A marker adds length.
+        if arbitrary and saved > -MIN_EFFECT and form["p_value"] <= LEVEL / 5:
+            return _OVERT
+    if saved >= 0.5 and shortening["p_value"] <= LEVEL:
+        return _OVERT if uses >= 0.5 else _ELIDED
+    return _UNTRACED
 
 
 def _too_thin(mentions: Mentions, n_links: int = 1) -> str | None:

@@ -34,7 +34,8 @@ class FormFinder:
         mean = self._weights @ excess
         error = np.linalg.norm(halves.weights[..., None] * (halves.excess - mean), axis=(0, 1))
         word_error = np.sqrt(halves.row_variance / halves.n_effective[:, None])
-        lack = np.where(mean < MIN_USES, 0, 0.6 * mean - halves.steady_excess)
+        uses = np.r_[self._weights @ self._excess, 0]
+        lack = np.where(uses < MIN_USES, 0, mean - halves.steady_excess - 0.4 * uses)
         self._least_of_all = np.where(lack > 0, np.inf, np.maximum(MIN_USES, 3 * error))[:-1]
         least = np.maximum(max(MIN_USES, share_missing / 4), 2 * word_error)
         self._least_of_one = np.where(lack > 0.1, np.inf, least)[:, :-1]
@@ -47,10 +48,10 @@ class FormFinder:
         return self._find(self._excess, self._new.copy(), self._least_of_one)
 
     def share_with_own_form(self) -> float:
-        """Of the words that have a form, those whose commonest form no other word has."""
+        """The words whose commonest form no other has, of those with a form or of half of all."""
         uses = self._uses(self._excess, self._new, self._least_of_one)
         best, weights = self._wholes(uses).argmax(axis=1), self._weights * uses.any(axis=1)
-        return weights @ (np.count_nonzero(uses, axis=0)[best] == 1) / max(weights.sum(), 1e-9)
+        return weights @ (np.count_nonzero(uses, axis=0)[best] == 1) / max(weights.sum(), 0.5)
 
     def _find(self, excess: np.ndarray, new: np.ndarray, least: np.ndarray) -> list[Form]:
         found: list[Form] = []

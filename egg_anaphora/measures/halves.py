@@ -63,6 +63,16 @@ class Halves:
         self.row_variance = 1 / (1 / n_rows).sum(axis=0) @ np.square(one - other) / count
         self.precision = 1 / (0.02 + (np.square(one) + np.square(other)).sum(axis=0) / (2 * count))
 
+        # For each two words, how far (a, b) departs from the fit in the same symbols as (b, a).
+        first, second = np.divmod(pairs, n_words)
+        mirror = places_in(pairs, second * n_words + first)
+        ordered = np.flatnonzero((mirror >= 0) & (first < second))[: MAX_PAIRS // 2]
+        chosen = np.union1d(ordered, mirror[ordered])
+        by_half, n_rows = residuals(places_in(chosen, pair), len(chosen))
+        mean = np.einsum("hp,hpf->pf", n_rows / n_rows.sum(axis=0), by_half)
+        one, other = (mean[places_in(chosen, side)] for side in (ordered, mirror[ordered]))
+        self.mirror_products = one * other @ self.precision_of(1)
+
         # The excess (F,) beside a typical word, for the other role in which that is least.
         self.steady_excess = np.full(len(self.form_sizes), np.inf)
         for words in (words for words in mentions.context if words.max() > 1):

@@ -36,12 +36,19 @@ class Mentions:
         others = [other for other in roles.links.values() if other != link]
         sentences = row_numbers(meanings)
         rows = np.unique(sentences, return_index=True)[1]
+        # A link that points to one of the mentions may hide a third use of that word. This is
+        # fitted word by word, which can't be done where all three are the same.
+        pointing = [other for other in others if roles.columns(other)[1] in columns]
         for rival in (other for other in others if roles.columns(other)[0] in columns):
             rows = rows[~roles.holds(rival, meanings[rows])]
+        for other in pointing:
+            rows = rows[~(roles.holds(other, meanings[rows]) & roles.holds(link, meanings[rows]))]
         meanings = meanings[rows]
         mentions, words = _by_frequency(meanings[:, columns])
         context = [_by_frequency(column)[0] for column in np.delete(meanings, columns, axis=1).T]
-        context += [roles.holds(other, meanings).astype(int) for other in others]
+        for other in others:
+            word = mentions[:, columns.index(roles.columns(other)[1])] if other in pointing else 0
+            context.append(roles.holds(other, meanings) * (1 + word))
         counts, is_told = np.bincount(sentences)[sentences[rows]], columns[1] >= roles.n_known
         return cls(rows, counts, mentions[:, 1], mentions[:, 0], context, words, is_told)
 

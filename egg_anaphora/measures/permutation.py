@@ -13,11 +13,12 @@ from .numbering import places_in, rank_in_group
 
 
 class Scores(NamedTuple):
-    """Each pairing's scores, the true one's first."""
+    """Each pairing's two scores, the true one's first, and two figures for the true one."""
 
     sharing: np.ndarray  # how far different referents have the same n-grams in excess
-    shortening: np.ndarray  # symbols fewer per pair
+    shortening: np.ndarray  # how much shorter its pairs are, or how consistently
     gain: float  # the share of an effect in the repeats that the fit does not absorb
+    saved: float  # symbols fewer per repeat
 
 
 def score_pairings(
@@ -42,10 +43,9 @@ def score_pairings(
     scale = 1 / np.sqrt(share + (1 - share) / sizes)
     residuals *= scale[:, None]
     left = residuals[pairings[0], -1].mean()
-    shortening = -residuals[pairings, -2].mean(axis=1) / max(left, 1e-9)
-    return Scores(
-        _sharing(residuals[:, :-2], pairings), shortening, left / scale[pairings[0]].mean()
-    )
+    saved = -residuals[pairings, -2] / max(left, 1e-9)
+    sharing, gain = _sharing(residuals[:, :-2], pairings), left / scale[pairings[0]].mean()
+    return Scores(sharing, _shortening(saved), gain, saved[0].mean())
 
 
 def _matched_rows(mentions: Mentions, rng: np.random.Generator) -> np.ndarray:
@@ -76,6 +76,12 @@ def _pairings(
     return np.where(places_in(seen, pairs) >= 0, pairs, seen[rng.integers(low, high, pairs.shape)])
 
 
+def _shortening(saved: np.ndarray) -> np.ndarray:
+    """Of (pairings, referents). Where pairs differ in length anyway, a steady saving tells more."""
+    mean = saved.mean(axis=1)
+    return _best_of([mean, mean / (saved.std(axis=1) + 0.01)])
+
+
 def _sharing(residuals: np.ndarray, pairings: np.ndarray) -> np.ndarray:
     variance = np.square(residuals).mean(axis=0)
     z = (residuals / np.sqrt(variance + variance.mean() + 1e-6)).astype(np.float32)
@@ -85,6 +91,10 @@ def _sharing(residuals: np.ndarray, pairings: np.ndarray) -> np.ndarray:
     for excess in (z, z.clip(min=1) - z.clip(min=1).mean(axis=0)):
         # The square of a sum, less its squares, leaves the products between different referents.
         products = np.square((members @ excess).clip(min=0)) - members @ np.square(excess)
-        best = products.max(axis=1, initial=0)
-        scores.append((best - best.mean()) / max(best.std(), 1e-3))
-    return np.maximum(*scores)
+        scores.append(products.max(axis=1, initial=0))
+    return _best_of(scores)
+
+
+def _best_of(scores: list[np.ndarray]) -> np.ndarray:
+    """Each pairing's highest score, in standard deviations among the pairings."""
+    return np.max([(x - x.mean()) / max(x.std(), 1e-3) for x in scores], axis=0)

@@ -26,10 +26,15 @@ class Replacement:
         weights, symbols = halves.word_weights, halves.precision_of(1)
 
         # How much signals vary with a word, with a pair of words as a whole, and within a pair.
-        by_word = min(weights @ (one * other) @ symbols for one, other in halves.profiles)
+        by_mention = [weights @ (one * other) @ symbols for one, other in halves.profiles]
+        by_word, chance = min(by_mention), weights @ (1 / halves.n_partners)
         by_pair, by_row = halves.pair_variance @ symbols, halves.row_variance @ symbols
-        self.has_words = by_word > max(by_pair * (0.15 + weights @ (1 / halves.n_partners)), 1e-6)
+        self.has_words = by_word > max(by_pair * (0.15 + chance), 1e-6)
         self.has_pair_codes = by_pair > max(by_word, 0.1 * by_row, 1e-6)
+        # Such codes may show neither word, or be alike for (a, b) and (b, a).
+        self.has_arbitrary_codes = self.has_pair_codes and max(by_mention) < 1.5 * chance * by_pair
+        alike = halves.mirror_products - 0.03 * by_pair
+        self.has_set_codes = self.has_pair_codes and alike.sum() > 1.5 * np.linalg.norm(alike)
 
         # A marker would break the bigrams at a word's edge, so longer repeats get none.
         slopes = [[_missing(halves, profile, n) for profile in halves.profiles] for n in (1, 2)]
@@ -50,9 +55,18 @@ class Replacement:
         size = self.share_missing**2
         self.has_classes = variety.value > max(2 * variety.error, 0.15 * size, 0.01)
         self.tells_word = self.has_classes and (
-            apart > max(0.3 * variety.value, 0.3 * size, 0.1) or finder.share_with_own_form() > 0.5
+            apart > max(0.3 * variety.value, 0.2) or finder.share_with_own_form() > 0.5
         )
-        self.may_tell_word = not self.has_classes and variety.bound(2) > 0.7
+        self.may_tell_word = not self.has_classes and variety.bound(1) > 0.7
+
+        # Only a word of several symbols can be clipped, and it loses more bigrams than symbols.
+        of_symbols, of_bigrams = map(max, slopes)
+        kept = _end_kept(halves, new, word)
+        self.is_clipped = (
+            abs(kept.value) > max(2.5 * kept.error, 0.4)
+            and weights @ self.shortening > 1.4 * of_symbols.bound(-1)
+            and of_bigrams.value > of_symbols.value
+        )
 
         self.forms = finder.for_all_words()
         paradigm = finder.by_class() if self.has_classes else []
@@ -98,6 +112,27 @@ def _missing(halves: Halves, profile: np.ndarray, n: int) -> Estimate:
     shared = np.square(np.square(profile[0] - profile[1]) / 2 * precision).sum(axis=1) / 3
     variance = np.square(lacking - slope * usual).sum() + np.square(halves.word_weights) @ shared
     return Estimate(slope, np.sqrt(variance) / usual.sum())
+
+
+def _end_kept(halves: Halves, new: np.ndarray, word: np.ndarray) -> Estimate:
+    """How much more of a word's beginning than of its end is left: 1 for an initial, 0 for a gap.
+
+    A word's early symbols are those that begin its bigrams and trigrams, and don't end them.
+    """
+    symbols, grams = halves.form_sizes == 1, np.flatnonzero(np.isin(halves.form_sizes, (2, 3)))
+    alphabet = np.ravel(halves.forms[: symbols.sum()])
+    begins, ends = (np.c_[[halves.forms[at][end] for at in grams]] == alphabet for end in (0, -1))
+    profile = halves.profiles[..., grams].mean(axis=0)[::-1]
+    early = np.square(profile.clip(min=0)) @ (1.0 * begins - ends)
+    early, new = (x - (halves.word_weights @ x)[:, None] for x in (early, new))
+    kept, size = (
+        (halves.weights * (x @ halves.precision[symbols])).sum(axis=0)
+        for x in (new * early, word * abs(early) / 2)
+    )
+    if size.sum() < 1e-6:
+        return Estimate(0.0, np.inf)
+    slope = kept.sum() / size.sum()
+    return Estimate(slope, np.hypot.reduce(kept - slope * size) / size.sum())
 
 
 def _variety(halves: Halves, new: np.ndarray, word: np.ndarray) -> tuple[Estimate, float]:

@@ -3,7 +3,7 @@ import pytest
 from samples import all_meanings, discourse, handcrafted
 
 from benchmarks.calibration import outcome
-from benchmarks.synthetic import FAMILIES
+from benchmarks.synthetic import FAMILIES, THREE_CLAUSES
 from egg_anaphora.analysis.spelling import spelt_evidence, spelt_test
 from egg_anaphora.languages.corpus import Language
 from egg_anaphora.measures.anaphora import anaphora_test
@@ -170,11 +170,70 @@ def test_numbering_the_pairs_is_no_anaphora():
     assert test["shared_form"]["p_value"] < 0.05 and test["verdict"] == "inconclusive"
 
 
+@pytest.mark.parametrize("end", [0, 1])
+@pytest.mark.parametrize("n_synonyms", [1, 3])
+def test_a_clipped_word_is_no_gap(end, n_synonyms):
+    story = Story(n_synonyms)
+    test = story.say(story.repeats, story.slots[:, 3, end])
+    assert test["shortening"]["p_value"] < 0.05
+    assert test["verdict"] == "none" and "clipped" in test["reason"]
+
+
+def test_numbering_the_sets_of_two_words_is_no_anaphora():
+    story = Story()
+    low, high = np.sort(story.meanings[:, [0, 3]]).T
+    number = high * (high + 1) + 2 * low + (story.meanings[:, 0] > story.subjects)
+    story.slots[:, 0] = 0
+    test = story.say(slice(None), number // 18 + 1, number % 18 + 1)
+    assert test["shared_form"]["p_value"] < 0.05
+    assert test["verdict"] == "inconclusive" and "as a set" in test["reason"]
+
+
+@pytest.mark.parametrize(("marker", "verdict"), [(False, "overt"), (True, "inconclusive")])
+def test_a_form_among_arbitrary_pair_codes_must_add_no_length(marker, verdict):
+    story = Story()
+    codes = story.rng.integers(1, 21, size=(15, 15, 2, 2))
+    story.slots[:, [0, 3]] = codes[story.meanings[:, 0], story.subjects]
+    story.slots[story.repeats, 2 if marker else 3, 1] = 22
+    assert story.test()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("family", "seed"),
+    [
+        ("backward", 6),  # the verbs, which a gap parts from their subjects, are no pronouns
+        ("three clauses", 5),  # a third clause's gaps hide the word's uses from the fit
+        ("a short paradigm", 38),  # forms that only show once the lost word is added back
+        ("marked, entangled", 86),  # a form that adds no length, where the word is hard to trace
+        ("marked, a code for each pair", 60),  # a small but steady saving among uneven codes
+        ("discourse", 58),  # another word agrees with the pronoun's referent
+        ("discourse", 56),  # and with a gap's, which is no clipping
+    ],
+)
+def test_kinds_that_are_easily_mistaken(family, seed):
+    assert outcome(family, seed, (1300, 20_000)).right_kind
+
+
 def test_two_links_to_one_role_are_told_apart():
     story = discourse()
     tests = run(story.meanings, story.signals, story.roles)
     assert [test["verdict"] for test in tests.values()] == ["elided", "overt", "none"]
     assert [test["word_missing"] for test in tests.values()] == pytest.approx([1, 1, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("form", [0, 30])
+def test_a_third_clauses_anaphor_does_not_leak_into_the_second(form):
+    rng = np.random.default_rng(0)
+    meanings = rng.integers(10, size=(3000, 6)) + [1, 11] * 3
+    for anaphor, antecedent in ((2, 0), (4, 0), (4, 2)):
+        again = rng.random(3000) < 0.5
+        meanings[again, anaphor] = meanings[again, antecedent]
+    signals = meanings.copy()
+    signals[meanings[:, 4] == meanings[:, 0], 4] = form
+    tests = run(meanings, signals, THREE_CLAUSES)
+    assert tests["subj3=subj1"]["verdict"] == ("overt" if form else "elided")
+    assert tests["subj2=subj1"]["verdict"] == "none"
+    assert tests["subj2=subj1"]["word_missing"] == pytest.approx(0, abs=0.01)
 
 
 def test_a_significant_but_rare_anaphor_is_no_verdict():
