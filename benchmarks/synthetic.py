@@ -72,7 +72,7 @@ WITHOUT_ANAPHORA = {
     "discourse, names": Family(roles=DISCOURSE, code="entangled"),
     "discourse, false pairs": Family("either", roles=DISCOURSE, false_pairs=True),
     "discourse, a marker": Family("marker", roles=DISCOURSE),
-    "objects, optional clipping": Family("clipped", roles=OBJECTS, share=_OPTIONAL, held_out=True),
+    "objects, optional clipping": Family("clipped", roles=OBJECTS, share=_OPTIONAL),
 }
 WITH_ANAPHORA = {
     "a pronoun": Family("form", form_length=(1, 3)),

@@ -24,6 +24,7 @@ N_PAIRINGS = 1000  # the true one among them, for each five links
 _STATISTICS = {"overt": "shared_form", "elided": "shortening"}
 _OVERT = "overt", "a form that words share stands in for the repeated word"
 _ELIDED = "elided", "repeats are shorter, and no form takes the word's place"
+_UNCLEAR = "inconclusive", "the word is gone, but the data can't say what is in its place"
 _UNTRACED = "inconclusive", "repeats stand out, but the data can't say if the word is said again"
 
 
@@ -130,14 +131,18 @@ def _verdict(form: Statistic, shortening: Statistic, word: Replacement) -> tuple
             return "none", "repeats stand out, but the word is still said twice"
         return _UNTRACED
 
+    if word.lacks_too_much and saved < 0.5:
+        return "inconclusive", "repeats lack more than one word, as if words did not add up"
     if word.is_clipped and is_shorter:
         return "none", "repeats are clipped, and one end of the word is still said"
     if word.tells_word:
         return "none", "each word has its own form in repeats, which still tells which word it is"
     if uses >= max(missing / (3 if word.has_classes and is_shared else 2), 0.1):
-        return _OVERT if max(uses, missing) >= MIN_EFFECT else slight
+        if max(uses, missing) < MIN_EFFECT:
+            return slight
+        return _OVERT if is_shared or saved >= 0.5 else _UNCLEAR
     if word.may_tell_word:
-        return "inconclusive", "the word is gone, but the data can't say what is in its place"
+        return _UNCLEAR
     if is_shorter:
         return _ELIDED
     if missing >= 0.5 and is_shared and not word.has_pair_codes:
@@ -154,7 +159,7 @@ def _verdict_by_length(form: Statistic, shortening: Statistic, arbitrary: bool) 
         # Numerals share digits by rule, and arbitrary codes only by chance. A marker adds length.
         if arbitrary and saved > -MIN_EFFECT and form["p_value"] <= LEVEL / 5:
             return _OVERT
-    if saved >= 0.5 and shortening["p_value"] <= LEVEL:
+    if saved >= 0.5 and shortening["p_value"] <= LEVEL / 2:
         return _OVERT if uses >= 0.5 else _ELIDED
     return _UNTRACED
 

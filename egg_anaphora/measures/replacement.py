@@ -63,10 +63,11 @@ class Replacement:
         of_symbols, of_bigrams = map(max, slopes)
         kept = _end_kept(halves, new, word)
         self.is_clipped = (
-            abs(kept.value) > max(2.5 * kept.error, 0.4)
+            abs(kept.value) > max(2 * kept.error, 0.45 * of_symbols.value)
             and weights @ self.shortening > 1.4 * of_symbols.bound(-1)
             and of_bigrams.value > of_symbols.value
         )
+        self.lacks_too_much = min(of_symbols.value, of_bigrams.value) > 1.15
 
         self.forms = finder.for_all_words()
         paradigm = finder.by_class() if self.has_classes else []

@@ -221,6 +221,18 @@ def test_two_links_to_one_role_are_told_apart():
     assert [test["word_missing"] for test in tests.values()] == pytest.approx([1, 1, 0], abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("family", "seed", "rows"),
+    [
+        ("objects, optional clipping", 81, (300, 20_000)),  # what is kept is slight when optional
+        ("numbered unordered pairs", 430, (300, 1500)),  # too few rows to show the sets
+        ("a code for each pair", 75, (300, 20_000)),  # the repeats' codes happen to be short
+    ],
+)
+def test_languages_that_only_look_anaphoric(family, seed, rows):
+    assert not outcome(family, seed, rows).false_alarm
+
+
 @pytest.mark.parametrize("form", [0, 30])
 def test_a_third_clauses_anaphor_does_not_leak_into_the_second(form):
     rng = np.random.default_rng(0)
