@@ -24,6 +24,7 @@ from egg_anaphora import engine
 from egg_anaphora.archs import build_optimizer
 from egg_anaphora.config.settings import parse
 from egg_anaphora.fast_gru.pieces import ShuffledInPieces
+from egg_anaphora.fast_gru.precision import training_type
 from egg_anaphora.losses import reconstruction_loss
 from egg_anaphora.training.launch import EXPERIMENTS
 from egg_anaphora.training.planning import plan_run
@@ -31,14 +32,17 @@ from egg_anaphora.training.planning import plan_run
 Step = Callable[[], Any]
 HAS_EGG = engine.egg_version() is not None
 FULL_LENGTH = ["--recipe=paper", "--length_cost=0.15", "--eos_init_penalty=30"]
+FULL_LENGTH += ["--precision=auto"]  # as in `fast`; the plain path has only float32
 SMALL, LARGE = "play, batch 256", "play, batch 5000"
 # Each case: the game, its flags, and how many steps make one turn. Large batches leave malloc
 # holding more memory, which spares stock EGG page faults, so the small batch is timed both ways.
 CASES = {
     SMALL: ("play", [*FULL_LENGTH, "--batch_size=256"], 10),
+    f"{SMALL}, float32": ("play", [*FULL_LENGTH, "--batch_size=256", "--precision=float32"], 10),
     "learn, batch 32": ("learn", ["--language=pronoun"], 200),
     LARGE: ("play", FULL_LENGTH, 1),
 }
+CASES[f"{LARGE}, float32"] = ("play", [*FULL_LENGTH, "--precision=float32"], 1)
 CASES[f"{SMALL}, after batch 5000"] = CASES[SMALL]
 
 
@@ -79,6 +83,8 @@ def bare_products(case: str) -> Step:
     settings = parse(*CASES[case][:2])
     rows, hidden = settings.batch_size, settings.hidden_size
     state, weights = torch.randn(rows, hidden), torch.randn(3 * hidden, hidden)
+    if narrow := training_type(settings.precision, hidden, "cpu"):
+        state, weights = state.to(narrow), weights.to(narrow)
     gates, to_state, to_weights = state @ weights.T, state.clone(), weights.clone()
 
     def step() -> None:

@@ -1,6 +1,7 @@
 """The agents: their end layers, the engine's wrappers, and how they start and learn."""
 
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import torch
@@ -43,16 +44,27 @@ def initialise(sender: Any, receiver: Any, opts: Any) -> None:
     for name, weight in [*sender.named_parameters(), *receiver.named_parameters()]:
         if "weight_ih" in name:
             weight *= opts.symbol_init_gain
+        if "weight_hh" in name:
+            weight *= opts.recurrent_init_gain
         if "bias_hh" in name:  # of a GRU's update gate, or an LSTM's forget gate
             weight[size : 2 * size] += opts.update_gate_bias
 
 
 def build_optimizer(opts: Any, *agents: Any) -> Any:
     """For a sender and a receiver, each with its rate and decay; or for one module."""
-    groups = [dict(params=agent.parameters()) for agent in agents]
-    for group in groups[1:]:
-        decay = opts.weight_decay * opts.receiver_decay_factor
-        group.update(lr=opts.receiver_lr, weight_decay=decay)
-    kinds: Any = dict(adam=partial(optim.AdamW, fused=True), sgd=optim.SGD)
-    kind = kinds.get(opts.optimizer, optim.Adagrad)
-    return kind(groups, lr=opts.lr, weight_decay=opts.weight_decay)
+
+    def pace(named: tuple[str, Tensor]) -> float:
+        return 1 if "weight_hh" in named[0] else opts.outer_lr_factor
+
+    groups = []
+    for is_receiver, agent in enumerate(agents):
+        rate = opts.receiver_lr if is_receiver else opts.lr
+        decay = opts.weight_decay * (opts.receiver_decay_factor if is_receiver else 1)
+        # The weights stay in order, since checkpoints number them. All shrink alike.
+        for factor, run in groupby(agent.named_parameters(), pace):
+            weights = [weight for _, weight in run]
+            group = dict(params=weights, lr=rate * factor, weight_decay=decay / factor)
+            groups.append(group)
+    adam = partial(optim.AdamW, betas=(opts.adam_beta1, opts.adam_beta2), fused=True)
+    kinds: Any = dict(adam=adam, sgd=optim.SGD, adagrad=optim.Adagrad)
+    return kinds[opts.optimizer](groups, lr=opts.lr)

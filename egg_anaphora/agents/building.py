@@ -11,6 +11,7 @@ from ..data import encode
 from ..engine import core
 from ..engine.wrappers import advance
 from ..fast_gru.choice import tune
+from ..fast_gru.precision import training_type
 from ..world import World
 from .context import ContextIn, ContextOut
 from .initial import prepared
@@ -67,7 +68,9 @@ def tune_agents(sender: Any, receiver: Any, opts: Any, world: World) -> bool:
         return False
     codes, _, context = encode(world.meanings[[0, 0, 1, -1]], world)
     signals = F.pad(torch.arange(12).view(4, 3) % opts.vocab_size, (0, 1))
-    return any([sender is not None and tune(sender, codes), tune(receiver, signals, context)])
+    dtype = training_type(opts.precision, opts.hidden_size, opts.device)
+    speaks = sender is not None and tune(sender, codes, dtype=dtype)
+    return tune(receiver, signals, context, dtype=dtype) or speaks
 
 
 def say(sender: Any, codes: Tensor) -> Tensor:

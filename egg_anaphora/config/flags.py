@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from ..errors import InputError
+from .recipes import Preset
 
 GAME, WORLD, OPTIMISATION, PLACE = HEADINGS = (
     "the game",
@@ -101,7 +102,7 @@ def check_values(kind: type, values: Mapping[str, Any]) -> None:
 
 
 def read_flags(
-    kind: type, params: list[str], parser: Parser, presets: Mapping[Any, Mapping[str, Any]]
+    kind: type, params: list[str], parser: Parser, presets: Sequence[Preset]
 ) -> dict[str, Any]:
     """The values that `params` gives, by field. Help also shows what each preset changes."""
     groups = {heading: parser.add_argument_group(heading) for heading in HEADINGS}
@@ -117,7 +118,7 @@ def read_flags(
                 options["required"] = True
             elif field.default is not None:
                 notes.append(f"default: {field.default}")
-        notes += [f"{key[1]}: {values[name]}" for key, values in presets.items() if name in values]
+        notes += [f"{one.name}: {one.values[name]}" for one in presets if name in one.values]
         if spec.within:
             notes.append("from {} to {}".format(*spec.within))
         text = spec.help + (f" ({'; '.join(dict.fromkeys(notes))})" if notes else "")

@@ -3,15 +3,48 @@
 Later presets override earlier ones, and a flag that is given overrides them all.
 """
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-Presets = dict[tuple[str, Any], dict[str, Any]]
 
-ANY = "with a run"  # stands for any value of a flag that has none by default
+class Preset(NamedTuple):
+    name: str  # in the help
+    when: dict[str, Any]  # it applies if any of these flags has one of its values here
+    values: dict[str, Any]
 
-FAST_EPOCHS = 22
-FAST_EPOCHS_WITH_COST = 32  # a language that is cut short has to be learned again
+    def applies(self, flags: Mapping[str, Any]) -> bool:
+        return any(
+            flags[name] is not None if wanted is ANY else flags[name] in wanted
+            for name, wanted in self.when.items()
+        )
 
+
+ANY = object()  # stands for any value of a flag that has none by default
+
+# Adam and the initial recurrent weights as PyTorch has them.
+UNTUNED = dict(adam_beta1=0.9, adam_beta2=0.999, outer_lr_factor=1.0, recurrent_init_gain=1.0)
+# The flags' own defaults are tuned to the paper's networks. Others take a slower course.
+_OTHER_NETWORKS = Preset(
+    "other networks",
+    dict(
+        shared_embeddings=[True],
+        world=["discourse"],
+        sender_cell=["lstm", "rnn"],
+        receiver_cell=["lstm", "rnn"],
+        mode=["gs"],
+    ),
+    dict(
+        UNTUNED,
+        n_epochs=32,
+        lr=0.0025,
+        lr_decay=0.45,
+        weight_decay=0.05,
+        receiver_decay_factor=5.0,
+        sender_entropy_coeff=0.7,
+        entropy_growth=2.0,
+        eos_init_penalty=3.0,
+    ),
+)
 _DISCOURSE = dict(
     n_subjects=24,
     n_verbs=4,
@@ -24,55 +57,65 @@ _DISCOURSE = dict(
     receiver_agent="attending",
     embed_dim=16,
 )
+_PLAYED_DISCOURSE = dict(
+    _DISCOURSE,
+    vocab_size=8,
+    max_len=8,
+    hidden_size=128,
+    n_epochs=20,
+    rounds_per_epoch=51_200,
+    lr=0.005,
+    lr_decay=0.5,
+    weight_decay=0.1,
+    receiver_decay_factor=2.0,
+    sender_entropy_coeff=1.0,
+    entropy_growth=0.3,
+    cost_start_accuracy=1.0,
+    cost_deadline=0.35,
+    eos_init_penalty=1.0,
+)
+_LSTM = dict(sender_entropy_coeff=0.5, output_init_gain=3.0, update_gate_bias=2.0)
 _RNN = dict(lr=4e-4, receiver_lr=4e-4, sender_entropy_coeff=0.4, symbol_init_gain=2.0)
-PLAY: Presets = {
-    ("world", "discourse"): _DISCOURSE
-    | dict(
-        vocab_size=8,
-        max_len=8,
-        hidden_size=128,
-        n_epochs=20,
-        rounds_per_epoch=51_200,
-        lr=0.005,
-        lr_decay=0.5,
-        weight_decay=0.1,
-        receiver_decay_factor=2.0,
-        sender_entropy_coeff=1.0,
-        entropy_growth=0.3,
-        cost_start_accuracy=1.0,
-        cost_deadline=0.35,
-        eos_init_penalty=1.0,
-    ),
-    ("sender_cell", "lstm"): dict(
-        sender_entropy_coeff=0.5, output_init_gain=3.0, update_gate_bias=2.0
-    ),
-    ("sender_cell", "rnn"): _RNN,
-    ("receiver_cell", "rnn"): _RNN,
-    ("mode", "gs"): dict(
-        samples_per_meaning=1, n_epochs=36, rounds_per_epoch=6400, batch_size=64, lr=0.0015
-    ),
-    ("start_from", ANY): dict(  # gently, since these agents have a language to lose
-        n_epochs=10, lr=5e-4, weight_decay=0.0, sender_entropy_coeff=0.3, entropy_growth=1.0
-    ),
-    ("recipe", "paper"): dict(
-        n_epochs=3000,
-        rounds_per_epoch=0,
-        passes_per_epoch=20,
-        batch_size=5000,
-        lr=1e-3,
-        lr_decay=0.0,
-        weight_decay=0.0,
-        samples_per_meaning=1,
-        sender_entropy_coeff=0.5,
-        entropy_growth=1.0,
-        cost_start_accuracy=0.0,
-        cost_deadline=0.0,
-        cost_ramp=0.0,
-        input_init_std=0.0,
-        output_init_gain=0.0,
-        eos_init_penalty=0.0,
-        update_gate_bias=0.0,
-        symbol_init_gain=1.0,
-    ),
-}
-LEARN: Presets = {("world", "discourse"): _DISCOURSE}
+_GUMBEL = dict(samples_per_meaning=1, n_epochs=36, rounds_per_epoch=6400, batch_size=64, lr=0.0015)
+_GENTLE = dict(  # for agents that have a language to lose
+    UNTUNED,
+    n_epochs=10,
+    lr=5e-4,
+    lr_decay=0.45,
+    weight_decay=0.0,
+    sender_entropy_coeff=0.3,
+    entropy_growth=1.0,
+)
+_PAPER = dict(
+    UNTUNED,
+    precision="float32",
+    n_epochs=3000,
+    rounds_per_epoch=0,
+    passes_per_epoch=20,
+    batch_size=5000,
+    lr=1e-3,
+    lr_decay=0.0,
+    weight_decay=0.0,
+    samples_per_meaning=1,
+    sender_entropy_coeff=0.5,
+    entropy_growth=1.0,
+    cost_start_accuracy=0.0,
+    cost_deadline=0.0,
+    cost_ramp=0.0,
+    input_init_std=0.0,
+    output_init_gain=0.0,
+    eos_init_penalty=0.0,
+    update_gate_bias=0.0,
+    symbol_init_gain=1.0,
+)
+
+PLAY = [
+    _OTHER_NETWORKS,
+    Preset("discourse", dict(world=["discourse"]), _PLAYED_DISCOURSE),
+    Preset("lstm", dict(sender_cell=["lstm"]), _LSTM),
+    Preset("rnn", dict(sender_cell=["rnn"], receiver_cell=["rnn"]), _RNN),
+    Preset("gs", dict(mode=["gs"]), _GUMBEL),
+    Preset("with a run", dict(start_from=ANY), _GENTLE),
+    Preset("paper", dict(recipe=["paper"]), _PAPER),
+]
+LEARN = [Preset("discourse", dict(world=["discourse"]), _DISCOURSE)]

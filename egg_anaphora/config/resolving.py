@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 from ..errors import InputError
 from .flags import OPTIMISATION, Parser, check_values, flags_of, read_flags
-from .recipes import ANY, Presets
+from .recipes import Preset
 
 Some = TypeVar("Some", bound="Resolved")
 LONGEST_NAME = 100
@@ -21,7 +21,7 @@ class Resolved:
 
     game: ClassVar[str]
     title_flag: ClassVar[str]  # always part of a run's name
-    presets: ClassVar[Presets]
+    presets: ClassVar[list[Preset]]
     given: ClassVar[frozenset[str]]  # of each instance: the flags that were not left to default
 
     def __init__(self, **given: Any) -> None:
@@ -43,10 +43,9 @@ class Resolved:
     def defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """What each setting is by default, when the others are as given."""
         usual = {name: getattr(cls, name, None) for name in flags_of(cls)}
-        for (name, value), preset in cls.presets.items():
-            chosen = given.get(name, usual[name])
-            if chosen == value or (value is ANY and chosen is not None):
-                usual |= preset
+        for preset in cls.presets:
+            if preset.applies(usual | dict(given)):
+                usual |= preset.values
         ways = "rounds_per_epoch", "passes_per_epoch"  # to size an epoch; one displaces the other
         usual |= {other: 0 for way, other in (ways, ways[::-1]) if given.get(way)}
         derived = cls.derived(usual | dict(given))

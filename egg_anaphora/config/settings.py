@@ -18,6 +18,7 @@ MAX_SEED = 2**32 - 1  # NumPy's limit, which EGG's seeding inherits
 CELLS = ("gru", "lstm", "rnn")
 WORLD_NAMES = ("paper", "discourse")
 AGENTS = ("generic", "attending")
+PRECISIONS = ("auto", "float32", "bfloat16")
 
 game_flag, world_flag, place_flag = (partial(flag, about=about) for about in (GAME, WORLD, PLACE))
 story_flag = partial(world_flag, needs=("world", "discourse"))
@@ -82,9 +83,19 @@ class Settings(Resolved):
     batch_size: int = flag(256, "rounds in a batch", (1, 100_000))
     update_freq: int = flag(1, "batches for each update of the weights", (1, 100_000))
     optimizer: str = flag("adam", "the optimiser", choices=("adam", "sgd", "adagrad"))
-    lr: float = flag(0.0025, "learning rate", (0, 10))
-    lr_decay: float = flag(0.45, "last share of the run, over which the rate falls to 0", (0, 1))
-    weight_decay: float = flag(0.05, "weight decay; with adam it is AdamW's", (0, 10))
+    lr: float = flag(0.0035, "learning rate", (0, 10))
+    lr_decay: float = flag(0.7, "last share of the run, over which the rate falls to 0", (0, 1))
+    weight_decay: float = flag(0.08, "weight decay; with adam it is AdamW's", (0, 10))
+    adam_beta1: float = flag(
+        0.6, "the share of Adam's mean gradient that a step keeps", (0, 0.9999)
+    )
+    adam_beta2: float = flag(0.95, "the same for its mean square", (0, 0.9999))
+    outer_lr_factor: float = flag(
+        4.0, "all but the recurrent weights learn this many times as fast", (0.01, 100)
+    )
+    precision: str = flag(
+        "auto", "of the tuned GRUs in training; auto is bfloat16 where faster", choices=PRECISIONS
+    )
     plain_step: bool = flag(False, "never take the tuned path", any_in_paper=True)
     validation_freq: int = flag(
         1, "epochs between validations; 0 for none", (0, 100_000), any_in_paper=True
@@ -134,7 +145,7 @@ class Settings(Resolved):
 
     def refusals(self) -> dict[str, bool]:
         return {
-            "--fp16 is refused: the agents train in float32 only; leave it out": self.fp16,
+            "--fp16 is refused: leave it out, and see --precision": self.fp16,
             "--distributed_port is refused: a run is one process; leave it out, and spread seeds "
             "over machines with a sweep": self.distributed_port is not None,
             "--checkpoint_dir would have no effect: checkpoints go to --run_dir; give only one": (
@@ -185,21 +196,16 @@ class PlaySettings(Settings):
     generation_sample: int = game_flag(2000, "utterances that one learns from", (1, 10_000_000))
     generation_epochs: int = game_flag(6, "epochs for which it learns from them", (1, 100_000))
 
-    n_epochs: int = flag(
-        None,
-        f"epochs to train; by default {recipes.FAST_EPOCHS}, and "
-        f"{recipes.FAST_EPOCHS_WITH_COST} if α is above 0",
-        (1, 100_000),
-    )
+    n_epochs: int = _default("n_epochs", 16)
     receiver_lr: float = flag(
         None, "the receiver's rate; by default twice --lr, and with paper the same", (0, 20)
     )
-    receiver_decay_factor: float = flag(5.0, "the receiver's multiple of --weight_decay", (0, 100))
+    receiver_decay_factor: float = flag(3.0, "the receiver's multiple of --weight_decay", (0, 100))
     samples_per_meaning: int = reinforce_flag(
         4, "signals for a meaning, each other's baseline; 1 for EGG's running mean", (1, 256)
     )
-    sender_entropy_coeff: float = reinforce_flag(0.7, "the entropy bonus at the start", (0, 100))
-    entropy_growth: float = reinforce_flag(2.0, "the bonus ends this many times as large", (0, 100))
+    sender_entropy_coeff: float = reinforce_flag(1.1, "the entropy bonus at the start", (0, 100))
+    entropy_growth: float = reinforce_flag(1.0, "the bonus ends this many times as large", (0, 100))
     cost_start_accuracy: float = flag(0.7, "running accuracy that starts the length cost", (0, 1))
     cost_deadline: float = flag(0.4, "share of the run after which it starts anyway", (0, 1))
     cost_ramp: float = flag(0.1, "share of the run over which it rises to α", (0, 1))
@@ -209,18 +215,15 @@ class PlaySettings(Settings):
     output_init_gain: float = flag(
         2.0, "its output weights' spread × √hidden_size; 0 for PyTorch's", (0, 100)
     )
-    eos_init_penalty: float = flag(3.0, "taken from the sender's initial bias for EOS", (0, 100))
+    eos_init_penalty: float = flag(0.0, "taken from the sender's initial bias for EOS", (0, 100))
     update_gate_bias: float = flag(1.5, "added to the initial update or forget gates", (0, 10))
     symbol_init_gain: float = flag(3.0, "factor on both cells' initial input weights", (0, 100))
+    recurrent_init_gain: float = flag(0.2, "factor on their initial recurrent weights", (0, 100))
 
     @classmethod
     def derived(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return super().derived(values) | dict(
-            receiver_lr=values["lr"] * (1 if values["recipe"] == "paper" else 2),
-            n_epochs=recipes.FAST_EPOCHS_WITH_COST
-            if values["length_cost"]
-            else recipes.FAST_EPOCHS,
-        )
+        factor = 1 if values["recipe"] == "paper" else 2
+        return super().derived(values) | dict(receiver_lr=values["lr"] * factor)
 
     def refusals(self) -> dict[str, bool]:
         short = -self.batch_size % self.samples_per_meaning
@@ -264,6 +267,10 @@ class LearnSettings(Settings):
     lr: float = _default("lr", 5e-4)
     lr_decay: float = _default("lr_decay", 0.0)
     weight_decay: float = _default("weight_decay", 0.0)
+    adam_beta1: float = _default("adam_beta1", 0.9)
+    adam_beta2: float = _default("adam_beta2", 0.999)
+    outer_lr_factor: float = _default("outer_lr_factor", 1.0)
+    precision: str = _default("precision", "float32")
 
 
 GAMES: dict[str, type[Settings]] = {"play": PlaySettings, "learn": LearnSettings}

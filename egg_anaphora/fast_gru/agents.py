@@ -64,7 +64,8 @@ def speak(
 
 def _choose(sender: Any, states: Tensor, place: Tensor) -> np.ndarray:
     """A symbol for each row, from the state at its place: sampled in training, else greedy."""
-    logits = sender.hidden_to_output(states[:, : sender.hidden_to_output.in_features])
+    layer = sender.hidden_to_output
+    logits = layer(states[:, : layer.in_features].to(layer.weight))
     if not sender.training:
         return logits.argmax(dim=1)[place].cpu().numpy()
     bounds = logits.softmax(dim=1).cumsum(dim=1).index_select(0, place)

@@ -12,11 +12,12 @@ from .workspace import Workspace
 _HOOKS = "_forward_hooks", "_forward_pre_hooks", "_backward_hooks", "_backward_pre_hooks"
 
 
-def tune(agent: Any, *example: Any) -> bool:
+def tune(agent: Any, *example: Any, dtype: torch.dtype | None = None) -> bool:
     """Put a sender or receiver on the tuned path, if that does just what its own code does.
 
     So it must be a one-layer GRU, and both paths must give the same outputs and gradients on the
     `example` of its arguments. It takes the plain path again while it is edited or hooked.
+    Its GRU trains in `dtype`, if given; the weights, and all evaluation, keep their own type.
     """
     cells = [part for part in agent.modules() if isinstance(part, nn.RNNCellBase | nn.RNNBase)]
     is_sender = isinstance(agent, core.RnnSenderReinforce)
@@ -29,7 +30,7 @@ def tune(agent: Any, *example: Any) -> bool:
         agrees = all(_agree(tuned, example, mode) for mode in (True, False))
     agent.train(was_training)
     if agrees:
-        agent.forward = tuned
+        agent.forward, tuned.dtype = tuned, dtype
     return agrees
 
 
@@ -39,10 +40,12 @@ class TunedForward:
     def __init__(self, agent: nn.Module, function: Any) -> None:
         self.agent, self.function, self.space = agent, function, Workspace()
         self.parts = _parts(agent)
+        self.dtype: torch.dtype | None = None  # of the GRU in training, if not its weights'
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if _parts(self.agent) != self.parts or _is_hooked(self.agent):
             return type(self.agent).forward(self.agent, *args, **kwargs)
+        self.space.dtype = self.dtype if self.agent.training else None
         return self.function(self.agent, self.space, *args, **kwargs)
 
 

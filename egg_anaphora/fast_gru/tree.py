@@ -8,7 +8,8 @@ update of its parent's state h by one symbol x:
     z = σ(W_iz x + b_iz + W_hz h + b_hz)        h' = z h + (1 - z) n
 
 Everything that depends on x alone is a row of a table. The shape of the tree is kept in NumPy,
-on the host; all arithmetic stays on the device of the weights.
+on the host; all arithmetic stays on the device of the weights. A tree may work in a narrower type
+than theirs, but what it hands to autograd has their type.
 """
 
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn import functional as F
 
+from .precision import add_outer_products, add_product, product
 from .workspace import Workspace
 
 ALIGNMENT = 16  # states are padded to whole vector registers; the extra units stay at zero
@@ -87,14 +89,17 @@ class Tree:
 
     @torch.inference_mode()
     def __init__(self, weights: Weights, roots: Tensor, capacity: int, space: Workspace) -> None:
+        self._outer = roots.dtype
+        like = roots.new_empty(0, dtype=space.dtype)
         self._inputs: tuple[Tensor, ...] = (*weights, roots)
-        self._gate_table, self._new_table = weights.gate_table, 2 * weights.new_table  # see `grow`
+        self._gate_table = weights.gate_table.to(like)
+        self._new_table = 2 * weights.new_table.to(like)  # see `grow`
         self._width = width = self._new_table.shape[1]
         self._n_roots, self._hidden_size = roots.shape
         self._space = space
         rows = self._n_roots + capacity
         heights = [3 * width, 3 * width, 3 * rows, rows, rows, rows, rows]
-        self._memory: Tensor | None = space.take(sum(heights) * width, weights.recurrent)
+        self._memory: Tensor | None = space.take(sum(heights) * width, like)
         blocks = self._memory[: sum(heights) * width].view(-1, width).split(heights)
         self._recurrent, self._grad_recurrent, gates = blocks[:3]
         self._state, self._before, self._new, self._grad = blocks[3:]
@@ -137,11 +142,10 @@ class Tree:
         gates = torch.index_select(self._gate_table, 0, read, out=self._gates[rows])
         if level.shared:
             distinct, place = level.shared
-            gates += (self._state.index_select(0, distinct) @ self._transposed).index_select(
-                0, place
-            )
+            once = self._state.index_select(0, distinct)
+            gates += product(once, self._transposed).index_select(0, place)
         else:
-            gates.addmm_(before, self._transposed)
+            add_product(gates, before, self._transposed)
         gates.narrow(1, 0, 2 * width).sigmoid_()
         reset, update, recalled = gates.chunk(3, dim=1)
 
@@ -200,7 +204,7 @@ class Tree:
             before = torch.index_select(
                 self._state, 0, self._index(parents), out=self._before[nodes]
             )
-        total.addmm_(self._gates[nodes].T, before)
+        add_outer_products(total, self._gates[nodes], before)
 
     @torch.inference_mode()
     def _descend(self) -> None:
@@ -213,15 +217,16 @@ class Tree:
             direct, gates = grad[start:stop], kept.gates
             _step_back(direct, kept, *scratch[:, : stop - start].unbind())
             if isinstance(parents, slice):
-                grad[parents].add_(direct).addmm_(gates, self._recurrent)
+                add_product(grad[parents].add_(direct), gates, self._recurrent)
             elif shared is None:
-                grad[:start].index_add_(0, parents, direct.addmm_(gates, self._recurrent))
+                grad[:start].index_add_(0, parents, add_product(direct, gates, self._recurrent))
             else:
                 distinct, place = shared
                 summed = gates.new_zeros(len(distinct), 3 * width).index_add_(0, place, gates)
                 grad[:start].index_add_(0, parents, direct)
-                grad.index_add_(0, distinct, summed @ self._recurrent)
-                grad_recurrent.addmm_(summed.T, self._state.index_select(0, distinct))
+                grad.index_add_(0, distinct, product(summed, self._recurrent))
+                once = self._state.index_select(0, distinct)
+                add_outer_products(grad_recurrent, summed, once)
                 self._add_weight_gradient(grad_recurrent, slice(stop, unsummed))
                 unsummed = start
         self._add_weight_gradient(grad_recurrent, slice(self._n_roots, unsummed))
@@ -233,26 +238,29 @@ class Tree:
         order = np.argsort(self._symbols[nodes], kind="stable")
         starts = self._symbols[nodes][order].searchsorted(np.arange(len(self._new_table)))
         members, offsets = self._index(order), self._index(starts)
-        return (
+        gradients = (
             F.embedding_bag(members, self._gates[nodes], offsets, mode="sum"),
             F.embedding_bag(members, self._new[nodes], offsets, mode="sum"),
-            self._unpadded(self._grad_recurrent).clone().flatten(0, 1),
-            self._grad[: self._n_roots, : self._hidden_size].clone(),
+            self._unpadded(self._grad_recurrent).flatten(0, 1),
+            self._grad[: self._n_roots, : self._hidden_size],
         )
+        return tuple(gradient.to(self._outer, copy=True) for gradient in gradients)
 
 
 class _StatesAt(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, tree: Tree, nodes: Tensor, *_inputs: Tensor) -> Tensor:
         context.tree, context.nodes = tree, nodes
-        return tree._state.index_select(0, nodes)[:, : tree._hidden_size].contiguous()
+        states = tree._state.index_select(0, nodes)[:, : tree._hidden_size]
+        return states.contiguous().to(tree._outer)
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         tree = context.tree
         with torch.inference_mode():
-            tree._start_backward().zero_().index_add_(0, context.nodes, tree._padded(grad))
+            states = tree._start_backward().zero_()
+            states.index_add_(0, context.nodes, tree._padded(grad).to(states))
         return None, None, *tree._backward()
 
 
@@ -261,13 +269,14 @@ class _ReadOut(torch.autograd.Function):
     def forward(context: Any, tree: Tree, weight: Tensor, bias: Tensor, *_inputs: Tensor) -> Tensor:
         context.tree = tree
         context.save_for_backward(weight)
-        return F.linear(tree._state[: tree.size], tree._padded(weight), bias)
+        context.states = tree._state[: tree.size].to(weight)
+        return F.linear(context.states, tree._padded(weight), bias)
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         tree, (weight,) = context.tree, context.saved_tensors
         with torch.inference_mode():
-            torch.mm(grad, tree._padded(weight), out=tree._start_backward())
-        grad_weight = (grad.T @ tree._state[: tree.size])[:, : tree._hidden_size].contiguous()
+            tree._start_backward().copy_(grad @ tree._padded(weight))
+        grad_weight = (grad.T @ context.states)[:, : tree._hidden_size].contiguous()
         return None, grad_weight, grad.sum(dim=0), *tree._backward()

@@ -23,6 +23,7 @@ class Workspace:
     """Memory that one tree hands on to the next, which spares a page fault for every row."""
 
     def __init__(self) -> None:
+        self.dtype: torch.dtype | None = None  # of the next tree, if not that of its weights
         self._spare: Tensor | None = None
         self.steps: list[Any] = []  # the small kernel's unused memory
 

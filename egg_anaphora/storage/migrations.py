@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ..config.flags import GAME, WORLD, check_values, flags_of
+from ..config.recipes import UNTUNED
 from ..config.settings import GAMES
 from ..errors import InputError
 from ..world.roles import PAPER
 
 FORMAT_VERSION = 2
 FORMAT_1_EVENTS = "events.out.tfevents.0.egg_anaphora"
+_BEFORE_THEY_CAME = UNTUNED | dict(precision="float32")
 
 
 def check_version(stored: dict[str, Any], path: Path) -> None:
@@ -33,6 +35,7 @@ def complete_config(config: dict[str, Any]) -> dict[str, Any]:
         stored = {name: config[name] for name in flags if name in config}
         check_values(kind, stored)
         added |= kind.defaults(stored) | {kind.title_flag: None}
+        added |= {name: value for name, value in _BEFORE_THEY_CAME.items() if name in flags}
         # Format 1 does not say. The game's and the world's defaults, the paper's, never change.
         added["given"] = [n for n in kind.departures(stored) if flags[n].about in (GAME, WORLD)]
     return config | {key: value for key, value in added.items() if key not in config}

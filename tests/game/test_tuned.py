@@ -14,7 +14,7 @@ from torch.testing import assert_close
 from egg_anaphora.archs import Dense
 from egg_anaphora.config.settings import PlaySettings
 from egg_anaphora.engine import core, egg_version
-from egg_anaphora.fast_gru import pieces, small, tree
+from egg_anaphora.fast_gru import pieces, precision, small, tree
 from egg_anaphora.fast_gru.agents import listen, speak
 from egg_anaphora.fast_gru.choice import TunedForward, tune
 from egg_anaphora.training.communication import Communication
@@ -143,6 +143,7 @@ def test_a_batch_in_pieces_gives_the_same_loss_and_gradients(recipe):
 def test_a_run_in_pieces_counts_whole_batches(tmp_path, monkeypatch):
     assert pieces.count_pieces(280_000, 5000, 1) == 4 and pieces.count_pieces(25_600, 256, 4) == 1
     flags = "--length_cost=0.1", "--cost_deadline=0.5", "--cost_ramp=0.5", "--rounds_per_epoch=144"
+    flags += ("--lr=0", "--samples_per_meaning=1")  # so that other draws hardly change the loss
     whole = logged(run(tmp_path / "whole", *flags))
     monkeypatch.setattr(pieces, "LARGEST", 16)
     parted = logged(run(tmp_path / "parted", *flags))
@@ -191,3 +192,44 @@ def test_a_copy_of_a_tuned_agent_has_its_own_weights():
     twin, before = copy.deepcopy(sender), sender(MEANINGS)[1]
     twin.agent.fc.weight.data += 1
     assert torch.equal(sender(MEANINGS)[1], before) and not torch.equal(twin(MEANINGS)[1], before)
+
+
+@pytest.mark.parametrize("rows", [1, 16, 37, 300])  # under a grain, whole ones, and over a block
+@pytest.mark.parametrize("kind", ["ragged", "full"])
+def test_bfloat16_trains_as_float32_does_and_is_never_evaluated(rows, kind, monkeypatch):
+    monkeypatch.setattr(small, "SMALL", 0)
+    monkeypatch.setattr(tree, "WORTH_SHARING", 0)
+    sender, receiver = pair = [agent.float() for agent in agents(0, 19, 6, 5, kind)]
+    x = torch.randn(rows, 7).repeat_interleave(2, dim=0)
+    message = sender(x)[0]
+
+    def played(dtype, training):
+        for agent in pair:
+            agent.train(training).forward.dtype = dtype
+        outputs, gradients = with_gradients(
+            [*sender(x, signals=message)[1:], receiver(message)[0]], pair
+        )
+        return [*outputs, *gradients]
+
+    errors = [
+        (narrow - wide).norm() / wide.norm()
+        for narrow, wide in zip(played(torch.bfloat16, True), played(None, True), strict=True)
+    ]
+    assert 1e-4 < max(errors) < 0.03
+    assert all(map(torch.equal, played(torch.bfloat16, False), played(None, False)))
+
+
+def test_bfloat16_products_come_in_few_shapes():
+    column = torch.zeros(3000, 1, dtype=torch.bfloat16)
+    parts = (column[:n][part] for n in range(1, 3000) for part in precision._parts(column[:n]))
+    assert len({len(precision._whole(part)) for part in parts}) < 30
+
+
+@pytest.mark.parametrize("is_native", [True, False])
+def test_auto_takes_bfloat16_only_where_it_is_faster(is_native, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: is_native)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    choose = precision.training_type
+    assert choose("auto", 250, "cpu") == (torch.bfloat16 if is_native else None)
+    assert choose("auto", 64, "cpu") is choose("auto", 250, "cuda") is None
+    assert (choose("float32", 250, "cpu"), choose("bfloat16", 8, "cpu")) == (None, torch.bfloat16)

@@ -39,6 +39,12 @@ def test_it_resumes_to_where_the_unbroken_run_ended(folder):
     assert read_json(folder / "stopped" / "result.json")["steps_at_full_cost"] == 5
 
 
+def test_settings_that_it_lacks_are_as_the_release_behaved(folder):
+    config = load_run(folder / "stopped").config
+    expected = dict(adam_beta1=0.9, adam_beta2=0.999, outer_lr_factor=1, recurrent_init_gain=1)
+    assert config.items() >= (expected | {"precision": "float32"}).items()
+
+
 def test_it_reports(folder):
     report.main([str(folder)])
     page = (folder / "report.html").read_text()

@@ -61,6 +61,7 @@ def weights(folder):
     ("command", "flags", "number"),
     [
         (play, COST, signal.SIGINT),
+        (play, [*COST, "--precision=bfloat16", "--hidden_size=130"], signal.SIGINT),
         (play, [*COST, "--recipe=paper", "--preemptable"], signal.SIGTERM),
         (play, ["--optimizer=adagrad", "--verb_repeat_rate=0.5", "--plain_step"], signal.SIGINT),
         (play, [*COST, "--mode=gs", "--channel_noise=0.1"], signal.SIGINT),
@@ -176,6 +177,13 @@ def test_numbered_checkpoints_start_new_runs(tmp_path, capsys, engine):
     assert "--hidden_size 20" in fails(capsys, 2, run, tmp_path / "c", borrowed, "--hidden_size=8")
     assert "--n_epochs" in fails(capsys, 2, run, tmp_path / "c", f"--load_from_checkpoint={whole}")
     assert not (tmp_path / "c").exists()
+
+
+def test_each_weight_keeps_its_optimiser_state_under_other_rates(tmp_path):
+    parent = run(tmp_path / "a", "--outer_lr_factor=1", "--lr_decay=0", "--entropy_growth=1")
+    flags = "--lr_decay=0", "--entropy_growth=1", "--n_epochs=5", f"--load_from_checkpoint={parent}"
+    same, other = (run(tmp_path / f, *flags, f"--outer_lr_factor={f}") for f in ("1", "1.0001"))
+    assert logged(other)[-1]["loss"] == pytest.approx(logged(same)[-1]["loss"], abs=0.01)
 
 
 @on_both

@@ -200,6 +200,11 @@ def test_silence_and_a_cost_never_reached_are_reported(tmp_path, capsys):
         "--subject_repeat_rate=0.9",
         "--random_seed=1",
         "--plain_step",
+        "--precision=bfloat16",
+        "--adam_beta1=0.9",
+        "--adam_beta2=0.5",
+        "--outer_lr_factor=1",
+        "--recurrent_init_gain=1",
     ],
 )
 def test_flags_change_training(tmp_path, flag):
@@ -260,7 +265,7 @@ def test_learn_says_when_it_never_gets_there(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("command", "flags"),
     [
-        (play, ["--length_cost=0.15", "--update_freq=2"]),
+        (play, ["--length_cost=0.15", "--update_freq=2", "--precision=bfloat16"]),
         (play, ["--length_cost=0.15", "--recipe=paper"]),
         (play, ["--plain_step", "--channel_noise=0.1"]),
         (play, ["--sender_cell=lstm", "--receiver_cell=rnn"]),
