@@ -6,62 +6,46 @@ The second needs the runs of the grids pronoun and pronoun_control.
 """
 
 import argparse
-import contextlib
-import io
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from egg_anaphora import learn, play
-from egg_anaphora.reporting.statistics import interval, two_sample
+from egg_anaphora.reporting.statistics import two_sample
 from egg_anaphora.storage.folder import RunFolder
+
+from .experiments import cell, row, run, validations
 
 SEEDS = range(5)
 FIRST_PARENT = 10  # the lowest seed of the grids of pronouns
-LESSON = "--language=pronoun --speaker --batch_size=128 --lr=0.005 --lr_decay=0.5 --n_epochs=40"
-CHAIN = "--n_subjects=6 --n_verbs=6 --vocab_size=12 --max_len=6 --hidden_size=64 --lr=0.005"
+LESSON = "--language=pronoun --speaker --batch_size=128 --lr=0.005 --lr_decay=0.5 --n_epochs=20"
+LESSON += " --outer_lr_factor=4 --adam_beta2=0.95"
+CHAIN = "--n_subjects=6 --n_verbs=6 --vocab_size=12 --max_len=6 --hidden_size=64"
 CHAIN += " --n_epochs=4 --length_cost=0.05 --generations=5 --generation_sample=300"
 CHAIN += " --generation_epochs=2"
 
 
-def result(command: Any, folder: Path, flags: str, seed: int, *more: str) -> dict[str, Any]:
-    if not RunFolder(folder).finished:
-        place = f"--run_dir={folder}", f"--random_seed={seed}", "--n_threads=1"
-        with contextlib.redirect_stdout(io.StringIO()):
-            command.main([*flags.split(), *more, *place])
-    return RunFolder(folder).read_result()
-
-
-def cell(values: Iterable[float | None], spec: str = ".1%") -> str:
-    found = interval(values)
-    return f"{found.mean:{spec}} ± {found.high - found.mean:{spec}}" if found else "–"
-
-
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
 def survival(root: Path, _: Path) -> None:
     row("After", "Accuracy", "Still spoken", "Length", "Shortening", "Subject, verb: `overt`")
-    for seed in SEEDS:
-        result(learn, root / f"taught-{seed}", LESSON, seed)
+    taught = [run(learn, root / f"taught-{seed}", LESSON, seed) for seed in SEEDS]
+    scores = "pair_accuracy", "speaker_accuracy"
+    row("The lesson", *(cell(one.read_result()[key]["test"] for one in taught) for key in scores))
     for cost in (0, 0.15):
-        flags = f"--length_cost={cost} --validation_freq=5"
-        runs = [
-            result(play, root / f"played-{cost}-{s}", flags, s, f"--start_from={root}/taught-{s}")
-            for s in SEEDS
-        ]
-        lengths = [run["signal_length_by_split"]["test"] for run in runs]
+        flags, results = f"--length_cost={cost} --validation_freq=5", []
+        for seed, parent in zip(SEEDS, taught, strict=True):
+            path = root / f"played-{cost}-{seed}"
+            results.append(
+                run(play, path, flags, seed, f"--start_from={parent.path}").read_result()
+            )
+        lengths = [one["signal_length_by_split"]["test"] for one in results]
         overt = [
-            sum(run["anaphora"][name]["verdict"] == "overt" for run in runs)
+            sum(one["anaphora"][name]["verdict"] == "overt" for one in results)
             for name in ("subject", "verb")
         ]
         row(
             f"α = {cost}",
-            *(cell(run[key]["test"] for run in runs) for key in ("accuracy", "still_spoken")),
+            *(cell(one[key]["test"] for one in results) for key in ("accuracy", "still_spoken")),
             cell((by["all"] for by in lengths), ".2f"),
             cell((by["non_redundant"] - by["fully_redundant"] for by in lengths), ".2f"),
-            f"{overt[0]}, {overt[1]} of {len(runs)}",
+            f"{overt[0]}, {overt[1]} of {len(results)}",
         )
 
 
@@ -71,15 +55,12 @@ def newcomers(root: Path, pronoun_runs: Path) -> None:
     by_name = {(c["label"], c["random_seed"]): p for p in parents if (c := p.read_config())}
     means = []
     for label in ("pronoun", "pronoun_control"):
-        curves = []
+        curves, flags = [], f"--n_epochs=8 --label={label}"
         for seed in SEEDS:
-            folder, parent = root / f"newcomer-{label}-{seed}", by_name[label, FIRST_PARENT + seed]
-            result(
-                learn, folder, f"--n_epochs=8 --label={label}", seed, f"--language={parent.path}"
-            )
+            language = f"--language={by_name[label, FIRST_PARENT + seed].path}"
+            newcomer = run(learn, root / f"newcomer-{label}-{seed}", flags, seed, language)
             # On the validation split: the control's test split has repeats, which it never taught.
-            lines = RunFolder(folder).read_metrics()
-            curves.append([line["acc"] for line in lines if line["mode"] == "test"])
+            curves.append(validations(newcomer, "acc"))
         means.append([sum(curve) / len(curve) for curve in curves])
         row(f"`{label}`", *(cell(curve[at] for curve in curves) for at in (1, 7)), cell(means[-1]))
     print(two_sample(*means))
@@ -87,7 +68,8 @@ def newcomers(root: Path, pronoun_runs: Path) -> None:
 
 def generations(root: Path, _: Path) -> None:
     row("Generation", "Accuracy", "Length", "Topographic similarity", "Coverage", "As the parents")
-    chains = [result(play, root / f"chain-{seed}", CHAIN, seed)["generations"] for seed in SEEDS]
+    folders = [run(play, root / f"chain-{seed}", CHAIN, seed) for seed in SEEDS]
+    chains = [folder.read_result()["generations"] for folder in folders]
     specs = dict(
         accuracy=".1%", length=".2f", topsim_unpadded=".2f", coverage=".0%", inherited=".0%"
     )

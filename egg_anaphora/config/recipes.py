@@ -42,6 +42,7 @@ _OTHER_NETWORKS = Preset(
         receiver_decay_factor=5.0,
         sender_entropy_coeff=0.7,
         entropy_growth=2.0,
+        cost_ramp=0.1,
         eos_init_penalty=3.0,
     ),
 )

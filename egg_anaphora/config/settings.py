@@ -85,7 +85,7 @@ class Settings(Resolved):
     optimizer: str = flag("adam", "the optimiser", choices=("adam", "sgd", "adagrad"))
     lr: float = flag(0.0035, "learning rate", (0, 10))
     lr_decay: float = flag(0.7, "last share of the run, over which the rate falls to 0", (0, 1))
-    weight_decay: float = flag(0.08, "weight decay; with adam it is AdamW's", (0, 10))
+    weight_decay: float = flag(0.09, "weight decay; with adam it is AdamW's", (0, 10))
     adam_beta1: float = flag(
         0.6, "the share of Adam's mean gradient that a step keeps", (0, 0.9999)
     )
@@ -196,7 +196,7 @@ class PlaySettings(Settings):
     generation_sample: int = game_flag(2000, "utterances that one learns from", (1, 10_000_000))
     generation_epochs: int = game_flag(6, "epochs for which it learns from them", (1, 100_000))
 
-    n_epochs: int = _default("n_epochs", 16)
+    n_epochs: int = _default("n_epochs", 17)
     receiver_lr: float = flag(
         None, "the receiver's rate; by default twice --lr, and with paper the same", (0, 20)
     )
@@ -204,11 +204,11 @@ class PlaySettings(Settings):
     samples_per_meaning: int = reinforce_flag(
         4, "signals for a meaning, each other's baseline; 1 for EGG's running mean", (1, 256)
     )
-    sender_entropy_coeff: float = reinforce_flag(1.1, "the entropy bonus at the start", (0, 100))
-    entropy_growth: float = reinforce_flag(1.0, "the bonus ends this many times as large", (0, 100))
+    sender_entropy_coeff: float = reinforce_flag(0.9, "the entropy bonus at the start", (0, 100))
+    entropy_growth: float = reinforce_flag(1.9, "the bonus ends this many times as large", (0, 100))
     cost_start_accuracy: float = flag(0.7, "running accuracy that starts the length cost", (0, 1))
     cost_deadline: float = flag(0.4, "share of the run after which it starts anyway", (0, 1))
-    cost_ramp: float = flag(0.1, "share of the run over which it rises to α", (0, 1))
+    cost_ramp: float = flag(0.15, "share of the run over which it rises to α", (0, 1))
     input_init_std: float = flag(
         0.5, "spread of the sender's input weights; 0 for PyTorch's", (0, 10)
     )
