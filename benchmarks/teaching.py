@@ -16,8 +16,7 @@ from .experiments import cell, row, run, validations
 
 SEEDS = range(5)
 FIRST_PARENT = 10  # the lowest seed of the grids of pronouns
-LESSON = "--language=pronoun --speaker --batch_size=128 --lr=0.005 --lr_decay=0.5 --n_epochs=20"
-LESSON += " --outer_lr_factor=4 --adam_beta2=0.95"
+LESSON = "--language=pronoun --speaker"
 CHAIN = "--n_subjects=6 --n_verbs=6 --vocab_size=12 --max_len=6 --hidden_size=64"
 CHAIN += " --n_epochs=4 --length_cost=0.05 --generations=5 --generation_sample=300"
 CHAIN += " --generation_epochs=2"

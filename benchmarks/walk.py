@@ -28,10 +28,10 @@ def as_in_fast(names: str) -> str:
 # Each step keeps those before it.
 STEPS = {
     "paper": "",
+    "cost delay": as_in_fast("cost_start_accuracy cost_deadline cost_ramp"),
     "initial weights": as_in_fast(
         "input_init_std output_init_gain update_gate_bias symbol_init_gain recurrent_init_gain"
     ),
-    "cost delay": as_in_fast("cost_start_accuracy cost_deadline cost_ramp"),
     "smaller bonus": "--sender_entropy_coeff=0.15",
     "baseline": as_in_fast("samples_per_meaning sender_entropy_coeff entropy_growth"),
     "weight decay": as_in_fast("weight_decay"),

@@ -87,6 +87,9 @@ _GENTLE = dict(  # for agents that have a language to lose
     sender_entropy_coeff=0.3,
     entropy_growth=1.0,
 )
+_SPEAKER = dict(  # who learns too slowly on the paper's schedule for listeners
+    n_epochs=20, batch_size=128, lr=0.005, lr_decay=0.5, outer_lr_factor=4.0, adam_beta2=0.95
+)
 _PAPER = dict(
     UNTUNED,
     precision="float32",
@@ -119,4 +122,7 @@ PLAY = [
     Preset("with a run", dict(start_from=ANY), _GENTLE),
     Preset("paper", dict(recipe=["paper"]), _PAPER),
 ]
-LEARN = [Preset("discourse", dict(world=["discourse"]), _DISCOURSE)]
+LEARN = [
+    Preset("discourse", dict(world=["discourse"]), _DISCOURSE),
+    Preset("with a speaker", dict(speaker=[True]), _SPEAKER),
+]

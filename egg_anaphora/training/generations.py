@@ -21,7 +21,7 @@ from .planning import Plan, plan_run
 
 _OWN = "generations", "generation_sample", "generation_epochs", "label", "checkpoint_dir"
 _COUNTS = "epoch", "rounds"  # which go on from one generation to the next in the log
-LESSON = dict(speaker=True, rounds_per_epoch=12_800, batch_size=64, lr=0.004, lr_decay=0.5)
+LESSON = dict(speaker=True, rounds_per_epoch=12_800)
 
 
 def hand_down(plan: Plan, engine_name: str) -> None:

@@ -26,7 +26,7 @@ def test_a_folders_values_win_over_a_default_that_changes(folder, finished, caps
     monkeypatch.setattr(PlaySettings, "vocab_size", 7)
     monkeypatch.setattr(PlaySettings, "temperature", 7.0)
     assert outcome(run(folder, "--max_len=5")) == outcome(finished)
-    assert "--lr is 0.0025 there" in fails(capsys, 2, run, folder, "--max_len=5", "--lr=0.5")
+    assert "--lr is 0.0035 there" in fails(capsys, 2, run, folder, "--max_len=5", "--lr=0.5")
     assert "--max_len is 5 there" in fails(capsys, 2, run, folder)  # which was given, then
 
 
