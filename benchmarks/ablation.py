@@ -39,7 +39,7 @@ WITHOUT = {
 
 
 def compare(root: Path, stage: str) -> None:
-    row(f"{stage}, without", "Accuracy", "p", "Length")
+    row(f"{stage}, without", "Accuracy", "p", "Worst seed", "Length")
     accuracies = {}
     for part, flags in WITHOUT[stage].items():
         runs = [
@@ -49,7 +49,8 @@ def compare(root: Path, stage: str) -> None:
         accuracies[part] = [validations(one, "acc")[-1] for one in runs]
         p = two_sample(accuracies["nothing"], accuracies[part]).p
         lengths = (validations(one, "signal_length/all")[-1] for one in runs)
-        row(part, cell(accuracies[part]), f"{p:.3f}" if flags else "", cell(lengths, ".1f"))
+        scores = cell(accuracies[part]), f"{p:.3f}" if flags else "", f"{min(accuracies[part]):.1%}"
+        row(part, *scores, cell(lengths, ".1f"))
 
 
 def main() -> None:

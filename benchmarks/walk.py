@@ -51,7 +51,9 @@ def conditions() -> Iterator[tuple[str, str]]:
 def ambiguity_gap(result: dict[str, Any]) -> float:
     """Figure 5's spike, in nats: how much more ambiguous a role is where it repeats."""
     by_group = result["predictive_ambiguity"]
-    gaps = [by_group[group][role] - by_group["non_redundant"][role] for group, role in LINKS.items()]
+    gaps = [
+        by_group[group][role] - by_group["non_redundant"][role] for group, role in LINKS.items()
+    ]
     return sum(gaps) / len(gaps)
 
 

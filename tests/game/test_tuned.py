@@ -143,13 +143,22 @@ def test_a_batch_in_pieces_gives_the_same_loss_and_gradients(recipe):
 def test_a_run_in_pieces_counts_whole_batches(tmp_path, monkeypatch):
     assert pieces.count_pieces(280_000, 5000, 1) == 4 and pieces.count_pieces(25_600, 256, 4) == 1
     flags = "--length_cost=0.1", "--cost_deadline=0.5", "--cost_ramp=0.5", "--rounds_per_epoch=144"
-    flags += ("--lr=0", "--samples_per_meaning=1")  # so that other draws hardly change the loss
-    whole = logged(run(tmp_path / "whole", *flags))
+    flags += "--lr=0", "--samples_per_meaning=1", "--output_init_gain=100"  # few draws matter
+    whole, sizes, remember = (
+        logged(run(tmp_path / "whole", *flags)),
+        [],
+        pieces.GameInPieces.remember,
+    )
     monkeypatch.setattr(pieces, "LARGEST", 16)
+    monkeypatch.setattr(
+        pieces.GameInPieces,
+        "remember",
+        lambda game, aux: (sizes.append(len(aux["acc"])), remember(game, aux)),
+    )
     parted = logged(run(tmp_path / "parted", *flags))
     for key in ("rounds", "length_cost"):
         assert [line.get(key) for line in parted] == [line.get(key) for line in whole]
-    assert parted != whole and parted[0]["loss"] == pytest.approx(whole[0]["loss"], abs=0.3)
+    assert max(sizes) <= 16 and parted[0]["loss"] == pytest.approx(whole[0]["loss"], abs=0.3)
 
 
 MEANINGS = torch.ones(4, 7).double()
@@ -209,7 +218,8 @@ def test_bfloat16_trains_as_float32_does_and_is_never_evaluated(rows, kind, monk
         outputs, gradients = with_gradients(
             [*sender(x, signals=message)[1:], receiver(message)[0]], pair
         )
-        return [*outputs, *gradients]
+        # One vector, since the terms of a small bias's gradient may nearly cancel.
+        return [*outputs, torch.cat([gradient.flatten() for gradient in gradients])]
 
     errors = [
         (narrow - wide).norm() / wide.norm()
@@ -217,6 +227,17 @@ def test_bfloat16_trains_as_float32_does_and_is_never_evaluated(rows, kind, monk
     ]
     assert 1e-4 < max(errors) < 0.03
     assert all(map(torch.equal, played(torch.bfloat16, False), played(None, False)))
+
+
+@pytest.mark.parametrize("rows", [1, 16, 37, 256, 300])
+def test_bfloat16_products_of_small_integers_are_exact(rows):
+    torch.manual_seed(0)
+    nodes, others, weights = (torch.randint(-1, 2, (n, 8)).float() for n in (rows, rows, 8))
+    total = torch.ones(8, 8, dtype=torch.bfloat16)
+    precision.add_outer_products(total, nodes.bfloat16(), others.bfloat16())
+    assert torch.equal(total.float(), 1 + nodes.T @ others)
+    summed = precision.add_product(others.bfloat16(), nodes.bfloat16(), weights.bfloat16())
+    assert torch.equal(summed.float(), others + nodes @ weights)
 
 
 def test_bfloat16_products_come_in_few_shapes():
