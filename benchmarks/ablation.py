@@ -32,6 +32,7 @@ WITHOUT = {
         "falling rate": "--lr_decay=0",
         "growing bonus": "--entropy_growth=1",
         "short memory": "--adam_beta1=0.9 --adam_beta2=0.999",
+        "gate bias": "--update_gate_bias=0",
         "input weights": "--input_init_std=0",
         "other weights": "--output_init_gain=0 --symbol_init_gain=1 --recurrent_init_gain=1",
     },
