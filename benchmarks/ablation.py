@@ -12,17 +12,21 @@ from egg_anaphora.reporting.statistics import two_sample
 from .experiments import cell, row, run, validations
 
 SEEDS = range(100, 105)
-# The flags of each stage, and those that take one part out.
 STAGES = {
     "start": "--n_epochs=2 --lr_decay=0 --entropy_growth=1 --validation_freq=2",
     "whole": "--length_cost=0.15 --validation_freq=17",
+}
+# The flags that take one part out.
+WEIGHTS = {
+    "gate bias": "--update_gate_bias=0",
+    "input weights": "--input_init_std=0",
+    "other weights": "--output_init_gain=0 --symbol_init_gain=1 --recurrent_init_gain=1",
 }
 WITHOUT = {
     "start": {
         "nothing": "",
         "baseline": "--samples_per_meaning=1",
         "outer rates": "--outer_lr_factor=1",
-        "gate bias": "--update_gate_bias=0",
     },
     "whole": {
         "nothing": "",
@@ -32,9 +36,8 @@ WITHOUT = {
         "falling rate": "--lr_decay=0",
         "growing bonus": "--entropy_growth=1",
         "short memory": "--adam_beta1=0.9 --adam_beta2=0.999",
-        "gate bias": "--update_gate_bias=0",
-        "input weights": "--input_init_std=0",
-        "other weights": "--output_init_gain=0 --symbol_init_gain=1 --recurrent_init_gain=1",
+        **WEIGHTS,
+        "all three": " ".join(WEIGHTS.values()),
     },
 }
 

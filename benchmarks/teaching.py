@@ -6,6 +6,7 @@ The second needs the runs of the grids pronoun and pronoun_control.
 """
 
 import argparse
+import itertools
 from pathlib import Path
 
 from egg_anaphora import learn, play
@@ -17,6 +18,7 @@ from .experiments import cell, row, run, validations
 SEEDS = range(5)
 FIRST_PARENT = 10  # the lowest seed of the grids of pronouns
 LESSON = "--language=pronoun --speaker"
+MANNERS = {"gentle": "", "bold": "--lr=0.002 --sender_entropy_coeff=0.9 --weight_decay=0.09"}
 CHAIN = "--n_subjects=6 --n_verbs=6 --vocab_size=12 --max_len=6 --hidden_size=64"
 CHAIN += " --n_epochs=4 --length_cost=0.05 --generations=5 --generation_sample=300"
 CHAIN += " --generation_epochs=2"
@@ -27,10 +29,10 @@ def survival(root: Path, _: Path) -> None:
     taught = [run(learn, root / f"taught-{seed}", LESSON, seed) for seed in SEEDS]
     scores = "pair_accuracy", "speaker_accuracy"
     row("The lesson", *(cell(one.read_result()[key]["test"] for one in taught) for key in scores))
-    for cost in (0, 0.15):
-        flags, results = f"--length_cost={cost} --validation_freq=5", []
+    for (manner, more), cost in itertools.product(MANNERS.items(), (0, 0.15)):
+        flags, results = f"--length_cost={cost} --validation_freq=5 {more}", []
         for seed, parent in zip(SEEDS, taught, strict=True):
-            path = root / f"played-{cost}-{seed}"
+            path = root / f"{manner}-{cost}-{seed}"
             results.append(
                 run(play, path, flags, seed, f"--start_from={parent.path}").read_result()
             )
@@ -40,7 +42,7 @@ def survival(root: Path, _: Path) -> None:
             for name in ("subject", "verb")
         ]
         row(
-            f"α = {cost}",
+            f"{manner}, α = {cost}",
             *(cell(one[key]["test"] for one in results) for key in ("accuracy", "still_spoken")),
             cell((by["all"] for by in lengths), ".2f"),
             cell((by["non_redundant"] - by["fully_redundant"] for by in lengths), ".2f"),
