@@ -37,8 +37,8 @@ STEPS = {
     "weight decay": as_in_fast("weight_decay"),
     "rates": as_in_fast("lr receiver_lr lr_decay outer_lr_factor adam_beta1 adam_beta2"),
 }
-# Beside the walk: `fast` at full size, in the world of the paper's text and in that of its code.
-WORLDS = {f"{n} meanings": f"--length_cost=0.15 --n_meanings={n}" for n in (20_000, 50_625)}
+# Beside the walk: `fast` at full size, with every meaning, as in the authors' code.
+WORLDS = {f"all meanings, {cost}": f"--length_cost={cost} --n_meanings=50625" for cost in (0, 0.15)}
 
 
 def conditions() -> Iterator[tuple[str, str]]:
