@@ -26,7 +26,10 @@ def validations(folder: RunFolder, metric: str) -> list[float]:
 def cell(values: Iterable[float | None], spec: str = ".1%") -> str:
     """The mean ± half its 95% interval."""
     found = interval(values)
-    return f"{found.mean:{spec}} ± {found.high - found.mean:{spec}}" if found else "–"
+    if not found:
+        return "–"
+    spread = "" if found.high is None else f" ± {found.high - found.mean:{spec}}"
+    return f"{found.mean:{spec}}{spread}"
 
 
 def row(*cells: object) -> None:

@@ -39,6 +39,8 @@ STEPS = {
 }
 # Beside the walk: `fast` at full size, with every meaning, as in the authors' code.
 WORLDS = {f"all meanings, {cost}": f"--length_cost={cost} --n_meanings=50625" for cost in (0, 0.15)}
+# One seed of the step that is most like the paper, twelve times as long.
+LONGER = f"{SMALL} {STEPS['cost delay']} --n_epochs=240 --cost_ramp=0.05"
 
 
 def conditions() -> Iterator[tuple[str, str]]:
@@ -78,6 +80,7 @@ def main() -> None:
     row("Step", "Accuracy", "Sampled length", "Length", "Gap in ambiguity", "Verdicts")
     for name, flags in conditions():
         describe(name, [run(play, folder / f"{name}-{seed}", flags, seed) for seed in SEEDS])
+    describe("cost delay, longer", [run(play, folder / "longer", LONGER, SEEDS[0])])
 
 
 if __name__ == "__main__":
