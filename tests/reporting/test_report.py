@@ -408,7 +408,7 @@ def test_real_runs_fill_every_column_that_the_made_up_ones_do(paper, tmp_path, u
 
 @pytest.mark.parametrize(
     ("control", "efficiency", "compared"),
-    [({}, {}, True), ({"n_epochs": 32}, {}, True), ({"n_epochs": 5}, {}, False)],
+    [({}, {}, True), ({"n_epochs": 17}, {}, True), ({"n_epochs": 5}, {}, False)],
 )
 def test_alphas_are_compared_at_equal_or_at_default_epochs(tmp_path, control, efficiency, compared):
     play_run(tmp_path, **control)
