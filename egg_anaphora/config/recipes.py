@@ -14,16 +14,16 @@ class Preset(NamedTuple):
 
     def applies(self, flags: Mapping[str, Any]) -> bool:
         return any(
-            flags[name] is not None if wanted is ANY else flags[name] in wanted
+            bool(flags[name]) if wanted is ANY else flags[name] in wanted
             for name, wanted in self.when.items()
         )
 
 
-ANY = object()  # stands for any value of a flag that has none by default
+ANY = object()  # stands for any value of a flag that is unset or 0 by default
 
 # Adam and the initial recurrent weights as PyTorch has them.
 UNTUNED = dict(adam_beta1=0.9, adam_beta2=0.999, outer_lr_factor=1.0, recurrent_init_gain=1.0)
-# The flags' own defaults are tuned to the paper's networks. Others take a slower course.
+# The flags' own defaults are tuned to the paper's networks and channel. Others take a slower course.
 _OTHER_NETWORKS = Preset(
     "other networks",
     dict(
@@ -32,6 +32,7 @@ _OTHER_NETWORKS = Preset(
         sender_cell=["lstm", "rnn"],
         receiver_cell=["lstm", "rnn"],
         mode=["gs"],
+        channel_noise=ANY,
     ),
     dict(
         UNTUNED,

@@ -37,6 +37,12 @@ def test_each_kind_learns_loads_and_is_not_the_papers_condition(tmp_path, kind):
     assert PlaySettings.is_in_paper(PlaySettings(recipe="paper", data_seed=1, lr=0.1).identity())
 
 
+def test_only_a_noisy_channel_leaves_the_tuned_defaults():
+    tuned, slower = PlaySettings().n_epochs, PlaySettings(shared_embeddings=True).n_epochs
+    assert tuned == PlaySettings(channel_noise=0).n_epochs != slower
+    assert PlaySettings(channel_noise=0.05).n_epochs == slower
+
+
 def test_runs_of_other_agents_are_reported_apart(tmp_path):
     run(tmp_path / "gs", "--mode=gs")
     run(tmp_path / "lstm", "--language=pronoun", "--receiver_cell=lstm", command=learn)
