@@ -23,7 +23,7 @@ ANY = object()  # stands for any value of a flag that is unset or 0 by default
 
 # Adam and the initial recurrent weights as PyTorch has them.
 UNTUNED = dict(adam_beta1=0.9, adam_beta2=0.999, outer_lr_factor=1.0, recurrent_init_gain=1.0)
-# The flags' own defaults are tuned to the paper's networks and channel. Others take a slower course.
+# The flags' own defaults are tuned to the paper's networks and channel. Others go more slowly.
 _OTHER_NETWORKS = Preset(
     "other networks",
     dict(
