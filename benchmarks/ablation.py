@@ -22,6 +22,11 @@ WEIGHTS = {
     "input weights": "--input_init_std=0",
     "other weights": "--output_init_gain=0 --symbol_init_gain=1 --recurrent_init_gain=1",
 }
+STEPS = {
+    "receiver's rate": "--receiver_lr=0.0035",
+    "growing bonus": "--entropy_growth=1",
+    "short memory": "--adam_beta1=0.9 --adam_beta2=0.999",
+}
 WITHOUT = {
     "start": {
         "nothing": "",
@@ -32,12 +37,11 @@ WITHOUT = {
         "nothing": "",
         "cost delay": "--cost_start_accuracy=0 --cost_deadline=0 --cost_ramp=0",
         "weight decay": "--weight_decay=0",
-        "receiver's rate": "--receiver_lr=0.0035",
         "falling rate": "--lr_decay=0",
-        "growing bonus": "--entropy_growth=1",
-        "short memory": "--adam_beta1=0.9 --adam_beta2=0.999",
+        **STEPS,
+        "all three steps": " ".join(STEPS.values()),
         **WEIGHTS,
-        "all three": " ".join(WEIGHTS.values()),
+        "all three weights": " ".join(WEIGHTS.values()),
     },
 }
 
