@@ -104,9 +104,11 @@ class Communication(Experiment):
                 "starts: raise --n_epochs, --cost_deadline or --cost_start_accuracy"
             )
         elif result["accuracy"]["train"] < 0.5:
+            suspects = ["--length_cost"] * bool(cost) + ["--lr"] * ("lr" in self.settings.given)
+            lower = f", or lower {' or '.join(suspects)}" if suspects else ""
             warnings.append(
                 "the agents fail in most rounds, so the measures say little. Raise --n_epochs, "
-                "--hidden_size, --vocab_size or --max_len" + ", or lower --length_cost" * bool(cost)
+                f"--hidden_size, --vocab_size or --max_len{lower}"
             )
         if cost and not self.game.sender.steps_at_full_cost:
             warnings.append(

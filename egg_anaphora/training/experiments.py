@@ -108,10 +108,15 @@ class Experiment:
     def cautions(self) -> list[str]:
         """What the settings alone show to be amiss; said before training, and kept after it."""
         notes = self.plan.source.notes if self.plan.source else ()  # on how its file was read
-        return [note.removesuffix(".") for note in notes] + [
+        opts, found = self.settings, [note.removesuffix(".") for note in notes]
+        if opts.precision == "bfloat16" and not self.is_tuned:
+            found.append("--precision bfloat16 changes nothing, since these agents are not tuned")
+        if opts.optimizer != "adam" and {"adam_beta1", "adam_beta2"} & opts.given:
+            found.append(f"Adam's betas change nothing with --optimizer {opts.optimizer}")
+        return found + [
             f"with --{name} {rate:g}, some kinds of test sentence never come in training"
             for name in ("subject_repeat_rate", "verb_repeat_rate")
-            if (rate := getattr(self.settings, name)) in (0, 1) and self.settings.world == "paper"
+            if (rate := getattr(opts, name)) in (0, 1) and opts.world == "paper"
         ]
 
     def after_epoch(self, loss: float) -> Scalars:

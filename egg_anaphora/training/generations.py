@@ -68,7 +68,7 @@ def _stages(settings: Any, folder: RunFolder, number: int) -> list[tuple[Any, Ru
 
 def _gather(settings: Any, folder: RunFolder) -> None:
     """The last generation's language and result stand for the whole, with the log of them all."""
-    rows = []
+    rows: list[dict[str, Any]] = []
     lines: list[dict[str, Any]] = []
     for number in range(1, settings.generations + 1):
         run = folder.generation(number)
@@ -92,6 +92,12 @@ def _gather(settings: Any, folder: RunFolder) -> None:
             lines.append(line | {"generation": number})
     write_atomically(folder.metrics_path, "".join(json.dumps(line) + "\n" for line in lines))
     write_atomically(folder.language_path, run.language_path.read_bytes())
+    first, last = rows[0]["accuracy"], rows[-1]["accuracy"]
+    if last < first / 2:
+        result["warnings"].append(
+            f"test accuracy fell from {first:.0%} in the first generation to {last:.0%} in the "
+            "last; to hand more down, raise --generation_sample or --generation_epochs"
+        )
     write_json(folder.result_path, result | {"generations": rows})
 
 

@@ -163,7 +163,10 @@ def _from_file(settings: Any, name: str, path: Path) -> tuple[Any, Language]:
     if len(signals) < MIN_ROWS:
         raise InputError(f"{path} has {len(signals)} rows, and agents need {MIN_ROWS} or more")
     symbols = None
-    if name == "language":  # a run's files have spaces between symbols
+    if name == "language":
+        if not signals.any():
+            raise InputError(f"every signal in {path} is empty; fill in its signal column")
+        # A run's files have spaces between symbols.
         symbols = ["_".join(text.split()) for text in table.symbols or _numerals(max(2, n_symbols))]
     table = dataclasses.replace(table, signals=signals, symbols=symbols, guesses=None)
     table = _with_splits(table, settings, path)

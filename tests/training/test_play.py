@@ -300,6 +300,9 @@ def test_a_mistaken_flag_gets_a_suggestion_only_if_one_is_near(capsys, typed, me
         (["--vocab_size=3", "--max_len=2"], "only 7 signals for 256 meanings"),
         (["--false_pairing"], "--false_pairing changes nothing"),
         (["--verb_repeat_rate=1"], "never come in training"),
+        (["--precision=bfloat16", "--plain_step"], "bfloat16 changes nothing"),
+        (["--optimizer=sgd", "--adam_beta1=0.1"], "betas change nothing"),
+        (["--optimizer=sgd"], None),
         (["--false_pairing", "--verb_repeat_rate=0.5"], None),
     ],
 )
@@ -308,6 +311,12 @@ def test_hopeless_settings_are_pointed_out_before_training(tmp_path, capsys, fla
     assert len(kept) == 1 + bool(said) and "fail in most rounds" in kept[0]
     shown = capsys.readouterr().err.splitlines()
     assert (said or kept[0]) in shown[0] and len(shown) == len(kept)
+
+
+@pytest.mark.parametrize("flags", [[], ["--lr=0.5"]])
+def test_a_failed_run_blames_the_rate_only_if_it_was_given(tmp_path, flags):
+    (warning,) = read_json(run(tmp_path, "--n_epochs=1", *flags) / "result.json")["warnings"]
+    assert ("lower --lr" in warning) == bool(flags)
 
 
 def test_analyse_repeats_a_failed_runs_warning_and_points_to_report(tmp_path, capsys):

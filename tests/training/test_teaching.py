@@ -126,12 +126,14 @@ def test_a_runs_language_is_learned_just_as_by_name_and_a_files_splits_are_kept(
         (learn, "--language={english} --receiver_agent=attending", "only to a --context"),
         (learn, "--language={here}/no_test.csv", "the test split of"),
         (learn, "--language={here}/long.csv", "at most 100"),
+        (learn, "--language={here}/blank.csv", "every signal in"),
     ],
 )
 def test_what_does_not_fit_is_refused_with_nothing_written(
     taught, english, tmp_path, capsys, command, flags, said
 ):
     (tmp_path / "no_test.csv").write_text("a1,signal,split\n" + "x,1,train\ny,2,dev\n" * 6)
+    (tmp_path / "blank.csv").write_text("a1,signal\n" + "".join(f"w{n},\n" for n in range(20)))
     (tmp_path / "long.csv").write_text("a1,signal\nx," + "1 " * 101)
     flags = flags.format(taught=taught, here=tmp_path, english=english).split()
     assert said in fails(capsys, 2, command.main, [*flags, f"--run_dir={tmp_path / 'run'}"])
@@ -166,6 +168,15 @@ def test_generations_are_kept_and_resume_exactly_from_anywhere(tmp_path, capsys)
     assert [line["epoch"] for line in logged(whole)[::2]] == [1, 2, 3, 4, 5, 6]
     sentence = "Mary sits and John sits"
     assert load_run(whole).speak(sentence) == load_run(whole / "generation-3").speak(sentence)
+
+
+@pytest.mark.parametrize(("sample", "epochs", "is_lost"), [(2, 1, True), (2000, 2, False)])
+def test_a_language_lost_between_generations_is_warned_of(
+    taught, tmp_path, capsys, sample, epochs, is_lost
+):
+    flags = ["--generations=2", f"--generation_sample={sample}", f"--generation_epochs={epochs}"]
+    play.main([f"--start_from={taught}", *TINY, *flags, f"--run_dir={tmp_path}"])
+    assert ("raise --generation_sample" in capsys.readouterr().err) == is_lost
 
 
 def test_a_label_names_the_condition_but_not_the_run(english, tmp_path):
