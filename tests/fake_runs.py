@@ -39,7 +39,8 @@ def measures(
 ):
     """The verdict is that of the first link. The paper's world has the release's keys only."""
     tests = dict.fromkeys(roles.links, {"verdict": "none", "p_value": 1.0, "effect": 0.0})
-    tests |= dict.fromkeys([*tests][:1], {"verdict": verdict, "p_value": 0.004, "effect": 0.5})
+    first = {"verdict": verdict, "p_value": 0.004, "effect": 0.5}
+    tests |= dict.fromkeys([*tests][:1], first | {"shortening": {"effect": shorter / 4}})
     lengths = dict.fromkeys(groups(roles), length)
     lengths |= {"fully_redundant": length - shorter, "partially_redundant": length - shorter / 2}
     return {

@@ -96,8 +96,8 @@ def _copies(run: FinishedRun, link: str) -> bool:
 def _learnability(learn: list[Condition]) -> Iterator[str]:
     perfect = [condition for condition in learn if n_perfect(condition) == len(condition.runs)]
     for family in families(perfect, "language"):
-        epochs = sorted((fmean(epochs_needed(c)), _name(c)) for c in family)
-        each = _listed([f"{mean:.1f} epochs in {name}" for mean, name in epochs])
+        epochs = sorted((fmean(epochs_needed(c)), _epochs(c), _name(c)) for c in family)
+        each = _listed([f"{mean:.1f} {unit} in {name}" for mean, unit, name in epochs])
         yield f"To get every test meaning right, a listener needs {each}."
     for family in comparable(learn):
         if not set(family) <= set(perfect):
@@ -172,17 +172,21 @@ def _treatment(c: Condition, name: str) -> Iterator[str]:
             n_failing = sum(run.fails_wug(name) for run in runs)
             caveat = f" (failing the wug test in {n_failing})" * bool(n_failing)
             parts.append(f"{words} in {_share(len(runs), n_seeds)}{caveat}")
-    groups = "non_redundant", f"redundant_{name}"
-    new, repeat = (_mean(c, f"signal_length_by_split/test/{group}") for group in groups)
-    if new is not None and repeat is not None:
+    # The test's figure, since the groups' mean lengths also differ by which words they hold.
+    if saved := interval(r.numbers.get(f"{r.test_key(name)}/shortening/effect") for r in c.runs):
         saving = _mean(c, f"wug/{link}/saving")
         wug = "" if saving is None else f" (for a wug word, {_change(saving)})"
-        parts.append(f"makes the signal {_change(new - repeat)}{wug}")
+        parts.append(f"makes the signal {_change(saved.mean)}{wug}")
     if parts:
         follows = _mean(c, f"swap/{link}/follows")
         swap = "" if follows is None else f"; the listener follows {follows:.0%} of swaps"
         subject = link_in_words(link)
         yield f"{subject[0].upper()}{subject[1:]} {_listed(parts)}{swap}."
+
+
+def _epochs(condition: Condition) -> str:
+    passes = condition.settings.get("passes_per_epoch")
+    return "epochs" if passes in (None, 0, 1) else f"epochs of {passes} passes"
 
 
 def _mean(condition: Condition, key: str) -> float | None:

@@ -103,7 +103,7 @@ def test_the_page_opens_with_the_findings(paper):
         "4.0 symbols shorter in “α=0.15 (+Efficiency)” than in “α=0 (Control)” (p = 0.008)",
         "is 0.150 for repeats and 0.100 for false pairings, which may be chance (p = 0.478).",
         "No anaphora is found in “α=0 (Control)” (3 of 3 seeds) and “α=0.15 (+Efficiency)” (1 of 3",
-        "A repeated subject is left out in 2 of 3 seeds and makes the signal no shorter.",
+        "A repeated subject is left out in 2 of 3 seeds and makes the signal 0.5 symbols shorter.",
     ]:
         assert sentence in said and page.index(sentence) < page.index("<table")
 

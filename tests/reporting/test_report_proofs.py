@@ -4,7 +4,7 @@ import csv
 import io
 
 import pytest
-from fake_runs import conditions, measures, play_run, proofs, story_run, texts
+from fake_runs import conditions, learn_run, measures, play_run, proofs, story_run, texts
 
 from egg_anaphora.reporting import maps, tables
 from egg_anaphora.reporting import proofs as shown
@@ -78,3 +78,17 @@ def test_the_findings_claim_no_more_than_the_tests_show(tmp_path, found, said, i
     text = " ".join(dict(findings([], conditions(tmp_path)))["Anaphora"])
     assert said in text and ("overt pronoun" in text) == is_overt
     assert text.count("its one seed") == 1 + is_overt
+
+
+def test_what_a_repeat_saves_is_the_tests_figure_and_not_a_gap_between_groups(tmp_path):
+    result = measures(shorter=2)
+    result["signal_length_by_split"]["test"] |= {"redundant_subject": 9, "redundant_verb": 9}
+    play_run(tmp_path, result=result, label="mine")
+    text = " ".join(dict(findings([], conditions(tmp_path)))["mine"])
+    assert "A repeated subject makes the signal 0.5 symbols shorter." in text and "verb" not in text
+
+
+def test_an_epoch_of_many_passes_is_called_so(tmp_path):
+    learn_run(tmp_path, "pronoun", 0, [1], passes_per_epoch=89)
+    (said,) = dict(findings(conditions(tmp_path, "learn"), []))["Learnability"]
+    assert "needs 1.0 epochs of 89 passes in" in said
