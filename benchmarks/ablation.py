@@ -40,6 +40,7 @@ WITHOUT = {
         "falling rate": "--lr_decay=0",
         **STEPS,
         "all three steps": " ".join(STEPS.values()),
+        "three steps and decay": " ".join([*STEPS.values(), "--weight_decay=0"]),
         **WEIGHTS,
         "all three weights": " ".join(WEIGHTS.values()),
     },
