@@ -85,6 +85,7 @@ def main() -> None:
     parser.add_argument("--n_kills", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     rng, half = random.Random(options.seed), options.n_kills // 2
     play = ["egg_anaphora.play", "--length_cost=0.15", *SMALL_FLAGS]
     learn = ["egg_anaphora.learn", "--language=pronoun", *SMALL_FLAGS]

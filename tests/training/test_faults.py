@@ -25,14 +25,6 @@ COST = ["--length_cost=0.15", "--cost_deadline=0.3"]
 on_both = pytest.mark.parametrize("engine", ENGINES)
 
 
-@pytest.fixture(autouse=True)
-def ctrl_c_is_heard():
-    """A shell starts its background jobs with SIGINT ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 def at_batch(monkeypatch, epoch, action):
     """Call `action(recorder)` part-way through an epoch."""
     original = recording.Recorder.on_batch_end
