@@ -32,10 +32,11 @@ setup(
         "jinja2>=3.1",
         "matplotlib>=3.8",
         "openpyxl>=3.1",
+        "pandas>=2.2",
         "rapidfuzz>=3.8",
         "rich>=13",
         "submitit>=1.5",
         "tensorboard>=2.21",  # 2.20 needs pkg_resources, which setuptools has dropped
     ],
-    extras_require={"test": ["hypothesis", "mypy", "playwright", "pytest", "ruff"]},
+    extras_require={"test": ["hypothesis", "mypy", "playwright", "pytest", "pytest-xdist", "ruff"]},
 )

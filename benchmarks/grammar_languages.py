@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from egg_anaphora.languages.corpus import Language
 from egg_anaphora.measures.numbering import row_numbers
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
+from egg_anaphora.world.language import Language
 from egg_anaphora.world.paper import paper_world
 from egg_anaphora.world.roles import PAPER, Roles
 

@@ -23,11 +23,11 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.grammar_languages import FAMILIES, generate, handcrafted  # noqa: E402
 from egg_anaphora.analysis.grammar import Grammar, induce_grammar  # noqa: E402
-from egg_anaphora.languages.corpus import Language  # noqa: E402
 from egg_anaphora.languages.exports import csar_corpus  # noqa: E402
 from egg_anaphora.measures.numbering import row_numbers  # noqa: E402
 from egg_anaphora.storage.folder import RunFolder  # noqa: E402
 from egg_anaphora.world.handcrafted import LANGUAGES  # noqa: E402
+from egg_anaphora.world.language import Language  # noqa: E402
 
 Morpheme = tuple[tuple[str, ...], set[tuple[str, str]]]  # symbols, and the roles and words meant
 N_HELD_OUT = 300

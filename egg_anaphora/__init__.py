@@ -12,7 +12,9 @@ from .version import __version__
 _PUBLIC = {
     "training.trained": ["load_run", "Run"],
     "analysis.measurement": ["analyse_arrays", "analyse_interaction", "analyse_language"],
-    "languages.corpus": ["Language", "read_language"],
+    "languages.corpus": ["read_language"],
+    "world.language": ["Language"],
+    "registry": ["measure"],
     "errors": ["InputError", "RunError"],
     "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
     "games": ["LengthPenalisedGame"],

@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
-from egg_anaphora.languages.corpus import Language
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
+from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import Roles
 
 

@@ -21,7 +21,7 @@ LAYERS = [
     "engine",
     "measures",
     "world",
-    "files errors version",
+    "registry tables files errors version",
 ]
 DEPTH = {name: depth for depth, line in enumerate(LAYERS) for name in line.split()}
 MODULES = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..languages.arrays import language_from_arrays
-from ..languages.corpus import Language, Reading
+from ..languages.corpus import Reading
 from ..languages.interactions import unpack_interaction
 from ..measures import compositionality
 from ..measures.ambiguity import predictive_ambiguity
@@ -16,6 +16,7 @@ from ..measures.false_pairing import uniqueness_control
 from ..measures.length import mean, signal_length
 from ..measures.uniqueness import TOP, signal_uniqueness
 from ..measures.wug import wug_test
+from ..world.language import Language
 from ..world.roles import PAPER, SPLITS, WUG
 from .results import Measures, with_reasons
 from .spelling import spelt_evidence, spelt_test

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..languages.corpus import Language
 from ..measures.anaphora import Finding, LinkTest
 from ..measures.evidence import effects_by_word, forms_of, minimal_pairs, typical_pairs
 from ..measures.length import mean
+from ..world.language import Language
 
 
 def spelt_test(language: Language, finding: Finding) -> LinkTest:

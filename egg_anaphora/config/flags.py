@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from ..errors import InputError
+from ..registry import load_plugins
 from .recipes import Preset
 
 GAME, WORLD, OPTIMISATION, PLACE = HEADINGS = (
@@ -34,6 +35,19 @@ def nearest_flags(guess: str, names: Sequence[str]) -> list[str]:
 
 class Parser(argparse.ArgumentParser):
     """Reports a bad flag as one message, without the usage."""
+
+    def add_plugin_flag(self) -> None:
+        """Each file is run as soon as its flag is read."""
+
+        def loaded(path: str) -> str:
+            try:
+                load_plugins([path])
+            except InputError as error:  # argparse would hide its message
+                raise argparse.ArgumentTypeError(str(error).removeprefix("--plugin ")) from None
+            return path
+
+        text = "a Python file with your own measures, agents or worlds; may be repeated"
+        self.add_argument("--plugin", type=loaded, action="append", metavar="FILE", help=text)
 
     def error(self, message: str) -> NoReturn:
         advice = "see --help"

@@ -9,12 +9,12 @@ from ..analysis.grammar import Grammar, induce_grammar
 from ..analysis.measurement import analyse_language
 from ..analysis.proofs import caveat_of, proof_tables
 from ..errors import InputError
-from ..languages.corpus import Language
 from ..storage.folder import RunFolder, blaming
 from ..training.origins import handcrafted_signals
 from ..training.planning import Plan, open_plan
 from ..training.trained import Run, load_run
 from ..world.handcrafted import LANGUAGES
+from ..world.language import Language
 from ..world.roles import EOS
 
 MAX_OPEN = 32  # earlier checkpoints that stay in memory

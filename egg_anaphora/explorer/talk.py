@@ -120,7 +120,7 @@ def _swap(checkpoint: Checkpoint, words: Words, context: Words) -> Words:
     """
     if not context:
         return {}
-    plan, links = checkpoint.plan, (link.split("=") for link in checkpoint.run.roles.links.values())
+    plan, links = checkpoint.plan, (link.roles for link in checkpoint.run.roles.links.values())
     repeated = (b for a, b in links if b in context and a not in context and words[a] == words[b])
     role = next(repeated, next(iter(context)))
     stock, classes = checkpoint.run.lexicon[role], noun_classes(plan.settings, plan.world).tolist()

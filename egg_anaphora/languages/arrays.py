@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..world.language import Language
 from ..world.roles import PAPER
 from .columns import in_order, is_role
-from .corpus import Language, Reading, from_tokens
+from .corpus import Reading, from_tokens
 from .limits import check_limit
 from .signals import split_signals
 

@@ -2,10 +2,8 @@
 
 import csv
 import io
-import itertools
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,40 +11,16 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import user_path, write_atomically
-from ..world.roles import EOS, PAPER, SPLITS, Roles
+from ..world.language import Language
+from ..world.roles import ALL_SPLITS, PAPER, SPLITS, Roles
 from .columns import in_order, infer_roles, is_role, with_context
 from .limits import check_limit
 from .signals import MISSING, Where, number_signals, plain_number, split_signals, split_tokens
 from .spreadsheets import read_columns
 
-_SPLIT_NAMES = {name: name for name in (*SPLITS, "wug")} | dict(
+_SPLIT_NAMES = {name: name for name in ALL_SPLITS} | dict(
     training="train", val="validation", valid="validation", dev="validation", testing="test"
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Language:
-    """Sentences with their signals. A meaning may come more than once."""
-
-    meanings: np.ndarray  # (N, roles) word numbers
-    signals: np.ndarray  # (N, L) symbol numbers, padded with EOS
-    words: Sequence[str]  # the text of each word number
-    guesses: np.ndarray | None = None  # (N, roles): what the receiver understood, or knew
-    splits: np.ndarray | None = None  # (N,) names from SPLITS, or "wug"
-    symbols: Sequence[str] | None = None  # the text of each symbol number, if not the number
-    has_conj: bool = True  # if not, the paper's conj column is a constant "and"
-    notes: tuple[str, ...] = ()  # choices made in reading it, which the user should hear of
-    roles: Roles = PAPER
-
-    def spell(self, signal: Sequence[int] | np.ndarray) -> list[str]:
-        """The text of each symbol of a signal, up to EOS."""
-        name = str if self.symbols is None else self.symbols.__getitem__
-        return [name(symbol) for symbol in itertools.takewhile(EOS.__ne__, map(int, signal))]
-
-    def sentence(self, row: int) -> dict[str, str]:
-        """The word in each role that the language has."""
-        words = zip(self.roles.names, self.meanings[row].tolist(), strict=True)
-        return {role: self.words[word] for role, word in words if self.has_conj or role != "conj"}
 
 
 def write_language(path: Path, language: Language) -> None:

@@ -2,7 +2,7 @@
 
 import json
 
-from .corpus import Language
+from ..world.language import Language
 
 
 def elcc_corpus(language: Language) -> str:

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..errors import InputError
 from ..measures.ngrams import lengths
+from ..world.language import Language
 from ..world.roles import Roles, cut_at_eos
 from .arrays import language_from_arrays, layouts
 from .columns import with_context
-from .corpus import Language, Reading
+from .corpus import Reading
 
 
 class _Saved:

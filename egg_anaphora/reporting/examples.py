@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..errors import InputError
-from ..languages.corpus import Language
+from ..world.language import Language
 from .collect import FinishedRun, Remark, damage
 from .conditions import Condition
 from .formats import Cell, Row, Table

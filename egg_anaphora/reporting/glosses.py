@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..analysis.grammar import FORMATS, Example, induce_grammar, render_example
 from ..analysis.grammar.rendering import KINDS, LEGEND
-from ..languages.corpus import Language
+from ..world.language import Language
 from .collect import FinishedRun
 from .conditions import Condition
 from .examples import Spoken

@@ -17,7 +17,7 @@ def content_roles(roles: Roles) -> list[str]:
 
 def repeats(roles: Roles) -> dict[str, str]:
     """The group in which each link alone holds, with the role that is repeated there."""
-    return {f"redundant_{name}": link.partition("=")[0] for name, link in roles.links.items()}
+    return {f"redundant_{name}": link.anaphor for name, link in roles.links.items()}
 
 
 def degrees(roles: Roles) -> list[str]:

@@ -14,7 +14,8 @@ from ..config.flags import flags_of
 from ..config.settings import GAMES, Settings
 from ..errors import InputError
 from ..files import write_atomically, write_json
-from ..languages.corpus import Language, read_language
+from ..languages.corpus import read_language
+from ..world.language import Language
 from ..world.roles import Roles
 from . import locks
 from .migrations import FORMAT_VERSION, check_version, complete_config

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import write_atomically
-from ..languages.corpus import Language
+from ..world.language import Language
 from ..world.roles import Roles
 
 

@@ -13,9 +13,9 @@ from ..analysis.measurement import core_measures
 from ..archs import initialise
 from ..fast_gru.pieces import GameInPieces, count_pieces
 from ..game_callbacks import Scalars, SignalUniqueness
-from ..languages.corpus import Language
 from ..length_penalty import CostSchedule, LengthPenalisedSender
 from ..losses import reconstruction_loss
+from ..world.language import Language
 from ..world.pairing import shift_anaphors, word_ranges
 from ..world.roles import SPLITS
 from .experiments import Experiment

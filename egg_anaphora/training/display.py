@@ -17,8 +17,8 @@ from rich.table import Table
 from ..analysis.grammar import induce_grammar, render_example
 from ..analysis.proofs import caveat_of, proof_tables
 from ..errors import shell_line
-from ..languages.corpus import Language
 from ..storage.folder import RunFolder
+from ..world.language import Language
 from ..world.roles import Roles
 
 _SHARES = dict(

@@ -10,9 +10,9 @@ from torch import Tensor
 from ..agents.building import hear, say
 from ..data import Batch, encode
 from ..game_callbacks import PredictiveAmbiguity, Scalars, SignalLength
-from ..languages.corpus import Language
 from ..measures.ambiguity import role_entropies
 from ..measures.numbering import row_numbers
+from ..world.language import Language
 from .planning import Plan
 
 EVALUATION_BATCH = 1000

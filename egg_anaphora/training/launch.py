@@ -16,13 +16,14 @@ from ..errors import InputError, RunError, stoppable
 from ..fast_gru.pieces import ShuffledInPieces
 from ..files import user_path, write_json
 from ..game_callbacks import Schedule
-from ..languages.corpus import Language, write_language
+from ..languages.corpus import write_language
 from ..measures.ambiguity import mean_by_group
 from ..measures.uniqueness import TOP
 from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder, blaming
 from ..storage.sources import write_source
 from ..version import __version__
+from ..world.language import Language
 from .communication import Communication
 from .display import Display
 from .experiments import Experiment

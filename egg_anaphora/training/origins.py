@@ -9,11 +9,12 @@ import numpy as np
 from ..config.flags import WORLD, flags_of
 from ..errors import InputError
 from ..files import user_path
-from ..languages.corpus import Language, Reading, read_language
+from ..languages.corpus import Reading, read_language
 from ..languages.interactions import load_interaction, unpack_interaction
 from ..storage.folder import RunFolder
 from ..storage.sources import are_same, read_source
 from ..world import World, draw_splits, handcrafted
+from ..world.language import Language
 from ..world.levers import with_wugs
 from ..world.roles import SPLITS, Roles
 from .worlds import WORLDS

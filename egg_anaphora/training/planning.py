@@ -8,9 +8,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import user_path
-from ..languages.corpus import Language
 from ..storage.folder import RunFolder
 from ..world import World
+from ..world.language import Language
 from .origins import open_origin, symbols_of, world_of
 
 MAX_BATCH_CELLS = 150_000_000  # batch_size × (max_len + 1) × (hidden_size + embed_dim + vocab_size)

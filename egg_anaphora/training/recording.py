@@ -9,8 +9,8 @@ import torch
 from ..engine import core
 from ..errors import RunError
 from ..game_callbacks import Scalars, flatten
-from ..languages.corpus import Language
 from ..storage.checkpoints import write_checkpoint
+from ..world.language import Language
 from .display import Display, example_lines
 from .events import EventFile
 from .experiments import Experiment

@@ -12,9 +12,9 @@ from ..data import Batch, encode
 from ..engine import core
 from ..game_callbacks import Scalars
 from ..games import Outcome
-from ..languages.corpus import Language
 from ..measures.ambiguity import mean_by_group
 from ..world.handcrafted import LANGUAGES
+from ..world.language import Language
 from ..world.roles import SPLITS
 from .experiments import Experiment
 from .origins import handcrafted_signals

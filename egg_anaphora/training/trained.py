@@ -15,9 +15,9 @@ from ..agents.building import hear, say
 from ..data import encode
 from ..errors import InputError
 from ..files import user_path
-from ..languages.corpus import Language
 from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder
+from ..world.language import Language
 from ..world.pairing import word_ranges
 from ..world.roles import EOS
 from .launch import EXPERIMENTS, measure

@@ -14,7 +14,7 @@ from . import World, draw_splits, paper
 from .levers import check_wugs
 from .pairing import shift_anaphors
 from .paper import first_words
-from .roles import SPLITS, WUG, Roles
+from .roles import SPLITS, UNSEEN, WUG, Link, Roles
 
 NOUNS = f"{paper.NOUNS} Amy Ben Cleo Dev Emma Finn Gita Hans Ines Jack Kim Leo Mia Noah Olga"
 VERBS = (
@@ -24,6 +24,7 @@ CLAUSE = {"subj": "noun", "verb": "verb", "obj": "noun"}
 SUBJ, VERB, OBJ = range(3)
 NEW = -1  # the source of a noun that is not taken up from the context
 WUG_SHARE = 0.1  # of a world's rows
+MAX_DRAWS = 5000  # of one story
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Discourse:
         last, nouns = self.context + 1, ("subj", "obj")
         kinds = {f"{role}{n}": kind for n in range(1, last + 1) for role, kind in CLAUSE.items()}
         links = [
-            f"{nouns[anaphor]}{last}={nouns[antecedent]}{n}"
+            Link(f"{nouns[anaphor]}{last}={nouns[antecedent]}{n}")
             for n in range(self.context, 0, -1)
             for anaphor, antecedent in np.argwhere(self.rates > 0)
         ]
@@ -135,31 +136,44 @@ class Discourse:
         meanings = _redraw_bad(draw, len(sources))
         clauses, place = np.unique(meanings[:, roles.n_known :], axis=0, return_inverse=True)
         splits = draw_splits(np.zeros(len(clauses)), rng)[place.ravel()]
+        taken = np.ravel_multi_index(meanings[splits != "test", roles.n_known :].T, self._clauses)
         if self.false_pairing:  # even the few true repeats that come by chance would grow pronouns
-            splits[~roles.groups(meanings)["non_redundant"]] = "test"
+            repeats = ~roles.groups(meanings)["non_redundant"]
+            nouns = np.arange(self.n_subjects - self.wug_words) + 1
+            meanings[repeats] = self._repeats(int(repeats.sum()), nouns, taken, rng)
+            splits[repeats] = UNSEEN
         if n_wug_rows:
-            meanings = np.vstack([meanings, self._wug_stories(n_wug_rows, wugs, rng)])
+            meanings = np.vstack([meanings, self._repeats(n_wug_rows, wugs, taken, rng)])
             splits = np.append(splits, [WUG] * n_wug_rows)
         if set(SPLITS) - set(splits):
             raise InputError(f"--n_meanings {self.n_meanings} leaves a split empty; use more")
         words = "?", *first_words(self.n_subjects, NOUNS), *first_words(self.n_verbs, VERBS)
         return World(roles, words, meanings, splits)
 
-    def _wug_stories(self, count: int, wugs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Stories of new mentions, but for one link each, which truly repeats a wug noun."""
+    @property
+    def _clauses(self) -> tuple[int, ...]:
+        """The shape of an array with a place for every clause."""
+        return (1 + self.n_subjects + self.n_verbs,) * len(CLAUSE)
+
+    def _repeats(
+        self, count: int, nouns: np.ndarray, taken: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Stories of new mentions, but for one link each, which truly repeats one of `nouns`.
+
+        None tells a clause that is `taken`, by training or validation.
+        """
         roles = self.roles
         columns = np.array([roles.columns(link) for link in roles.links.values()])
 
         def draw(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            stories, wug = (
-                self.tell(np.full((len(rows), 1, 2), NEW), rng),
-                rng.choice(wugs, len(rows)),
-            )
-            is_bad = (stories == wug[:, None]).any(axis=1) | ~roles.groups(stories)["non_redundant"]
-            np.put_along_axis(stories, columns[rows % len(columns)], wug[:, None], axis=1)
-            return stories, is_bad
+            stories = self.tell(np.full((len(rows), 1, 2), NEW), rng)
+            noun = rng.choice(nouns, (len(rows), 1))
+            is_bad = (stories == noun).any(axis=1) | ~roles.groups(stories)["non_redundant"]
+            np.put_along_axis(stories, columns[rows % len(columns)], noun, axis=1)
+            told = np.ravel_multi_index(stories[:, roles.n_known :].T, self._clauses)
+            return stories, is_bad | np.isin(told, taken)
 
-        return _redraw_bad(draw, count)
+        return _redraw_bad(draw, count) if count else np.zeros((0, len(roles.names)), dtype=int)
 
 
 def _redraw_bad(
@@ -167,6 +181,8 @@ def _redraw_bad(
 ) -> np.ndarray:
     """`draw` gives the stories of some rows, and which of them won't do."""
     stories, is_bad = draw(np.arange(count))
-    while len(rows := np.flatnonzero(is_bad)):
+    for _ in range(MAX_DRAWS):
+        if not len(rows := np.flatnonzero(is_bad)):
+            return stories
         stories[rows], is_bad[rows] = draw(rows)
-    return stories
+    raise InputError("too few clauses are left for the wug test; raise --n_subjects or --n_verbs")

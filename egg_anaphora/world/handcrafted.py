@@ -33,7 +33,7 @@ def speak(
     forms = lexicon[meanings]
     gaps: dict[str, int] = {}
     for number, link in enumerate(roles.links.values()):
-        gaps.setdefault(roles.kinds[link.partition("=")[0]], number)
+        gaps.setdefault(roles.kinds[link.anaphor], number)
     for number, link in reversed(list(enumerate(roles.links.values()))):
         is_dropped = language == "pro_drop" and number in gaps.values()
         anaphor = EOS if is_dropped else WORD_SYMBOLS.stop + number

@@ -13,15 +13,25 @@ from ..errors import InputError
 EOS = 0
 SPLITS = ("train", "validation", "test")
 WUG = "wug"  # the split of rows that repeat a word which training never repeats
+UNSEEN = "unseen"  # the split of true repeats, in a control whose training has none
+ALL_SPLITS = (*SPLITS, WUG, UNSEEN)
+
+
+class Link(str):
+    """Such as subj2=subj1, which holds where those two roles have the same word."""
+
+    def __init__(self, text: str) -> None:
+        self.anaphor, self.antecedent = self.roles = text.split("=")
 
 
 @dataclass(frozen=True)
 class Roles:
-    """The link subj2=subj1 holds where those two roles have the same word."""
-
     kinds: dict[str, str]  # each role, in order, with its kind of word
-    links: dict[str, str]  # each link that can hold, by its name in groups
+    links: dict[str, Link]  # each link that can hold, by its name in groups
     n_known: int = 0  # the first roles are context, which the listener knows
+
+    def __post_init__(self) -> None:
+        self.links.update((name, Link(link)) for name, link in self.links.items())
 
     @property
     def names(self) -> list[str]:
@@ -32,11 +42,11 @@ class Roles:
         """The roles that the signal has to convey."""
         return self.names[self.n_known :]
 
-    def columns(self, link: str) -> list[int]:
+    def columns(self, link: Link) -> list[int]:
         """The places of a link's anaphor and of its antecedent."""
-        return [self.names.index(role) for role in link.split("=")]
+        return [self.names.index(role) for role in link.roles]
 
-    def holds(self, link: str, meanings: np.ndarray) -> np.ndarray:
+    def holds(self, link: Link, meanings: np.ndarray) -> np.ndarray:
         return np.equal(*meanings[:, self.columns(link)].T)
 
     def groups(self, meanings: np.ndarray) -> dict[str, np.ndarray]:
@@ -60,7 +70,7 @@ class Roles:
 
 PAPER = Roles(
     dict(subj1="noun", verb1="verb", conj="conj", subj2="noun", verb2="verb"),
-    {"subject": "subj2=subj1", "verb": "verb2=verb1"},
+    {"subject": Link("subj2=subj1"), "verb": Link("verb2=verb1")},
 )
 
 

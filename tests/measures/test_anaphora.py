@@ -5,9 +5,9 @@ from samples import all_meanings, discourse, handcrafted
 from benchmarks.calibration import outcome
 from benchmarks.synthetic import FAMILIES, THREE_CLAUSES
 from egg_anaphora.analysis.spelling import spelt_evidence, spelt_test
-from egg_anaphora.languages.corpus import Language
 from egg_anaphora.measures.anaphora import anaphora_test
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
+from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import PAPER
 
 FOUND = {"overt", "elided"}

@@ -9,8 +9,8 @@ from fake_runs import measures, play_run
 from matplotlib.figure import Figure
 
 from egg_anaphora import report
-from egg_anaphora.languages.corpus import Language
 from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import PAPER, Roles
 
 STORY = Roles(

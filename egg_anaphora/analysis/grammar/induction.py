@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...languages.corpus import Language
 from ...measures.numbering import rank_in_group, row_numbers
+from ...world.language import Language
 from ...world.roles import cut_at_eos
 from .model import Grammar
 from .oddities import fused_roles, oddities

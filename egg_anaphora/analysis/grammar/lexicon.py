@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import bdtrc
 
-from ...languages.corpus import Language
 from ...measures.numbering import row_numbers
 from ...world.handcrafted import close_gaps
+from ...world.language import Language
 from .model import Form, Slot, Treatment, links_of
 
 LEVEL = 1e-3  # the chance that a form is this common with a word by accident

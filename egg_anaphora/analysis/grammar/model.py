@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...errors import InputError
-from ...languages.corpus import Language
+from ...world.language import Language
 from ...world.roles import Roles
 
 _BEAM = 20  # partial readings of a signal that are kept

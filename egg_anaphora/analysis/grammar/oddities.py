@@ -6,8 +6,8 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from ...languages.corpus import Language
 from ...measures.numbering import row_numbers
+from ...world.language import Language
 from ...world.roles import EOS
 from .model import Grammar, Slot, Symbols
 

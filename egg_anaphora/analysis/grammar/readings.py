@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
-from ...languages.corpus import Language
 from ...measures.numbering import by_first_use
+from ...world.language import Language
 from .bags import share_out
 from .lexicon import Stretches
 from .model import Grammar, Slot, Treatment, links_of

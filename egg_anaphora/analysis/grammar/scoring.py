@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...languages.corpus import Language
+from ...world.language import Language
 from .model import Example, Grammar, Symbols
 
 _N_PREDICTED, _N_GLOSSED, _N_COMPARED = 20_000, 1_000, 200
