@@ -12,7 +12,7 @@ from .version import __version__
 _PUBLIC = {
     "training.trained": ["load_run", "Run"],
     "analysis.measurement": ["analyse_arrays", "analyse_interaction", "analyse_language"],
-    "languages.corpus": ["read_language"],
+    "languages.sentences": ["read_language"],
     "world.language": ["Language"],
     "registry": ["measure"],
     "errors": ["InputError", "RunError"],

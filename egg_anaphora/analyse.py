@@ -17,9 +17,9 @@ from .config.flags import Parser
 from .errors import InputError, command
 from .files import user_path, write_atomically
 from .languages.columns import with_context
-from .languages.corpus import Reading, read_language
 from .languages.exports import csar_corpus, elcc_corpus
 from .languages.interactions import load_interaction, unpack_interaction
+from .languages.sentences import Reading, read_language
 from .measures.uniqueness import TOP
 from .storage.folder import RunFolder
 from .world.language import Language

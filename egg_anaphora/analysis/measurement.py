@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..languages.arrays import language_from_arrays
-from ..languages.corpus import Reading
 from ..languages.interactions import unpack_interaction
+from ..languages.sentences import Reading
 from ..measures import compositionality
 from ..measures.ambiguity import predictive_ambiguity
 from ..measures.anaphora import Finding, anaphora_test

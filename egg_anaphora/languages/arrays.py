@@ -9,8 +9,8 @@ from ..errors import InputError
 from ..world.language import Language
 from ..world.roles import PAPER
 from .columns import in_order, is_role
-from .corpus import Reading, from_tokens
 from .limits import check_limit
+from .sentences import Reading, from_tokens
 from .signals import split_signals
 
 

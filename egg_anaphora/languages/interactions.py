@@ -12,7 +12,7 @@ from ..world.language import Language
 from ..world.roles import Roles, cut_at_eos
 from .arrays import language_from_arrays, layouts
 from .columns import with_context
-from .corpus import Reading
+from .sentences import Reading
 
 
 class _Saved:

@@ -14,7 +14,7 @@ from ..config.flags import flags_of
 from ..config.settings import GAMES, Settings
 from ..errors import InputError
 from ..files import write_atomically, write_json
-from ..languages.corpus import read_language
+from ..languages.sentences import read_language
 from ..world.language import Language
 from ..world.roles import Roles
 from . import locks

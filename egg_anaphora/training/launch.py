@@ -16,7 +16,7 @@ from ..errors import InputError, RunError, stoppable
 from ..fast_gru.pieces import ShuffledInPieces
 from ..files import user_path, write_json
 from ..game_callbacks import Schedule
-from ..languages.corpus import write_language
+from ..languages.sentences import write_language
 from ..measures.ambiguity import mean_by_group
 from ..measures.uniqueness import TOP
 from ..storage.checkpoints import load_weights, read_checkpoint

@@ -9,8 +9,8 @@ import numpy as np
 from ..config.flags import WORLD, flags_of
 from ..errors import InputError
 from ..files import user_path
-from ..languages.corpus import Reading, read_language
 from ..languages.interactions import load_interaction, unpack_interaction
+from ..languages.sentences import Reading, read_language
 from ..storage.folder import RunFolder
 from ..storage.sources import are_same, read_source
 from ..world import World, draw_splits, handcrafted

@@ -19,7 +19,7 @@ from egg_anaphora.analysis.measurement import (
 )
 from egg_anaphora.errors import InputError
 from egg_anaphora.files import write_json
-from egg_anaphora.languages.corpus import write_language
+from egg_anaphora.languages.sentences import write_language
 from egg_anaphora.measures.ambiguity import predictive_ambiguity
 from egg_anaphora.storage.folder import FORMAT_VERSION
 

@@ -16,7 +16,7 @@ from benchmarks.grammar_languages import REGULAR, generate
 from egg_anaphora import analyse
 from egg_anaphora.analysis.grammar import FORMATS, induce_grammar, render, render_example
 from egg_anaphora.errors import InputError
-from egg_anaphora.languages.corpus import write_language
+from egg_anaphora.languages.sentences import write_language
 from egg_anaphora.world.handcrafted import close_gaps
 from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import PAPER

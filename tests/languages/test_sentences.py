@@ -13,7 +13,7 @@ from samples import discourse
 
 from egg_anaphora.errors import InputError
 from egg_anaphora.languages import limits
-from egg_anaphora.languages.corpus import read_language, write_language
+from egg_anaphora.languages.sentences import read_language, write_language
 from egg_anaphora.measures.numbering import by_first_use
 from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import PAPER
