@@ -2,7 +2,7 @@
 
     python benchmarks/calibration.py
 
-Prints the tables of docs/anaphora-test.md. Seeds below 1,000 are for development and tests.
+Prints the tables of docs/measures.md. Seeds below 1,000 are for development and tests.
 """
 
 import argparse
@@ -18,8 +18,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.synthetic import FAMILIES, WITH_ANAPHORA, WITHOUT_ANAPHORA, Traits, generate  # noqa: E402
-from egg_anaphora.measures.anaphora import anaphora_test  # noqa: E402
+from egg_anaphora.measures.anaphora import anaphora  # noqa: E402
 from egg_anaphora.measures.uniqueness import signal_uniqueness  # noqa: E402
+from egg_anaphora.world.language import Language  # noqa: E402
 
 FOUND = ("overt", "elided")
 ENOUGH_ROWS = 1300  # the right kind is counted from this size up
@@ -37,8 +38,9 @@ class Outcome(NamedTuple):
 
 def outcome(family: str, seed: int, rows: tuple[int, int]) -> Outcome:
     meanings, signals, roles, truth, traits = generate(family, seed, rows)
-    findings = anaphora_test(meanings, signals, np.random.default_rng(seed), roles)
-    verdicts = {link: finding.test["verdict"] for link, finding in findings.items()}
+    words = [f"w{number}" for number in range(meanings.max() + 1)]
+    tests = anaphora(Language(meanings, signals, words, roles=roles), seed)["links"]
+    verdicts = {link: test["verdict"] for link, test in tests.items()}
     found = {link: verdict if verdict in FOUND else "none" for link, verdict in verdicts.items()}
     alarm = any(found[link] in FOUND for link in truth if truth[link] == "none")
     unsure = "inconclusive" in verdicts.values()

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from .analysis.grammar import FORMATS, induce_grammar, render
-from .analysis.measurement import ambiguity_of, analyse_language
+from .analysis.measurement import ambiguity_of, analyse_language, with_reasons
 from .analysis.printing import print_analysis
 from .analysis.proofs import proof_tables
-from .analysis.results import with_reasons
 from .config.flags import Parser
 from .errors import InputError, command
 from .files import user_path, write_atomically

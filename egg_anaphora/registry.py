@@ -12,9 +12,11 @@ from typing import Any, Generic, TypeVar
 
 from .errors import InputError
 from .files import user_path
+from .tables import Table, format_cell
 
 Entry = TypeVar("Entry")
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = dict[str, Any]  # as result.json and `analyse --json` hold it; see docs/measures.md
 
 _loaded: dict[Path, bytes] = {}  # each plugin's source, as it was when it ran
 
@@ -47,9 +49,18 @@ class Registry(Generic[Entry]):
 class Measure:
     name: str
     compute: Callable[..., Any]
+    logged: bool | Callable[[Any], Result]
+    slow: bool
+    merged: bool
     title: str
-    format: str  # of its numbers, such as .1%
-    logged: bool  # at each validation, and not only at the end
+    format: str
+    show: Callable[[Result], Iterable[Table]] | None
+    place: int
+    why_null: str
+
+    @property
+    def takes(self) -> set[str]:
+        return set(inspect.signature(self.compute).parameters)
 
     @property
     def needs(self) -> list[str]:
@@ -62,17 +73,48 @@ MEASURES: Registry[Measure] = Registry("measure", "measures")
 
 
 def measure(
-    name: str, *, title: str | None = None, format: str = ".3f", logged: bool = True
+    name: str,
+    *,
+    title: str | None = None,
+    format: str = ".3f",
+    logged: bool | Callable[[Any], Result] = True,
+    why_null: str = "",
+    slow: bool = False,
+    show: Callable[[Result], Iterable[Table]] | None = None,
+    place: int = 50,
+    merged: bool = False,
 ) -> Callable[[Function], Function]:
-    """Register a function that returns a number, or a dict of them. Its parameters name what it
-    needs, such as `language`.
+    """Register a function that returns a number, or a dict of them.
+
+    Its parameters name what it needs, such as `language`. It is shown under `title`, with its
+    numbers in `format`, such as ".1%". It is taken at each validation too if it is `logged`, and
+    by `analyse` alone if it is `slow`. `why_null` says why a value may be None.
+
+    A user's value goes under result["measures"][name]. A built-in one goes under result[name], or
+    is `merged` into the result key by key, or is left out if it is None. `show` makes its tables,
+    which stand in order of `place`, and `logged` may be a function that picks the numbers to log.
     """
+    try:
+        format_cell(0.5, format)
+    except (TypeError, ValueError):
+        raise InputError(f'{format!r} is no format for numbers; use one like ".2f"') from None
 
     def register(function: Function) -> Function:
-        MEASURES.add(name, Measure(name, function, title or name, format, logged), function)
+        shown = title or name, format, show, place, why_null
+        MEASURES.add(name, Measure(name, function, logged, slow, merged, *shown), function)
         return function
 
     return register
+
+
+def describe_failure(error: Exception, plugin: str | None) -> str:
+    """An error in a user's code, with its last line in the plugin of that name."""
+    lines = [
+        f" ({plugin}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == plugin
+    ]
+    return f"{type(error).__name__}: {error}{''.join(lines[-1:])}"
 
 
 def load_plugins(files: Iterable[str | Path]) -> None:

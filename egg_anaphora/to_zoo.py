@@ -18,10 +18,13 @@ GAME = ["archs", "data", "games", "losses", "game_callbacks", "length_penalty"]
 GAME += [f"world/{name}" for name in ("__init__", "roles", "paper")]
 GAME += [f"measures/{name}" for name in ("__init__", "ambiguity", "length", "ngrams", "uniqueness")]
 NOTICE = "# Copyright (c) 2026 The egg_anaphora authors; see LICENSE in egg/zoo/anaphora.\n"
+_NOT_FOR_THE_ZOO = "\n\n# The rest is left out of the copy for EGG's zoo."
 
 
 def _for_egg(source: str) -> str:
-    """A module on EGG itself, with the imports in isort's order, and without our error class."""
+    """A module on EGG itself, with imports in isort's order, and no registry or error class."""
+    source = source.partition(_NOT_FOR_THE_ZOO)[0]
+    source = re.sub(r"from \.+(registry|tables|world\.language|rows) import .*\n", "", source)
     source = re.sub(r"from \.+errors import InputError\n(\n(?!\n))?", "", source)
     source = source.replace("InputError", "ValueError")
     if (engine := "from .engine import core\n") in source:
@@ -69,7 +72,7 @@ def main(params: list[str]) -> None:
     header, target = _licence_header(checkout), checkout / "egg" / "zoo" / "anaphora"
 
     files = {
-        target / name: (header * name.endswith(".py") + text).encode()
+        target / name: (header + text if name.endswith(".py") else text).encode()
         for name, text in sorted(_game_files().items())
     }
     for path in files:
@@ -77,7 +80,7 @@ def main(params: list[str]) -> None:
             raise InputError(f"a file or folder is in the way of {path}; move it")
     differing = [str(p) for p, text in files.items() if p.exists() and p.read_bytes() != text]
     if differing and not options.overwrite:
-        more = f" and {len(differing) - 1} more" * (len(differing) > 1)
+        more = f" and {len(differing) - 1} more" if len(differing) > 1 else ""
         raise InputError(f"{differing[0]}{more} would be replaced; add --overwrite to allow that")
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,10 +10,9 @@ import jinja2
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ..analysis.grammar import render
-from ..analysis.measurement import PAPER_NAMES
-from ..analysis.printing import UNITS
 from ..analysis.proofs import caveat_of
 from ..errors import InputError
+from ..measures.anaphora import PAPER_NAMES, UNITS
 from ..storage.folder import RunFolder
 from .checkpoints import Checkpoints
 from .lexicon import word_tables

@@ -2,8 +2,12 @@
 
 import numpy as np
 
+from ..registry import Result, measure
+from ..tables import Table
+from ..world.language import Language
 from ..world.roles import PAPER, Roles
 from .length import mean
+from .rows import rows_in
 
 
 def predictive_ambiguity(
@@ -30,3 +34,27 @@ def mean_by_group(
         group: {role: mean(entropy[rows, at]) for at, role in enumerate(roles.told)}
         for group, rows in roles.groups(meanings).items()
     }
+
+
+# The rest is left out of the copy for EGG's zoo.
+
+
+def _tables(result: Result) -> list[Table]:
+    groups = result["predictive_ambiguity"]
+    rows = [
+        {"Sentences": group} | {role: by_role[role] for role in groups["all"]}
+        for group, by_role in groups.items()
+    ]
+    caption = "How unsure the listener is of each role: its entropy in nats, which is 0 if sure."
+    return [Table("Predictive ambiguity", rows, caption)]
+
+
+@measure(
+    "predictive_ambiguity",
+    show=_tables,
+    place=70,
+    why_null="there are no such sentences, or no guess for that role",
+)
+def _ambiguity(language: Language, entropies: np.ndarray, measured_on: str) -> Result:
+    rows = rows_in(language, measured_on)
+    return mean_by_group(language.meanings[rows], entropies[rows], language.roles)

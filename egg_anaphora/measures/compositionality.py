@@ -5,11 +5,45 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 from scipy.special import entr, xlogy
 
+from ..registry import Result, measure
+from ..tables import Table
+from ..world.language import Language
 from .ngrams import lengths, ngram_counts, spoken
 from .numbering import by_first_use
 
 EXACT_ROWS = 2_000
 SAMPLED_PAIRS = 1_000_000
+_TITLES = {
+    "topsim": "Topographic similarity: similar meanings have similar signals",
+    "topsim_unpadded": "The same, without padding",
+    "posdis": "Positional disentanglement: a position tells one role",
+    "bosdis": "Bag-of-symbols disentanglement: a symbol tells one role",
+}
+
+
+def _tables(result: Result) -> list[Table]:
+    values = result["compositionality"]
+    rows = [{"Measure": title, "Value": values[key]} for key, title in _TITLES.items()]
+    return [Table("Compositionality", rows, "On all rows. Each is 1 at most.")]
+
+
+@measure(
+    "compositionality",
+    show=_tables,
+    place=80,
+    slow=True,
+    why_null="the signals, or the distances between sentences, never vary",
+)
+def compositionality(language: Language, seed: int) -> Result:
+    """Of the roles that the signal has to convey."""
+    told = language.meanings[:, language.roles.n_known :], language.signals
+    padded, unpadded = topographic_similarity(*told, np.random.default_rng(seed))
+    return {
+        "topsim": padded,
+        "topsim_unpadded": unpadded,
+        "posdis": positional_disentanglement(*told),
+        "bosdis": bag_of_symbols_disentanglement(*told),
+    }
 
 
 def topographic_similarity(

@@ -2,8 +2,12 @@
 
 import numpy as np
 
+from ..registry import Result, measure
+from ..tables import Table
+from ..world.language import Language
 from ..world.roles import PAPER, Roles
 from .ngrams import lengths
+from .rows import rows_in, split_masks
 
 
 def signal_length(
@@ -17,3 +21,27 @@ def signal_length(
 def mean(values: np.ndarray | list[float]) -> float | None:
     """None if there are no values, or if one is not a number."""
     return float(np.mean(values)) if len(values) and np.isfinite(values).all() else None
+
+
+# The rest is left out of the copy for EGG's zoo.
+
+
+def _tables(result: Result) -> list[Table]:
+    by_group = result["signal_length"].items()
+    rows = [{"Sentences": group, "Symbols": length} for group, length in by_group]
+    caption = (
+        f"The mean in {result['measured_on']} rows. A sentence is redundant if a role repeats an "
+        "earlier word, and fully redundant if every role that can does."
+    )
+    return [Table("Signal length", rows, caption, ".2f")]
+
+
+@measure("signal_length", show=_tables, place=25, why_null="there are no such sentences")
+def _length(language: Language, measured_on: str) -> dict[str, float | None]:
+    rows = rows_in(language, measured_on)
+    return signal_length(language.meanings[rows], language.signals[rows], language.roles)
+
+
+@measure("signal_length_by_split", logged=False, why_null="there are no such sentences")
+def _length_by_split(language: Language) -> Result:
+    return {split: _length(language, split) for split in split_masks(language)}

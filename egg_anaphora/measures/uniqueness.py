@@ -4,9 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..errors import InputError
+from ..registry import Result, measure
+from ..tables import Table
+from ..world.language import Language
 from ..world.roles import PAPER, Roles
 from .length import mean
 from .ngrams import ngram_counts
+from .rows import rows_in
 
 TOP = 100  # the commonest n-grams of a sample that the paper keeps
 NGRAMS = {"unigram": 1, "bigram": 2, "trigram": 3}
@@ -61,3 +65,37 @@ def draw(
         if (n | n2) and (r | n):
             scores[name] = len(n & n2) / len(n | n2) - len(r & n) / len(r | n)
     return scores
+
+
+# The rest is left out of the copy for EGG's zoo.
+
+
+def _tables(result: Result) -> list[Table]:
+    columns = {
+        "Repeats": "signal_uniqueness",
+        "Repeats, small samples": "uniqueness_at_control_size",
+        "False pairings": "uniqueness_control",
+        "Their sd": "uniqueness_control_sd",
+    }
+    rows = [
+        {"n-grams": name} | {heading: result[key][name] for heading, key in columns.items()}
+        for name in NGRAMS
+    ]
+    caption = (
+        "Above 0, repeats favour other runs of symbols than other sentences do. So may false "
+        "pairings, which pair each word with another; compare those with the small samples, which "
+        "are of the same size."
+    )
+    return [Table("Signal uniqueness", rows, caption)]
+
+
+@measure(
+    "signal_uniqueness",
+    show=_tables,
+    place=60,
+    why_null="there are too few sentences with or without a repeat, or no signal is that long",
+)
+def _uniqueness(language: Language, measured_on: str, seed: int, top: int | None) -> Result:
+    rows, rng = rows_in(language, measured_on), np.random.default_rng(seed).spawn(1)[0]
+    meanings, signals = language.meanings[rows], language.signals[rows]
+    return signal_uniqueness(meanings, signals, rng, top, roles=language.roles)

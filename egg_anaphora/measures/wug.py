@@ -3,21 +3,25 @@
 An anaphor serves them at once. A code that was memorised for each frequent pair does not.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import TypedDict
 
 import numpy as np
-from scipy import sparse
 
-from ..world.roles import EOS, WUG, Roles
+from ..registry import Result, measure
+from ..tables import Table
+from ..world.language import Language
+from ..world.roles import UNSEEN, WUG, Link
+from .accuracy import understood
 from .length import mean
-from .numbering import row_numbers
+from .marking import EDGE, MIN_OPTIONAL, MarkFinder
+from .ngrams import lengths
+from .repeats.decision import ANAPHORIC, LinkTest
+from .rows import canonical, count_links, rows_in
+from .wording import as_sentence, link_in_words
 
-EDGE = -1  # stands before and after each signal, so that a form can be tied to either end
-LONGEST_FORM = 3
-MAX_FORMS = 3
-MIN_GAIN = 0.1  # that a form must add to (its share of repeats) - (its share of other signals)
-MIN_MARKING = 0.5  # symbols saved, or that difference of shares, below which nothing is marked
+EDGE_SIGN = "#"
+MIN_MARKING = 0.5  # symbols saved, or a form's share of repeats less that of other signals
 MIN_ACCURACY = 0.5
 MAX_ACCURACY_LOSS = 0.05
 
@@ -40,87 +44,94 @@ class WugTest(TypedDict):
     others: Sample  # all held-out meanings in which the link does not hold
 
 
+_SAMPLES = dict(wug="Repeats of wug words", repeats="Other repeats", new="No repeat")
+
+
+def _tables(result: Result) -> Iterator[Table]:
+    terms = (
+        " Wug words were never repeated in training. Marked signals hold the symbols that best "
+        "told repeats there."
+    )
+    for link, test in result["wug"].items():
+        rows = [
+            {
+                "Sentences": name,
+                "Symbols": test[key]["length"],
+                "Understood": test[key]["accuracy"],
+                "Marked": test[key]["form_share"],
+            }
+            for key, name in _SAMPLES.items()
+        ]
+        title = f"Wug test of {link_in_words(Link(link))}: {test['verdict']}"
+        formats = {"Symbols": ".2f", "Understood": ".1%", "Marked": ".1%"}
+        yield Table(title, rows, as_sentence(test["reason"]) + terms, formats)
+        terms = ""
+
+
+def _logged(tests: Result) -> Result:
+    return {
+        link: {"saving": test["saving"]}
+        | {rows: {key: test[rows][key] for key in ("length", "accuracy")} for rows in _SAMPLES}
+        for link, test in tests.items()
+    }
+
+
+@measure("wug", show=_tables, place=10, logged=_logged)
 def wug_test(
-    meanings: np.ndarray,
-    signals: np.ndarray,
-    right: np.ndarray | None,
-    splits: np.ndarray,
-    roles: Roles,
-    held_out: str = "test",
-    symbols: Sequence[str] | None = None,
-) -> dict[str, WugTest]:
-    """By link, on the rows where only it holds. Forms are chosen on the training rows.
+    language: Language, held_out: str = "test", links: dict[Link, LinkTest] | None = None
+) -> dict[Link, WugTest] | None:
+    """By link, on the held-out rows where only it holds. Marks are chosen on the training rows.
 
-    Shapes: meanings (N, roles), signals (N, L) cut at EOS, right and splits (N,).
+    Where the anaphora test (`links`) has found an anaphor, it may be an optional one.
     """
-    lengths = np.count_nonzero(signals, axis=1)
-    holds = {link: roles.holds(link, meanings) for link in roles.links.values()}
-    n_links = np.sum([*holds.values()], axis=0)
-    train, test, wug = (splits == name for name in ("train", held_out, WUG))
-    rows, numbers, grams = _ngrams(signals)
-    results = {}
+    if not rows_in(language, WUG).any():
+        return None
+    language = canonical(language)
+    sizes, right, n_links = lengths(language.signals), understood(language), count_links(language)
+    train, test = rows_in(language, "train"), rows_in(language, held_out, UNSEEN)
+    finder = MarkFinder(language.signals) if train.any() else None
 
-    def spell(symbol: int) -> str:
-        return "#" if symbol == EDGE else symbols[symbol] if symbols else str(symbol)
+    def test_link(link: Link) -> WugTest:
+        is_found = links is not None and links[link]["verdict"] in ANAPHORIC
+        least = MIN_OPTIONAL if is_found else MIN_MARKING
+        holds = language.roles.holds(link, language.meanings)
+        marks = finder.find(train & holds, train & ~holds) if finder else None
+        if marks and marks.gain < least:
+            marks = None
 
-    for link, repeats in holds.items():
-        chosen = _choose_forms(rows, numbers, train & repeats, train & ~repeats)
-        marked = np.isin(np.arange(len(signals)), rows[np.isin(numbers, chosen)])
-        alone = repeats & (n_links == 1)
-        of_wugs, of_others, new, others = (
-            Sample(
-                n=int(group.sum()),
-                length=mean(lengths[group]),
-                accuracy=None if right is None else mean(right[group]),
-                form_share=mean(marked[group]) if chosen else None,
+        def sample(rows: np.ndarray) -> Sample:
+            return Sample(
+                n=int(rows.sum()),
+                length=mean(sizes[rows]),
+                accuracy=None if right is None else mean(right[rows]),
+                form_share=mean(marks.held[rows]) if marks else None,
             )
-            for group in (wug & alone, test & alone, test & (n_links == 0), test & ~repeats)
-        )
-        verdict, reason = _judge(of_wugs, of_others, new, others)
-        results[link] = WugTest(
+
+        alone = holds & (n_links == 1)
+        wug, repeats = sample(rows_in(language, WUG) & alone), sample(test & alone)
+        new, others = sample(test & (n_links == 0)), sample(test & ~holds)
+        verdict, reason = _judge(wug, repeats, new, others, least)
+        return WugTest(
             verdict=verdict,
             reason=reason,
-            saving=_gap(new["length"], of_wugs["length"]) if new["n"] and of_wugs["n"] else None,
-            forms=[[spell(symbol) for symbol in grams[n] if symbol != EOS] for n in chosen],
-            wug=of_wugs,
-            repeats=of_others,
+            saving=_gap(new["length"], wug["length"]) if new["n"] and wug["n"] else None,
+            forms=[_spelt(language, gram) for gram in marks.grams] if marks else [],
+            wug=wug,
+            repeats=repeats,
             new=new,
             others=others,
         )
-    return results
+
+    return {link: test_link(link) for link in language.roles.links.values()}
 
 
-def _ngrams(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each (row, n-gram's number) that occurs, once; and the n-grams, padded with EOS."""
-    edged = np.pad(signals.astype(np.int64), [(0, 0), (1, LONGEST_FORM)])
-    edged[:, 0] = edged[np.arange(len(edged)), np.count_nonzero(signals, axis=1) + 1] = EDGE
-    rows, starts = np.nonzero(edged)
-    windows = edged[rows[:, None], starts[:, None] + np.arange(LONGEST_FORM)]
-    grams = np.concatenate([windows * (np.arange(LONGEST_FORM) <= n) for n in range(LONGEST_FORM)])
-    _, first, numbers = np.unique(row_numbers(grams + 1), return_index=True, return_inverse=True)
-    uses = sparse.coo_array((np.ones(len(numbers)), (np.tile(rows, LONGEST_FORM), numbers)))
-    rows, numbers = uses.tocsr().nonzero()
-    is_said = grams[first].max(axis=1)[numbers] > 0
-    return rows[is_said], numbers[is_said], grams[first]
+def _spelt(language: Language, gram: list[int]) -> list[str]:
+    return [EDGE_SIGN if symbol == EDGE else language.spell([symbol])[0] for symbol in gram]
 
 
-def _choose_forms(
-    rows: np.ndarray, numbers: np.ndarray, repeats: np.ndarray, others: np.ndarray
-) -> list[int]:
-    """The few n-grams that, one after another, best tell the two sets of rows apart."""
-    weights = repeats / max(repeats.sum(), 1) - others / max(others.sum(), 1)
-    chosen, total = [], 0.0
-    for _ in range(MAX_FORMS):
-        gains = np.bincount(numbers, weights[rows], minlength=1)
-        if gains.max() < MIN_GAIN:
-            break
-        chosen.append(int(gains.argmax()))
-        total += gains.max()
-        weights[rows[numbers == chosen[-1]]] = 0
-    return chosen if total >= MIN_MARKING else []
-
-
-def _judge(wug: Sample, repeats: Sample, new: Sample, others: Sample) -> tuple[str, str]:
+def _judge(
+    wug: Sample, repeats: Sample, new: Sample, others: Sample, least: float
+) -> tuple[str, str]:
     if not (wug["n"] and repeats["n"] and new["n"]):
         return (
             "inconclusive",
@@ -130,7 +141,7 @@ def _judge(wug: Sample, repeats: Sample, new: Sample, others: Sample) -> tuple[s
         "shorter": [_gap(new["length"], one["length"]) for one in (repeats, wug)],
         "given the form": [_gap(one["form_share"], others["form_share"]) for one in (repeats, wug)],
     }
-    markings = {name: pair for name, pair in markings.items() if pair[0] >= MIN_MARKING}
+    markings = {name: pair for name, pair in markings.items() if pair[0] >= least}
     if not markings:
         return "unmarked", "repeats are not shorter and have no form of their own"
     for name, (usual, of_wugs) in markings.items():
@@ -140,7 +151,8 @@ def _judge(wug: Sample, repeats: Sample, new: Sample, others: Sample) -> tuple[s
         return "inconclusive", "most repeats of other words are not understood either"
     if _gap(repeats["accuracy"], wug["accuracy"]) > MAX_ACCURACY_LOSS:
         return "fails", "repeats of wug words are understood less often than others"
-    return "passes", f"repeats of wug words are {' and '.join(markings)} too, and understood"
+    understood_too = "" if wug["accuracy"] is None else ", and understood"
+    return "passes", f"repeats of wug words are {' and '.join(markings)} too{understood_too}"
 
 
 def _gap(one: float | None, other: float | None) -> float:

@@ -8,6 +8,7 @@ import torch
 from ..agents.building import noun_classes
 from ..measures.wug import wug_test
 from ..world.discourse import CLAUSE
+from ..world.language import Language
 from ..world.pairing import word_ranges
 from ..world.roles import WUG
 from .experiments import Experiment
@@ -37,8 +38,8 @@ def probe_in_training(experiment: Experiment) -> dict[str, Any]:
         rows = np.concatenate([world.rows("validation"), world.rows(WUG)])
         signals, guesses, _ = experiment.greedy(rows)
         meanings, splits = world.meanings[rows], world.splits[rows]
-        right = (guesses == meanings).all(axis=1)
-        tests: Any = wug_test(meanings, signals, right, splits, world.roles, "validation")
+        language = Language(meanings, signals, world.words, guesses, splits, roles=world.roles)
+        tests: Any = wug_test(language, "validation")
         found["wug"] = {
             link: {"saving": test["saving"]}
             | {

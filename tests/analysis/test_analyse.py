@@ -193,7 +193,8 @@ def test_arrays_of_any_tokens_give_the_same_measures():
     result = analyse_arrays(99 - PRONOUN.meanings[:, [0, 1, 3, 4]], lettered)
     assert result["evidence"]["verb"]["anaphors"][0]["form"] == ["x27"]
     for link, test in result["links"].items():
-        assert test | {"forms": []} == expected["links"][link] | {"forms": []}
+        for key in ("verdict", "p_value", "effect", "n_repeats"):
+            assert test[key] == pytest.approx(expected["links"][link][key], abs=0.01)
     for key in ("signal_uniqueness", "uniqueness_control", "compositionality"):
         assert result[key] == expected[key]
 

@@ -4,8 +4,8 @@ from samples import all_meanings, discourse, handcrafted
 
 from benchmarks.calibration import outcome
 from benchmarks.synthetic import FAMILIES, THREE_CLAUSES
-from egg_anaphora.analysis.spelling import spelt_evidence, spelt_test
-from egg_anaphora.measures.anaphora import anaphora_test
+from egg_anaphora.measures.anaphora import PAPER_NAMES, anaphora
+from egg_anaphora.measures.repeats.decision import anaphora_test
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
 from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import PAPER
@@ -18,10 +18,9 @@ SUBJECT_REPEATS = MEANINGS[:, 0] == MEANINGS[:, 3]
 def run(meanings, signals, roles=PAPER):
     """Each link's test and evidence in one dict, with word numbers for words."""
     language = Language(meanings, close_gaps(signals), range(1000), roles=roles)
-    findings = anaphora_test(meanings, language.signals, np.random.default_rng(0), roles)
+    found = anaphora(language, with_evidence=True)
     return {
-        name: spelt_test(language, findings[link])
-        | spelt_evidence(language, link, findings[link], 0)
+        name: found["links"][link] | found["evidence"][PAPER_NAMES.get(link, link)]
         for name, link in roles.links.items()
     }
 

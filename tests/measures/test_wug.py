@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from egg_anaphora import Language, analyse_language
-from egg_anaphora.analysis.printing import print_analysis
+from egg_anaphora import Language
 from egg_anaphora.measures.wug import wug_test
 from egg_anaphora.world import handcrafted
 from egg_anaphora.world.levers import build_world
@@ -18,7 +17,9 @@ def signals(usual, for_wugs=None):
 
 
 def subject(said, right=None):
-    return wug_test(WORLD.meanings, said, right, WORLD.splits, WORLD.roles)["subj2=subj1"]
+    guesses = None if right is None else WORLD.meanings * right[:, None]
+    language = Language(WORLD.meanings, said, WORLD.words, guesses, WORLD.splits)
+    return wug_test(language)["subj2=subj1"]
 
 
 @pytest.mark.parametrize(
@@ -50,25 +51,10 @@ def test_the_form_and_its_shares():
 
 def test_a_form_may_be_a_common_symbol_in_first_place():
     said = signals("no_elision")
-    said[WORLD.roles.holds("subj2=subj1", WORLD.meanings), 0] = said[:, 1] = 25
+    said[WORLD.roles.holds(WORLD.roles.links["subject"], WORLD.meanings), 0] = said[:, 1] = 25
     assert subject(said)["forms"] == [["#", "25"]]
 
 
 def test_wug_words_must_be_understood():
     assert subject(signals("pronoun"), right=~IS_WUG)["verdict"] == "fails"
     assert subject(signals("pronoun"), right=IS_WUG)["verdict"] == "inconclusive"
-
-
-def test_a_verdict_on_signals_that_nobody_understands_says_so(capsys):
-    wrong = 0 * WORLD.meanings
-    language = Language(WORLD.meanings, signals("pronoun"), WORLD.words, wrong, WORLD.splits)
-    print_analysis("x", analyse_language(language))
-    assert "Subject: overt, but most signals are misunderstood" in capsys.readouterr().out
-
-
-def test_a_verdict_that_fails_says_so(capsys):
-    said = signals("pro_drop", "no_elision")
-    print_analysis(
-        "x", analyse_language(Language(WORLD.meanings, said, WORLD.words, None, WORLD.splits))
-    )
-    assert "Subject: elided, but fails the wug test" in capsys.readouterr().out

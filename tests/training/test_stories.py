@@ -56,7 +56,7 @@ def test_the_three_tests_are_logged_kept_and_shown(played, capsys, monkeypatch):
         show()
         shown = capsys.readouterr().out
         assert all(
-            part in shown for part in ("Wug test of subj2=obj1", "Swap test", "whole stories")
+            part in shown for part in ("Wug test of", "Swap test", "Stories of ten")
         )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ..printing import printable
+from ...tables import printable
 from .induction import MAX_LENGTH, MIN_USES
 from .model import Example, Form, Grammar, Symbols, Treatment
 

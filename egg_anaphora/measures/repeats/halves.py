@@ -6,8 +6,8 @@ inflated by noise, as a square would be.
 
 import numpy as np
 
-from .mentions import AdditiveFit, Features, Mentions, group_sizes
-from .numbering import places_in, rank_in_group
+from ..numbering import places_in, rank_in_group
+from .pairs import AdditiveFit, Features, Mentions, group_sizes
 
 MAX_PAIRS = 2000  # of different words, from which noise is estimated
 MAX_CONTEXTS = 30  # words of another role, beside each of which a form should be in excess
@@ -32,7 +32,7 @@ class Halves:
             ]
             return list(map(np.array, zip(*parts, strict=True)))
 
-        self.values, self.forms = features
+        self.forms = features.forms
         self.form_sizes = np.array([*map(len, features.forms), 0])
         referent = np.where(repeats, places_in(referents, mentions.first), -1)
         self.excess, n_repeats = residuals(referent, len(referents))  # (2, K, F)

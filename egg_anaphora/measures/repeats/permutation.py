@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ..numbering import places_in, rank_in_group
 from .halves import Halves
-from .mentions import AdditiveFit, Features, Mentions, group_sizes, indicators
-from .numbering import places_in, rank_in_group
+from .pairs import AdditiveFit, Features, Mentions, group_sizes, indicators
 
 
 class Scores(NamedTuple):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..world.roles import Roles
-from .ngrams import lengths, ngram_counts
-from .numbering import by_first_use, row_numbers
+from ...world.roles import Link, Roles
+from ..ngrams import lengths, ngram_counts
+from ..numbering import by_first_use, places_in, row_numbers
 
 N_FORMS = (200, 200, 100, 50)  # the commonest n-grams of each size describe a signal
 MAX_WORDS = 400  # in a role, with an effect of their own; rarer words share one
@@ -23,6 +23,7 @@ class Mentions:
 
     rows: np.ndarray  # the sentence's first row in the language
     counts: np.ndarray  # how many rows it has
+    of_row: np.ndarray  # for each row of the language, its sentence here, or -1
     first: np.ndarray  # the antecedent's word, numbered from 0, commonest first
     second: np.ndarray  # the word in the anaphor's role, in the same numbers
     context: list[np.ndarray]  # the other roles' words, and whether each other link holds
@@ -30,7 +31,7 @@ class Mentions:
     is_told: bool  # the antecedent is in the signal too
 
     @classmethod
-    def of(cls, meanings: np.ndarray, roles: Roles, link: str) -> "Mentions":
+    def of(cls, meanings: np.ndarray, roles: Roles, link: Link) -> "Mentions":
         """Each sentence once, except where another link could replace one of the mentions."""
         columns = roles.columns(link)
         others = [other for other in roles.links.values() if other != link]
@@ -50,7 +51,8 @@ class Mentions:
             word = mentions[:, columns.index(roles.columns(other)[1])] if other in pointing else 0
             context.append(roles.holds(other, meanings) * (1 + word))
         counts, is_told = np.bincount(sentences)[sentences[rows]], columns[1] >= roles.n_known
-        return cls(rows, counts, mentions[:, 1], mentions[:, 0], context, words, is_told)
+        of_row = places_in(sentences[rows], sentences)
+        return cls(rows, counts, of_row, mentions[:, 1], mentions[:, 0], context, words, is_told)
 
     @property
     def repeats(self) -> np.ndarray:
@@ -77,7 +79,7 @@ class Mentions:
 
 
 class Features(NamedTuple):
-    values: sparse.csr_array  # (sentences, F + 1): each n-gram's count, and then the length
+    values: sparse.csr_array  # (sentences, F + 1): each n-gram's mean count, and then the length
     forms: list[list[int]]  # the F n-grams, shortest first
 
 
@@ -92,13 +94,15 @@ class Describer:
         """The n-grams that are commonest when repeats and other sentences weigh the same."""
         kind = mentions.repeats.astype(int)
         weights, parts, forms = 1 / np.bincount(kind)[kind], [], []
+        members = indicators(mentions.of_row[:, None], len(mentions.rows))
+        averaging = members.multiply(1 / mentions.counts).T.tocsr()  # over a sentence's signals
         for (counts, grams), most in zip(self._counts, N_FORMS, strict=True):
-            counts = counts[mentions.rows]
+            counts = averaging @ counts
             uses = weights @ counts
             kept = np.argsort(-uses, kind="stable")[: min(most, np.count_nonzero(uses))]
             parts.append(counts[:, kept])
             forms += grams[kept].tolist()
-        return Features(sparse.hstack([*parts, self._lengths[mentions.rows]], format="csr"), forms)
+        return Features(sparse.hstack([*parts, averaging @ self._lengths], format="csr"), forms)
 
 
 class AdditiveFit:

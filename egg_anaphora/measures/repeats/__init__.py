@@ -1,0 +1,1 @@
+"""The parts of the anaphora test. decision.py gives the method."""
