@@ -18,7 +18,9 @@ from .files import user_path, write_atomically
 from .languages.columns import with_context
 from .languages.exports import csar_corpus, elcc_corpus
 from .languages.interactions import load_interaction, unpack_interaction
-from .languages.sentences import Reading, read_language
+from .languages.reading import Reading
+from .languages.responses import EMPTY_SIGNALS
+from .languages.sentences import read_language
 from .measures.uniqueness import TOP
 from .storage.folder import RunFolder
 from .world.language import Language
@@ -63,9 +65,9 @@ def _read_file(options: argparse.Namespace) -> tuple[Language, Mapping[str, Any]
     if (interaction := load_interaction(options.path)) is not None:
         language, logits = unpack_interaction(interaction, None, options.roles, Reading(**shared))
         return language, ambiguity_of(language, logits), TOP
-    if options.roles:
-        raise InputError("--roles is for a saved Interaction; a table's header names its roles")
-    return read_language(options.path, symbol_separator=options.symbol_separator, **shared), {}, TOP
+    for_tables = ("roles", "symbol_separator", "empty_signal", "encoding")
+    shared |= {flag: getattr(options, flag) for flag in for_tables}
+    return read_language(options.path, **shared), {}, TOP
 
 
 def _read_run(run: RunFolder, options: argparse.Namespace) -> tuple[Language, dict[str, Any], int]:
@@ -102,32 +104,72 @@ def _read_run(run: RunFolder, options: argparse.Namespace) -> tuple[Language, di
 
 def _parser() -> Parser:
     parser = Parser(prog="python -m egg_anaphora.analyse", description=__doc__)
+    add = parser.add_argument
+    add(
+        "path",
+        type=_path,
+        metavar="PATH",
+        help="a run folder, a CSV or .xlsx table, or a file from InteractionSaver",
+    )
+    add("--epoch", type=_count, metavar="N", help="a checkpoint that a run kept (default: last)")
+    add(
+        "--random_seed",
+        "--seed",
+        type=_count,
+        default=0,
+        metavar="N",
+        help="for samples and false pairings; 0 gives a run's own values (default: 0)",
+    )
+    add(
+        "--uniqueness_top",
+        type=_count,
+        metavar="N",
+        help=f"how many n-grams uniqueness keeps; 0 for all (default: the run's, or {TOP})",
+    )
+    parser.add_plugin_flag()
 
-    def add(flags: str, metavar: str | None, help: str, **more: Any) -> None:
-        takes: dict[str, Any] = {"type": _TYPES.get(metavar, str), "metavar": metavar}
-        takes = takes if metavar else {"action": "store_true"}
-        parser.add_argument(*flags.split(), help=help, **takes, **more)
-
-    add("path", "PATH", "a run folder, a CSV or .xlsx table, or a file from InteractionSaver")
-    add("--json", None, "print one JSON object instead of the summary")
-    add("--grammar", None, "add the lexicon, word order and glosses")
-    add("--grammar_as", "FORMAT", f"print only those, as {' or '.join(FORMATS)}", choices=FORMATS)
-    add("--context", "N", "the first N clauses are known, not said (default: the run's, or 0)")
-    add("--epoch", "N", "a checkpoint that the run kept (default: the last)")
-    add("--random_seed --seed", "N", "for samples and false pairings (default: 0)", default=0)
-    add("--uniqueness_top", "N", f"n-grams to keep; 0 for all (default: the run's, or {TOP})")
-    add("--eos", "TOKEN", "what ends a signal, or none (default: 0 among integers, <eos>, <pad>)")
+    add = parser.add_argument_group("reading a language").add_argument
+    add(
+        "--roles",
+        nargs="+",
+        metavar="COLUMN",
+        help="the columns that hold the meaning (default: those named like subj1); for a saved "
+        "Interaction, names for the columns of its labels (default: the paper's)",
+    )
+    add(
+        "--context",
+        type=_count,
+        metavar="N",
+        help="the first N clauses are known to the listener, not said (default: the run's, or 0)",
+    )
+    add(
+        "--eos",
+        metavar="TOKEN",
+        help="what ends a signal, or none (default: marks such as <eos> and <pad>, and also 0 "
+        "where it pads the signals or ends them all)",
+    )
     add(
         "--symbol_separator",
-        "TEXT",
-        "what stands between symbols: space, none (one symbol a character) or any text "
+        metavar="TEXT",
+        help="what stands between symbols: space, none (one symbol a character) or any text "
         "(default: recognise spaces, commas and lists)",
     )
-    add("--keep_case", None, "read Ann and ann as different words")
-    add("--roles", "ROLE", "a saved Interaction's roles (default: the paper's)", nargs="+")
-    add("--export_elcc", "FILE", "write an ELCC/XferBench corpus")
-    add("--export_csar", "FILE", "write a CSAR corpus")
-    add("--overwrite", None, "let an export replace an existing file")
+    add(
+        "--empty_signal",
+        choices=EMPTY_SIGNALS,
+        help="whether an empty cell is a signal with no symbols or a missed response (default: "
+        "silence if the row has a guess; otherwise you are asked)",
+    )
+    add("--keep_case", action="store_true", help="read Ann and ann as different words")
+    add("--encoding", metavar="NAME", help="for a file that isn't Unicode, such as cp1252")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print one JSON object instead of the summary")
+    add("--grammar", action="store_true", help="add the lexicon, word order and glosses")
+    add("--grammar_as", choices=FORMATS, help="print only the grammar, in this format")
+    add("--export_elcc", type=_path, metavar="FILE", help="write an ELCC/XferBench corpus")
+    add("--export_csar", type=_path, metavar="FILE", help="write a CSAR corpus")
+    add("--overwrite", action="store_true", help="let an export replace an existing file")
     return parser
 
 
@@ -142,9 +184,6 @@ def _path(text: str) -> Path:
         return user_path(text)
     except InputError as error:  # argparse would hide its message
         raise argparse.ArgumentTypeError(error) from None
-
-
-_TYPES: dict[str | None, Any] = {"N": _count, "PATH": _path, "FILE": _path}
 
 
 def _planned_exports(options: argparse.Namespace, source: Path) -> dict[Path, Callable]:

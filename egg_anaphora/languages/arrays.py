@@ -1,7 +1,7 @@
 """A Language from lists, arrays or tensors of any tokens."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -10,8 +10,12 @@ from ..world.language import Language
 from ..world.roles import PAPER
 from .columns import in_order, is_role
 from .limits import check_limit
-from .sentences import Reading, from_tokens
+from .reading import Reading
+from .responses import missed_marks
+from .sentences import from_tokens
 from .signals import split_signals
+
+Rows = Collection[object]  # a list, an array, a tensor or a pandas table
 
 
 def layouts(roles: Sequence[str] | None) -> dict[int, list[str]]:
@@ -28,10 +32,10 @@ def layouts(roles: Sequence[str] | None) -> dict[int, list[str]]:
 
 
 def language_from_arrays(
-    meanings: Any,
-    signals: Any,
-    guesses: Any,
-    splits: Any,
+    meanings: Rows,
+    signals: Rows,
+    guesses: Rows | None,
+    splits: Rows | None,
     roles: Sequence[str] | None,
     reading: Reading,
 ) -> Language:
@@ -42,31 +46,34 @@ def language_from_arrays(
             raise InputError(
                 f"there are {len(meanings)} meanings and {len(values)} {name}; give one for each"
             )
-    sentences, signals = _rows("meanings", meanings), _listed(signals)
+    reading = reading._replace(is_padded=getattr(signals, "ndim", 1) == 2)
+    sentences, listed = _rows("meanings", meanings), _listed(signals)
     widths = {len(sentence) for sentence in sentences}
     if len(widths) != 1 or not (names := layouts(roles).get(widths.pop())):
         expected = ", ".join(roles or PAPER.names)
         raise InputError(f"give one or more meanings, each a row of {expected}, or name the roles")
-    as_text = all(isinstance(signal, str) for signal in signals)
+    texts = [signal for signal in listed if isinstance(signal, str)]
+    if marks := missed_marks(texts, None):
+        raise InputError(f"the signal {min(marks)!r} marks a missing value; leave such rows out")
     return from_tokens(
         dict(zip(names, map(list, zip(*sentences, strict=True)), strict=True)),
-        split_signals(signals, None, reading.where) if as_text else _rows("signals", signals),
+        split_signals(texts, reading) if len(texts) == len(listed) else _rows("signals", listed),
         None if guesses is None else _rows("guesses", guesses),
         None if splits is None else [str(split) for split in splits],
         reading,
     )
 
 
-def _listed(values: Any) -> list[Any]:
+def _listed(values: Rows) -> list[object]:
     values = values.to_numpy() if hasattr(values, "to_numpy") else values  # pandas
     return values.tolist() if hasattr(values, "tolist") else list(values)
 
 
-def _rows(name: str, table: Any) -> list[list[str]]:
+def _rows(name: str, table: Rows) -> list[list[str]]:
     """Each row's tokens as text. None and NaN become the empty text, which is a missing value."""
     rows = []
     for number, row in enumerate(_listed(table)):
-        tokens = _listed(row) if np.iterable(row) and not isinstance(row, str) else None
+        tokens = _listed(cast(Rows, row)) if np.iterable(row) and not isinstance(row, str) else None
         if tokens is None or (tokens and isinstance(tokens[0], list)):
             raise InputError(
                 f"row {number} of the {name} is not a flat list of tokens; make it one"

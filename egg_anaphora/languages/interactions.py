@@ -1,8 +1,8 @@
 """A Language from an EGG Interaction, in memory or as InteractionSaver stored it."""
 
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,20 +12,22 @@ from ..world.language import Language
 from ..world.roles import Roles, cut_at_eos
 from .arrays import language_from_arrays, layouts
 from .columns import with_context
-from .sentences import Reading
+from .reading import Reading
 
 
 class _Saved:
     """Takes the fields of a pickled Interaction, so that EGG need not be installed."""
 
 
-def load_interaction(path: Path) -> Any:
+def load_interaction(path: Path) -> object:
     """What torch.save wrote to the file, or None if it is another kind. Runs no code from it."""
-    if not path.is_file():
+    if not path.is_file():  # a pipe can be opened only once
         return None
-    with path.open("rb") as file:
-        start = file.read(400)
-    if not (start.startswith(b"PK") and b"/data.pkl" in start or start.startswith(b"\x80\x02\x8a")):
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if not any(name.endswith("/data.pkl") for name in archive.namelist()):
+                return None
+    except (OSError, zipfile.BadZipFile):
         return None
     import torch  # only such a file makes `analyse` wait for it
 
@@ -40,7 +42,7 @@ def load_interaction(path: Path) -> Any:
 
 
 def unpack_interaction(
-    interaction: Any, words: Sequence[str] | None, roles: Sequence[str] | None, reading: Reading
+    interaction: object, words: Sequence[str] | None, roles: Sequence[str] | None, reading: Reading
 ) -> tuple[Language, np.ndarray | None]:
     """The language, and the receiver's logits (N, told roles, atoms) if the logs have them."""
     signals = _field(interaction, "message")
@@ -81,7 +83,7 @@ def unpack_interaction(
     return language, logits
 
 
-def _meanings(interaction: Any, widths: list[int]) -> np.ndarray:
+def _meanings(interaction: object, widths: list[int]) -> np.ndarray:
     """Word numbers (N, roles) from the labels, or else from the sender's input."""
     for values in (_field(interaction, name) for name in ("labels", "sender_input")):
         if values.ndim < 2 or not _are_counts(values):
@@ -99,7 +101,7 @@ def _meanings(interaction: Any, widths: list[int]) -> np.ndarray:
     )
 
 
-def _field(interaction: Any, name: str) -> np.ndarray:
+def _field(interaction: object, name: str) -> np.ndarray:
     """A field as an array, which has no dimensions if the field is absent."""
     value = getattr(interaction, name, None)
     if value is not None and hasattr(value, "detach"):  # NumPy has no bfloat16

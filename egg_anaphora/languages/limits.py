@@ -7,6 +7,7 @@ LIMITS = {
     "rows": 1_000_000,
     "symbols in a signal": 1_000,
     "rows times the longest signal": 30_000_000,
+    "roles": 50,
     "links": 100,
     "different words": 20_000,
     "different symbols": 20_000,

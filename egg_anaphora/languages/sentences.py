@@ -1,22 +1,24 @@
 """A language as a table of sentences and signals, and its file, language.csv."""
 
-import csv
-import io
+import ast
+import contextlib
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import InputError
-from ..files import user_path, write_atomically
+from ..files import NO_VALUE, cell_text, csv_text, user_path, write_atomically
 from ..world.language import Language
-from ..world.roles import ALL_SPLITS, PAPER, SPLITS, Roles
-from .columns import in_order, infer_roles, is_role, with_context
+from ..world.roles import ALL_SPLITS, PAPER, Roles
+from .columns import are_alike, doubtful_roles, in_order, infer_roles, is_role, with_context
 from .limits import check_limit
-from .signals import MISSING, Where, number_signals, plain_number, split_signals, split_tokens
-from .spreadsheets import read_columns
+from .reading import Reading
+from .responses import answered_rows
+from .signals import number_signals, plain_number, plain_text, split_signals, split_tokens
+from .spreadsheets import column_name, read_sheet
 
 _SPLIT_NAMES = {name: name for name in ALL_SPLITS} | dict(
     training="train", val="validation", valid="validation", dev="validation", testing="test"
@@ -29,16 +31,15 @@ def write_language(path: Path, language: Language) -> None:
     columns = dict(zip(language.roles.names, words[language.meanings].T.tolist(), strict=True))
     if not language.has_conj:
         del columns["conj"]
-    columns["signal"] = [" ".join(language.spell(row)) for row in language.signals]
+    silence = "[]" if language.guesses is None else ""  # a guess shows that it was heard
+    columns["signal"] = [" ".join(language.spell(row)) or silence for row in language.signals]
     if language.guesses is not None:
         told = words[language.guesses[:, language.roles.n_known :]].tolist()
-        has_spaces = any(len(word.split()) > 1 for word in language.words)
-        columns["guess"] = [repr(guess) if has_spaces else " ".join(guess) for guess in told]
+        as_lists = any(len(word.split()) > 1 or word.startswith("[") for word in language.words)
+        columns["guess"] = [repr(guess) if as_lists else " ".join(guess) for guess in told]
     if language.splits is not None:
         columns["split"] = list(language.splits)
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([columns, *zip(*columns.values(), strict=True)])
-    write_atomically(Path(path), text.getvalue())
+    write_atomically(Path(path), csv_text([columns, *zip(*columns.values(), strict=True)]))
 
 
 def read_language(
@@ -48,45 +49,69 @@ def read_language(
     symbol_separator: str | None = None,
     keep_case: bool = False,
     context: int = 0,
-    roles: Roles | None = None,
+    empty_signal: str | None = None,
+    encoding: str | None = None,
+    roles: Roles | Sequence[str] | None = None,
     needs_signals: bool = True,
 ) -> Language:
     """Read a language file. The options are those of `analyse`; see docs/analyse.md.
 
-    The roles are inferred unless given. Without `needs_signals`, only meanings and splits are read.
+    `roles` names the columns that hold the meaning. A run gives its Roles instead, and its file is
+    then read exactly as it was written. Without `needs_signals`, the table is a world: only its
+    meanings and splits are read, and words that differ in case are different words.
     """
-    used = ["signal", "guess", "split"] if needs_signals else ["split"]
-    required = [] if roles is None else [role for role in roles.names if role != "conj"]
-    columns, lines, ignored = read_columns(
-        user_path(path),
-        required + ["signal"] * needs_signals,
-        is_role if roles is None else roles.kinds.__contains__,
-        used,
-    )
+    known = roles if isinstance(roles, Roles) else None
+    named = [role for role in known.names if role != "conj"] if known else roles or []
+    assert not isinstance(named, Roles)
+    required = [*named, "signal"] if needs_signals else named
 
-    def where(row: int) -> str:
-        return f"{path}, line {lines[row]}"
+    def lacks(names: list[str]) -> list[str]:
+        missing = [name for name in required if column_name(name) not in names]
+        if not named and sum(map(is_role, names)) < (1 if needs_signals else 2):
+            return ["subj1, verb1 or the like", *missing]
+        return missing
 
-    signals, guesses, splits = (columns.pop(name, []) for name in ("signal", "guess", "split"))
-    language = from_tokens(
-        columns,
-        split_signals(signals or [""] * len(lines), symbol_separator, where),
-        [split_tokens(cell) for cell in guesses] if any(guesses) else None,
-        splits if any(splits) else None,
-        Reading(eos, keep_case, context, roles, where),
-    )
-    note = f"Ignored columns: {', '.join(ignored)}. A role needs words and a clause number (obj1)."
-    return replace(language, notes=(note, *language.notes)) if ignored else language
+    advice = "A role's column needs a name and a clause number, and the signals' the name signal"
+    sheet = read_sheet(user_path(path), lacks, advice, encoding)
+    header = [column_name(cell) for cell in sheet.header]
+    names = [name for name in known.names if name in header] if known else named
+    names = names or list(filter(is_role, header))
+    check_limit("roles", len(names), path)
+    columns = {column_name(name): sheet.column(name) for name in names}
+    if not roles and (doubtful := doubtful_roles(columns)):
+        raise InputError(
+            f"{path}: can't tell whether {' and '.join(doubtful)} are part of the meaning. If not, "
+            "remove those columns or take the numbers off their names; analyse and learn also "
+            "let you list the true roles with --roles"
+        )
+    others = ["signal", "guess", "split"] if needs_signals else ["split"]
+    columns |= {name: sheet.column(name) for name in others if sheet.has(name)}
+    notes = sheet.notes
+    if ignored := [name for name in header if name and name not in columns]:
+        notes.append(
+            f"Ignored columns: {', '.join(ignored)}. A role needs words and a clause number (obj1)."
+        )
+    if not needs_signals and not keep_case:
+        notes += _undo_sentence_case(columns)
+    keep_case = keep_case or not needs_signals
+    reading = Reading(eos, keep_case, context, symbol_separator, empty_signal, known)
+    language = from_cells(columns, reading._replace(place=sheet.place))
+    return replace(language, notes=(*notes, *language.notes))
 
 
-class Reading(NamedTuple):
-    """How to read tokens; see `read_language`."""
-
-    eos: str | int | None = None
-    keep_case: bool = True
-    context: int = 0
-    roles: Roles | None = None
-    where: Where = "row {}".format
+def from_cells(columns: dict[str, list[str]], reading: Reading) -> Language:
+    """From a table's cells: a column for each role, and any of signal, guess and split."""
+    notes: list[str] = []
+    if "signal" in columns and not reading.roles:
+        (rows, notes), place = answered_rows(columns, reading), reading.place
+        columns = {name: [cells[row] for row in rows] for name, cells in columns.items()}
+        reading = reading._replace(place=lambda row: place(rows[row]))
+    n_rows = len(next(iter(columns.values())))
+    signals = split_signals(columns.pop("signal", [""] * n_rows), reading)
+    guesses, splits = columns.pop("guess", []), columns.pop("split", [])
+    guessed = [_guessed_words(cell, reading) for cell in guesses] if any(guesses) else None
+    language = from_tokens(columns, signals, guessed, splits if any(splits) else None, reading)
+    return replace(language, notes=(*notes, *language.notes))
 
 
 def from_tokens(
@@ -97,75 +122,119 @@ def from_tokens(
     reading: Reading,
 ) -> Language:
     """Check and number a language given as text: a column of words for each role, and so on."""
-    eos, keep_case, context, roles, where = reading
-    names = in_order(list(columns)) if roles is None else roles.names
+    names = reading.roles.names if reading.roles else in_order(list(columns))
     has_conj = "conj" not in names or any(columns.get("conj", []))
-    lexicon = _WordNumbers(keep_case)
-    numbers = {}
-    for role in names:
-        words = columns[role] if has_conj or role != "conj" else ["and"] * len(signals)
-        if role in PAPER.names and (gaps := MISSING.intersection(words)):
-            row = min(map(words.index, gaps))
-            raise InputError(f"{where(row)}: {role} is missing; fill it in or remove the row")
-        # Other roles may be absent, as an object is after some verbs. That repeats nothing.
-        numbers[role] = np.array([lexicon[f"(no {role})" if w in MISSING else w] for w in words])
+    if not has_conj:
+        columns = columns | {"conj": ["and"] * len(signals)}
+    lexicon = _WordNumbers(reading)
+    numbers = {role: lexicon.number(role, columns[role]) for role in names}
     check_limit("different words", len(lexicon.words))
-    roles = roles or infer_roles(numbers, any(word.isdigit() for word in lexicon.words))
-    roles = with_context(roles, context) if context else roles
+    roles = reading.roles or infer_roles(numbers, any(word.isdigit() for word in lexicon.words))
+    if reading.context:
+        roles = with_context(roles, reading.context)
     check_limit("links", len(roles.links))
     meanings = np.stack(list(numbers.values()), axis=1)
-
-    guessed = None
-    if guesses is not None:
-        guessed = meanings.copy()  # the context needs no guess, nor does a conj that isn't there
-        spans = range(len(names)), range(roles.n_known, len(names))
-        layouts = [[at for at in span if names[at] != no] for span in spans for no in ("conj", "")]
-        places = {len(layout): layout for layout in layouts}
-        for row, guess in enumerate(guesses):
-            if len(guess) not in places:
-                raise InputError(
-                    f"{where(row)}: the guess has {len(guess)} words; give one for each of "
-                    f"{', '.join(roles.told)}, as a list such as ['mary ann', ...] if words hold "
-                    "spaces. If the first clauses are not guessed, give --context"
-                )
-            guessed[row, places[len(guess)]] = [lexicon[word] for word in guess]
-        known = [at < roles.n_known or not (has_conj or n != "conj") for at, n in enumerate(names)]
-        guessed[:, known] = meanings[:, known]
-    padded, symbols, notes = number_signals(signals, None if eos is None else str(eos), where)
-    named = None if splits is None else _name_splits(splits, where)
-    notes += lexicon.notes[:1]
-    words = lexicon.words
-    return Language(meanings, padded, words, guessed, named, symbols, has_conj, (*notes,), roles)
+    padded, symbols, notes = number_signals(signals, reading)
+    return Language(
+        meanings=meanings,
+        signals=padded,
+        guesses=lexicon.number_guesses(guesses, meanings, roles, has_conj) if guesses else None,
+        words=lexicon.words,
+        splits=None if splits is None else _name_splits(splits, reading),
+        symbols=symbols,
+        has_conj=has_conj,
+        notes=(*notes, *lexicon.notes[:1]),
+        roles=roles,
+    )
 
 
 class _WordNumbers(dict[str, int]):
     """A number for each spelling. Spellings of one word share theirs."""
 
-    def __init__(self, keep_case: bool) -> None:
-        self.keep_case = keep_case
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
         self.words: list[str] = []
         self.notes: list[str] = []
         self._by_key: dict[str, int] = {}
 
     def __missing__(self, spelling: str) -> int:
-        word = plain_number(" ".join(unicodedata.normalize("NFC", spelling).split()))
-        key = word if self.keep_case else unicodedata.normalize("NFKC", word).casefold()
+        word = cell_text(spelling)
+        if word == spelling and not self.reading.roles:
+            word = plain_number(" ".join(plain_text(word).split()))
+        key = word if self.reading.keep_case else unicodedata.normalize("NFKC", word).casefold()
         number = self[spelling] = self._by_key.setdefault(key, len(self.words))
         if number == len(self.words):
             self.words.append(word)
         elif self.words[number] != word:
-            self.notes.append(
-                f"Words that differ only in case, such as {self.words[number]!r} and {word!r}, "
-                "were read as one word. --keep_case keeps them apart."
-            )
+            self.notes.append(_case_note(self.words[number], word))
         return number
 
+    def number(self, role: str, words: list[str]) -> np.ndarray:
+        gaps = {""} if self.reading.roles else {"", *NO_VALUE}
+        if role in PAPER.names and not gaps.isdisjoint(words):
+            row = next(at for at, word in enumerate(words) if word in gaps)
+            raise InputError(
+                f"{self.reading.place(row)}: {role} is missing; fill it in or remove the row"
+                + (f", or write '{words[row]} if that is a word" if words[row] else "")
+            )
+        # Other roles may be absent, as an object is after some verbs. That repeats nothing.
+        return np.array([self[f"(no {role})" if word in gaps else word] for word in words])
 
-def _name_splits(cells: list[str], where: Where) -> np.ndarray:
+    def number_guesses(
+        self, guesses: list[list[str]], meanings: np.ndarray, roles: Roles, has_conj: bool
+    ) -> np.ndarray:
+        """Guesses (N, roles). The context needs no guess, nor does the conjunction."""
+        self.update({word: number for number, word in enumerate(self.words)})
+        names, guessed = roles.names, meanings.copy()
+        layouts = {}  # the roles that a guess of each length is for
+        for guessed_roles in (names, roles.told):
+            for layout in ([role for role in guessed_roles if role != "conj"], guessed_roles):
+                layouts[len(layout)] = [names.index(role) for role in layout]
+        for row, guess in enumerate(guesses):
+            if len(guess) not in layouts:
+                raise InputError(
+                    f"{self.reading.place(row)}: the guess has {len(guess)} words; give one for "
+                    f"each of {', '.join(roles.told)}, as a list such as ['mary ann', ...] if "
+                    "words hold spaces. If the first clauses are not guessed, give --context"
+                )
+            guessed[row, layouts[len(guess)]] = [self[word] for word in guess]
+        known = [name not in roles.told or (name == "conj" and not has_conj) for name in names]
+        guessed[:, known] = meanings[:, known]
+        return guessed
+
+
+def _guessed_words(cell: str, reading: Reading) -> list[str]:
+    text = cell_text(cell)
+    if text.startswith(("['", '["')) and "," in text:
+        with contextlib.suppress(SyntaxError, ValueError):  # it may be a list of another make
+            return [str(word) for word in ast.literal_eval(text)]
+    return split_tokens(text, "space" if reading.roles and not text.startswith("['") else None)
+
+
+def _undo_sentence_case(columns: dict[str, list[str]]) -> list[str]:
+    """Respell a word that has a capital only because it starts its sentences, and note that."""
+    first, *others = in_order([name for name in columns if name != "split"])
+    opening = set(columns[first])
+    later = {word for role in others if are_alike(first, role) for word in columns[role]}
+    spellings = {word.casefold(): word for word in sorted(later - opening)}
+    respelt = {w: spellings[w.casefold()] for w in opening - later if w.casefold() in spellings}
+    columns[first] = [respelt.get(word, word) for word in columns[first]]
+    return [_case_note(*min(respelt.items()))] if respelt else []
+
+
+def _case_note(one: str, other: str) -> str:
+    return (
+        f"Words that differ only in case, such as {one!r} and {other!r}, were read as one word. "
+        "--keep_case keeps them apart."
+    )
+
+
+def _name_splits(cells: list[str], reading: Reading) -> np.ndarray:
     names = [_SPLIT_NAMES.get(cell.casefold()) for cell in cells]
     if None in names:
         row = names.index(None)
         raise InputError(
-            f"{where(row)}: the split is {cells[row][:40]!r}; use {', '.join(SPLITS)} or wug"
+            f"{reading.place(row)}: the split is {cells[row][:40]!r}; use one of "
+            f"{', '.join(ALL_SPLITS)}"
         )
     return np.array(names)

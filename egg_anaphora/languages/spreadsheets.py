@@ -1,4 +1,4 @@
-"""Finding named columns in a table, as a spreadsheet, R or pandas saved it."""
+"""A table with named columns, as a spreadsheet, R or pandas saved it."""
 
 import csv
 import io
@@ -6,28 +6,62 @@ import itertools
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from ..errors import InputError
+from ..files import decode
 from .limits import LIMITS, check_limit
+from .workbooks import UNCALCULATED, Row, read_sheets
 
 HEADER_WITHIN = 100  # rows
 SEPARATORS = ",;\t| "
-
-Row = tuple[int, list[str]]  # a line number, from 1, and the line's cells
-
-
-class Columns(NamedTuple):
-    cells: dict[str, list[str]]  # of each column that was asked for and found
-    lines: list[int]  # of each row
-    ignored: list[str]  # the other columns' names
+_WRAPPED = re.compile(r"[\w.]*[\[({]|[^<]*</?\w")
 
 
-def read_columns(
-    path: Path, required: list[str], is_role: Callable[[str], bool], optional: list[str]
-) -> Columns:
-    """Read a text table or an .xlsx workbook. Column names match whatever their case or spacing."""
+def column_name(cell: str) -> str:
+    """Column names match whatever their case or spacing."""
+    return re.sub(r"[\W_]", "", cell.casefold())
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    header: list[str]
+    rows: list[Row]
+    notes: list[str]
+
+    def has(self, name: str) -> bool:
+        return column_name(name) in map(column_name, self.header)
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, line {self.rows[row].line}"
+
+    def column(self, name: str) -> list[str]:
+        places = [at for at, cell in enumerate(self.header) if cell == name]
+        if name.islower() or not places:
+            places = [at for at, c in enumerate(self.header) if column_name(c) == column_name(name)]
+        if len(places) > 1:
+            raise InputError(f"{self.path} has two columns called {name}; rename or remove one")
+        at, width = places[0], len(self.header)
+        for line, cells in self.rows:
+            if len(cells) <= at or (len(cells) > width and any(map(str.strip, cells[width:]))):
+                raise InputError(
+                    f"{self.path}, line {line}: {len(cells)} cells where the header has {width}; "
+                    "complete or remove the line, and put quotes around a cell that holds the "
+                    "separator"
+                )
+        column = [row.cells[at].strip() for row in self.rows]
+        if UNCALCULATED in column:
+            raise InputError(
+                f"{self.place(column.index(UNCALCULATED))}: {name} is a formula that has not been "
+                "worked out; open the file in a spreadsheet program, recalculate it and save it"
+            )
+        return column
+
+
+def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
+    """A file's text, and a note if its encoding had to be guessed."""
     try:
         check_limit("bytes", path.stat().st_size, path)
         with path.open("rb") as file:
@@ -35,46 +69,40 @@ def read_columns(
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}; check the path") from error
     check_limit("bytes", len(content), path)
-    is_workbook = content.startswith(b"PK\x03\x04")
-    readings = _sheets(path, content) if is_workbook else _splittings(path, content)
-    header, rows = _find_header(path, readings, required, is_role)
-    names = [_column_name(cell) for cell in header]
-    wanted = [name for name in names if is_role(name) or name in optional]
-    if twice := [name for name in wanted if names.count(name) > 1]:
-        raise InputError(f"{path} has two columns called {twice[0]}; rename or remove one")
-
-    filled = (row for row in rows if row[1] != header and any(map(str.strip, row[1])))
-    body = list(itertools.islice(filled, LIMITS["rows"] + 1))
-    check_limit("rows", len(body), path)
-    if not body:
-        raise InputError(f"{path} has a header but no rows; add one row for each sentence")
-    if is_workbook:  # a sheet does not store the empty cells that end a row
-        body = [(line, (cells + [""] * len(names))[: len(names)]) for line, cells in body]
-    elif _has_row_names(body, len(names)):
-        names.insert(0, "")
-    places = {name: names.index(name) for name in wanted}
-    needed = max(places.values()) + 1
-    for line, cells in body:
-        if len(cells) < needed or any(map(str.strip, cells[len(names) :])):
-            raise InputError(
-                f"{path}, line {line}: {len(cells)} cells where the header has {len(header)}; "
-                "complete or remove the line, and put quotes around a cell that holds the separator"
-            )
-    columns = {name: [cells[at].strip() for _, cells in body] for name, at in places.items()}
-    ignored = [name for name in names if name not in ("", *wanted)]
-    return Columns(columns, [line for line, _ in body], ignored)
+    text, guess = decode(content, path, encoding)
+    if encoding or text.isascii() or guess.lower().startswith("utf"):
+        return text, []
+    sample = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)[0]
+    return text, [
+        f"{path.name} is not Unicode. It was read as {guess}, which gives words such as "
+        f"{sample!r}. If that is misspelt, name the file's encoding with --encoding."
+    ]
 
 
-def _splittings(path: Path, content: bytes) -> Iterator[Iterator[Row]]:
-    """The file's rows under each separator in turn."""
-    import chardet  # imported late: training never reads a table
+def read_sheet(
+    path: Path, lacks: Callable[[list[str]], list[str]], advice: str, encoding: str | None = None
+) -> Sheet:
+    """Read a text table or an .xlsx workbook.
 
-    check_limit("rows", (content.count(b"\n") - HEADER_WITHIN) // 3, path)  # most may be empty
-    try:
-        text = content.decode(chardet.detect(content, max_bytes=len(content) + 1)["encoding"] or "")
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{path} is not a text table; save it as UTF-8 CSV or .xlsx") from error
-    return (_split(path, text, separator) for separator in SEPARATORS)
+    `lacks` takes a row's `column_name`s and says which needed columns are not among them. The
+    header is the first row that lacks none, under any separator or on any sheet.
+    """
+    if path.is_file() and zipfile.is_zipfile(path):
+        candidates, notes = read_sheets(path), list[str]()
+    else:
+        text, notes = read_text(path, encoding)
+        check_limit("rows", (text.count("\n") - HEADER_WITHIN) // 3, path)  # most may be empty
+        candidates = (_split(path, text, separator) for separator in SEPARATORS)
+    header, below = _find_header(path, candidates, lacks, advice)
+    filled = (row for row in below if any(map(str.strip, row.cells)))
+    rows = list(itertools.islice(filled, LIMITS["rows"] + 1))
+    check_limit("rows", len(rows), path)
+    rows = _without_headers(path, header, rows, lacks)
+    if not rows:
+        raise InputError(f"{path} has a header but no rows; add some below it")
+    if _has_row_names(rows, len(header)):
+        header = ["", *header]
+    return Sheet(path, header, rows, notes)
 
 
 def _split(path: Path, text: str, separator: str) -> Iterator[Row]:
@@ -85,70 +113,69 @@ def _split(path: Path, text: str, separator: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            # An unclosed quote swallows the rows below it. NumPy wraps long lists, harmlessly.
-            for cell in cells if reader.line_num > line and separator != " " else []:
-                swallowed = cell.partition("\n")[2].count(separator) >= 4
-                if swallowed and not cell.rstrip().endswith(("]", ")")):
-                    raise csv.Error("a quote is not closed on its line")
-            yield line, cells
+            # An unclosed quote swallows the rows below it. Wrapped lists and HTML are harmless.
+            if reader.line_num > line and separator != " ":
+                for cell in cells:
+                    swallowed = cell.partition("\n")[2].count(separator) >= 4
+                    if swallowed and not _WRAPPED.match(cell):
+                        raise csv.Error("a quote is not closed on its line")
+            yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}, line {line}: {error}; look for an unclosed quote") from error
 
 
-def _sheets(path: Path, content: bytes) -> Iterator[Iterator[Row]]:
-    """The rows of each sheet in turn."""
-    import openpyxl
-
-    def rows(sheet: Any) -> Iterator[Row]:
-        sheet.reset_dimensions()  # some programs record them wrongly
-        try:
-            for line, cells in enumerate(sheet.iter_rows(values_only=True), start=1):
-                yield line, ["" if cell is None else str(cell) for cell in cells]
-        except (zipfile.BadZipFile, SyntaxError, ValueError) as error:
-            raise InputError(f"{path} is damaged; save it again as CSV or .xlsx") from error
-
-    try:
-        parts = zipfile.ZipFile(io.BytesIO(content)).filelist
-        check_limit("bytes", sum(part.file_size for part in parts), f"{path}, unpacked,")
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
-        raise InputError(f"{path} is not a table; save it as CSV or .xlsx") from error
-    return map(rows, book.worksheets)
-
-
 def _find_header(
-    path: Path, readings: Iterable[Iterator[Row]], required: list[str], is_role: Callable
+    path: Path,
+    candidates: Iterable[Iterator[Row]],
+    lacks: Callable[[list[str]], list[str]],
+    advice: str,
 ) -> tuple[list[str], Iterator[Row]]:
-    """The first row that names every required column and a role, and the rows below it."""
-    missing, problem = None, None
-    for rows in readings:
+    """The header and the rows below it, or else an error about the row that is most like one."""
+    near_misses: list[tuple[list[str], list[str]]] = [(lacks([]), [])]
+    problems = []
+    for rows in candidates:
         try:
             for _, cells in itertools.islice(rows, HEADER_WITHIN):
-                names = set(map(_column_name, cells))
-                if sum(map(is_role, names)) >= (1 if required else 2):
-                    absent = [name for name in required if name not in names]
-                    if not absent:
-                        return cells, rows
-                    missing = min(missing or absent, absent, key=len)
+                if not (missing := lacks([column_name(cell) for cell in cells])):
+                    return [cell.strip() for cell in cells], rows
+                if len(near_misses) == 1 or len(cells) > 1:
+                    near_misses.append((missing, [c for c in cells if re.match(r"\s*[^\W\d]", c)]))
         except InputError as error:  # perhaps only because this is the wrong separator
-            problem = problem or error
-    if problem and not missing:
-        raise problem
+            problems.append(error)
+    missing, names = min(near_misses, key=lambda miss: (len(miss[0]), -len(miss[1])))
+    if problems and missing == lacks([]):
+        raise problems[0]
+    found = f"Its columns are {', '.join(name.strip()[:40] for name in names[:40])}. "
     raise InputError(
-        f"{path} has no column called {' or '.join(missing or ['subj1, verb1 or the like'])}; it "
-        f"needs a header with {', '.join(['roles (a name and a clause number)', *required])}"
+        f"{path} has no column called {' or '.join(missing)}. {found if names else ''}{advice}"
     )
 
 
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.casefold())
+def _without_headers(
+    path: Path, header: list[str], rows: list[Row], lacks: Callable[[list[str]], list[str]]
+) -> list[Row]:
+    """Where files were joined, each one's header comes again."""
+    names = [column_name(cell) for cell in header]
+    at = next(at for at, name in enumerate(names) if name)
+    spellings = {row.cells[at] for row in rows if len(row.cells) > at}
+    suspects = {cell for cell in spellings if column_name(cell) in set(names) - {""}}
+    kept = []
+    for row in rows:
+        if suspects.isdisjoint(row.cells) or lacks(again := list(map(column_name, row.cells))):
+            kept.append(row)
+        elif any(one != other for one, other in itertools.zip_longest(names, again, fillvalue="")):
+            raise InputError(
+                f"{path}, line {row.line}, is a second header with other columns or another order; "
+                "give the joined files the same columns"
+            )
+    return kept
 
 
-def _has_row_names(body: list[Row], width: int) -> bool:
+def _has_row_names(rows: list[Row], width: int) -> bool:
     """R's write.table starts each row with a name, and gives that column no header."""
     return (
-        all(len(cells) == width + 1 for _, cells in body)
-        and any(cells[-1].strip() for _, cells in body)
-        and len({cells[0] for _, cells in body}) == len(body) > 2
+        all(len(cells) == width + 1 for _, cells in rows)
+        and any(cells[-1].strip() for _, cells in rows)
+        and len({cells[0] for _, cells in rows}) == len(rows) > 2
     )

@@ -121,7 +121,7 @@ def test_words_stay_text_in_the_summary(tmp_path, capsys):
 
 def test_exports(tmp_path, capsys):
     source, elcc, csar = (tmp_path / name for name in ("in.csv", "elcc.jsonl", "csar.jsonl"))
-    source.write_text("subj1,verb1,subj2,verb2,signal\nann,hums,bob,hums,9 0 4\nann,a,ann,b,\n")
+    source.write_text("subj1,verb1,subj2,verb2,signal\nann,hums,bob,hums,9 0 4\nann,a,ann,b,[]\n")
     printed(capsys, source, "--export_elcc", elcc, "--export_csar", csar)
     assert elcc.read_text() == "[9]\n[]\n"
     first = '[[9], ["subj1=ann", "verb1=hums", "subj2=bob", "verb2=hums"]]'

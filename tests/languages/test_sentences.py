@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import re
 import zlib
 from dataclasses import replace
 
@@ -14,12 +15,11 @@ from samples import discourse
 from egg_anaphora.errors import InputError
 from egg_anaphora.languages import limits
 from egg_anaphora.languages.sentences import read_language, write_language
-from egg_anaphora.measures.numbering import by_first_use
 from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import PAPER
 
 HEADER = "subj1,verb1,subj2,verb2,signal\n"
-ROWS = "zoë,sings,josé,naît,3 4 5\nzoë,sings,zoë,naît,12\njosé,naît,zoë,naît,\n"
+ROWS = "zoë,sings,josé,naît,3 4 5\nzoë,sings,zoë,naît,12\njosé,naît,zoë,naît,[]\n"
 CLEAN = HEADER + ROWS
 EXPECTED = [
     ("zoë sings and josé naît", "3 4 5"),
@@ -65,23 +65,25 @@ SAVED = {
     "pandas index": indexed("," + HEADER),
     "R row names": indexed(HEADER),
     "R write.table": '"subj1" "verb1" "subj2" "verb2" "signal"\n"1" "zoë" "sings" "josé" "naît" '
-    '"3 4 5"\n"2" "zoë" "sings" "zoë" "naît" "12"\n"3" "josé" "naît" "zoë" "naît" ""\n',
+    '"3 4 5"\n"2" "zoë" "sings" "zoë" "naît" "12"\n"3" "josé" "naît" "zoë" "naît" "[]"\n',
     "trailing separators": HEADER + ROWS.replace("\n", ",\n"),
     "header twice": CLEAN.replace("12\n", "12\n" + HEADER),
     "letter case": CLEAN.replace("zoë,naît", "Zoë,NAÎT"),
     "lists": with_signals("[3, 4, 5]", "[12]", "[]"),
     "tuples": with_signals("(3, 4, 5)", "(12,)", "()"),
-    "commas": with_signals("3,4,5", "12", ""),
+    "commas": with_signals("3,4,5", "12", "[]"),
     "NumPy": with_signals("[ 3.  4.\n  5.]", "[np.int64(12)]", "array([], dtype=int64)"),
-    "tensors": with_signals("tensor([3, 4, 5], device='cuda:0')", "tensor([12, 0])", "tensor([0])"),
-    "exponents": with_signals("3.0e+00 4.0e+00 5.0e+00", "1.200e+01 0.000e+00", "-0.0"),
+    "tensors": with_signals(
+        "tensor([3, 4, 5, 0], device='cuda:0')", "tensor([12, 0])", "tensor([0])"
+    ),
+    "exponents": with_signals("3.0e+00 4.0e+00 5.0e+00 0.0e+00", "1.200e+01 0.000e+00", "-0.0"),
     "gradients": with_signals(
-        "tensor([3., 4., 5.], grad_fn=<MulBackward0>)",
+        "tensor([3., 4., 5., 0.], grad_fn=<MulBackward0>)",
         "[tensor(12., requires_grad=True), tensor(0.)]",
         "tensor([], size=(0,))",
     ),
-    "a batch of one": with_signals("tensor([[3, 4, 5]])", "[[12]]", "tf.Tensor([0], shape=(1,))"),
-    "R vectors": with_signals("3:5", "c(12L, 0L)", "integer(0)"),
+    "a batch of one": with_signals("tensor([[3, 4, 5]])", "[[12]]", "tf.Tensor([], shape=(0,))"),
+    "R vectors": with_signals("3:5", "c(12L)", "integer(0)"),
     "EOS and what follows": with_signals("3 4 5 0", "12 0 7 -1", "0 0 0 0"),
     "named padding": with_signals("3 4 5 <eos>", "12 <eos> <pad>", "<EOS>"),
 }
@@ -94,7 +96,10 @@ def test_a_file_reads_the_same_however_it_was_saved(read, way):
 
 def test_a_legacy_encoding(read):
     text = HEADER + "Müller,läuft,Jürgen,hört,3 4\nJürgen,hört,Müller,läuft,5\n"
-    assert sentences(read(text.encode("cp1252"))) == sentences(read(text))
+    language = read(text.encode("cp1252"))
+    assert sentences(language) == sentences(read(text))
+    assert re.search("read as Windows-125.*'Müller'.*--encoding", language.notes[0])
+    assert read(text.encode("cp1252"), encoding="cp1252").notes == ()
 
 
 def test_a_workbook(tmp_path):
@@ -114,7 +119,7 @@ def test_a_workbook(tmp_path):
         (("0 1 -1", "1 -1 1", "0"), {"eos": -1}, ["0 1", "1", "0"]),
         (("a A 0", "['b', 'a']", "b, a"), {}, ["a A 0", "b a", "b a"]),
         (("abc", "b", ""), {"symbol_separator": "none"}, ["a b c", "b", ""]),
-        (("1-22-0", "3", ""), {"symbol_separator": "-"}, ["1 22", "3", ""]),
+        (("1-22-0", "3-0", ""), {"symbol_separator": "-"}, ["1 22", "3", ""]),
         (("1 01", "001 1", "0"), {"eos": "none"}, ["1 01", "001 1", "0"]),
         (("123.0", "45", ""), {"symbol_separator": "none"}, ["1 2 3", "4 5", ""]),
         (("[1 2]", "[3]", "[]"), {"symbol_separator": "space"}, ["1 2", "3", ""]),
@@ -124,7 +129,8 @@ def test_a_workbook(tmp_path):
     ],
 )
 def test_other_symbols(read, signals, options, expected):
-    assert [pair[1] for pair in sentences(read(with_signals(*signals), **options))] == expected
+    language = read(with_signals(*signals), empty_signal="silence", **options)
+    assert [pair[1] for pair in sentences(language)] == expected
 
 
 def test_choices_made_in_reading_are_noted(read):
@@ -138,7 +144,10 @@ def test_choices_made_in_reading_are_noted(read):
     ("content", "message"),
     [
         ("", "no column called subj1"),
-        (CLEAN.replace("signal", "other"), "no column called signal;"),
+        (
+            CLEAN.replace("signal", "other"),
+            "no column called signal. Its columns are subj1, .*, other",
+        ),
         (CLEAN.replace("signal", "signal,Signal"), "two columns called signal"),
         (HEADER, "no rows"),
         (CLEAN + "\nann,sings\n", "line 6: 2 cells"),
@@ -148,12 +157,12 @@ def test_choices_made_in_reading_are_noted(read):
         (with_signals("1 2", "3 x", "4"), "line 3: the signal holds 'x'"),
         (with_signals("1 2", "3", "[4 ... 5]"), "line 4: .* was printed with ..."),
         (with_signals("1 2", "0 00", "4"), "0 and 00"),
-        (with_signals("1234", "12", ""), "line 2: .*--symbol_separator"),
-        (with_signals("1", "1 " * 1001, ""), "line 3: .*limit of 1,000"),
+        (with_signals("1234", "12", "1"), "line 2: .*--symbol_separator"),
+        (with_signals("1", "1 " * 1001, "1"), "line 3: .*limit of 1,000"),
         ("split," + HEADER + "tset,a,b,c,d,1\n", "line 2: the split is 'tset'"),
         ("guess," + HEADER + "a b,a,b,c,d,1\n", "line 2: the guess has 2 words"),
-        (b"PK\x03\x04 not a workbook", "not a table"),
-        (bytes(range(256)) * 8, "not a text table"),
+        (b"PK\x05\x06" + bytes(18), "not a table"),
+        (bytes(range(256)) * 8, "not text"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(read, content, message):
@@ -238,11 +247,9 @@ def test_random_languages_read_back_in_each_spelling(read, lexicon, encoding):
         rows = [[*words, spelling(row)] for words, row in zip(meanings, signals, strict=True)]
         writer = csv.writer(text, delimiter=rng.choice([",", ";", "\t"]))
         writer.writerows([HEADER.strip().split(","), *rows])
-        language = read(text.getvalue().encode(encoding))
-        words = np.array([list(language.sentence(row).values()) for row in range(30)])
-        assert (by_first_use(words)[0] == by_first_use(np.array(meanings))[0]).all()
-        if encoding in UNICODE or seed == 0:  # a code page is a guess, which long signals can sway
-            assert words.tolist() == meanings
+        named = None if encoding in UNICODE else encoding
+        language = read(text.getvalue().encode(encoding), encoding=named, empty_signal="silence")
+        assert [list(language.sentence(row).values()) for row in range(30)] == meanings
         assert [row[row > 0].tolist() for row in language.signals] == signals
 
 
@@ -323,12 +330,3 @@ def test_any_rows_are_read_or_refused(tmp_path_factory, text):
         assert str(path) in str(error)
     else:
         assert sentences(language)[0][0] == "a b and c d"
-
-
-def test_rs_missing_value_is_not_a_signal_of_one_symbol(tmp_path):
-    path = tmp_path / "language.csv"
-    path.write_text("subj1,verb1,subj2,verb2,signal\na,b,a,c,ka mo\na,b,d,c,NA\n")
-    with pytest.raises(InputError, match="line 3: the signal 'NA' marks a missing"):
-        read_language(path)
-    language = read_language(path, symbol_separator="space")
-    assert language.spell(language.signals[1]) == ["NA"]
