@@ -3,15 +3,14 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from .analysis.grammar import FORMATS, induce_grammar, render
-from .analysis.measurement import ambiguity_of, analyse_language, with_reasons
+from .analysis.measurement import ambiguity_of, analyse_language, recorded_measures
 from .analysis.printing import print_analysis
-from .analysis.proofs import proof_tables
 from .config.flags import Parser
 from .errors import InputError, command
 from .files import user_path, write_atomically
@@ -22,10 +21,20 @@ from .languages.reading import Reading
 from .languages.responses import EMPTY_SIGNALS
 from .languages.sentences import read_language
 from .measures.uniqueness import TOP
-from .storage.folder import RunFolder
+from .registry import Result
+from .storage.folder import RunFolder, blaming
 from .world.language import Language
 
-_EXPORTS = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
+Export = Callable[[Language], str]
+
+_EXPORTS: dict[str, Export] = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
+_FOR_TABLES = "symbol_separator", "empty_signal", "encoding"
+
+
+class Source(NamedTuple):
+    language: Language
+    recorded: Result  # what only its agents could measure
+    uniqueness_top: int = TOP
 
 
 @command
@@ -44,53 +53,40 @@ def main(params: list[str]) -> None:
         return
 
     top = top if options.uniqueness_top is None else options.uniqueness_top
-    measures = analyse_language(language, options.random_seed, top or None)
+    result = analyse_language(language, options.random_seed, top or None, recorded)
     grammar = induce_grammar(language, options.random_seed) if options.grammar else None
-    result = with_reasons(
-        {**measures, **recorded} | ({"grammar": grammar.as_json()} if grammar else {})
-    )
     if options.json:
-        print(json.dumps(result, indent=2, allow_nan=False))
+        sketch = {"grammar": grammar.as_json()} if grammar else {}
+        print(json.dumps(result | sketch, indent=2, allow_nan=False))
     else:
         print_analysis(str(options.path), result)
         if grammar:
             print(f"\n{render(grammar)}")
 
 
-def _read_file(options: argparse.Namespace) -> tuple[Language, Mapping[str, Any], int]:
-    """The language, what only its agents could measure, and the n-grams for uniqueness to keep."""
-    if options.epoch is not None:
-        raise InputError(f"--epoch is for a run folder, and {options.path} is none")
+def _read_file(options: argparse.Namespace) -> Source:
+    _refuse(options, ["epoch"], "a run folder")
     shared = dict(eos=options.eos, keep_case=options.keep_case, context=options.context or 0)
     if (interaction := load_interaction(options.path)) is not None:
+        _refuse(options, _FOR_TABLES, "a table")
         language, logits = unpack_interaction(interaction, None, options.roles, Reading(**shared))
-        return language, ambiguity_of(language, logits), TOP
-    for_tables = ("roles", "symbol_separator", "empty_signal", "encoding")
-    shared |= {flag: getattr(options, flag) for flag in for_tables}
-    return read_language(options.path, **shared), {}, TOP
+        return Source(language, ambiguity_of(language, logits))
+    shared |= {flag: getattr(options, flag) for flag in _FOR_TABLES}
+    return Source(read_language(options.path, roles=options.roles, **shared), {})
 
 
-def _read_run(run: RunFolder, options: argparse.Namespace) -> tuple[Language, dict[str, Any], int]:
+def _read_run(run: RunFolder, options: argparse.Namespace) -> Source:
     config = run.read_config()
+    _refuse(options, ["roles", "empty_signal", "encoding"], "a table")
     if options.epoch is None:
         result, language = run.read_result(), run.read_language(eos=options.eos or "none")
     else:
         from .training.trained import load_run  # only this needs PyTorch
 
         result, language = load_run(run.path, options.epoch).measure()
-    keys = "predictive_ambiguity", "epochs_to_perfect", "train_loss", "swap", "stories"
-    recorded = {key: result[key] for key in keys if key in result}
-    try:
-        json.dumps(recorded, allow_nan=False)
-        ambiguity = recorded.get("predictive_ambiguity", {"all": {}})
-        numbers = [by_role[role] for by_role in ambiguity.values() for role in [*ambiguity["all"]]]
-        sum(0 if n is None else n for n in [*numbers, recorded.get("epochs_to_perfect")])
-        list(proof_tables(recorded))
-        notes = [f"The run ended with a warning: {w}." for w in [] + result.get("warnings", [])]
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{run.result_path} is damaged; restore it, or analyse {run.language_path}"
-        ) from error
+    with blaming(run.result_path):
+        recorded = recorded_measures(result)
+        notes = [f"The run ended with a warning: {text}." for text in result.get("warnings", [])]
     if not isinstance(top := config.get("uniqueness_top", TOP), int):
         raise InputError(f"{run.config_path} is damaged: uniqueness_top is {top!r}; restore it")
     if config.get("false_pairing"):
@@ -99,7 +95,14 @@ def _read_run(run: RunFolder, options: argparse.Namespace) -> tuple[Language, di
             "for its false pairs are under false_pairs in result.json, and in report."
         )
     roles = run.roles if options.context is None else with_context(run.roles, options.context)
-    return replace(language, roles=roles, notes=(*language.notes, *notes)), recorded, top
+    return Source(replace(language, roles=roles, notes=(*language.notes, *notes)), recorded, top)
+
+
+def _refuse(options: argparse.Namespace, flags: Sequence[str], kind: str) -> None:
+    """A flag that would have no effect on this kind of input is a mistake."""
+    for flag in flags:
+        if getattr(options, flag) is not None:
+            raise InputError(f"--{flag} is for {kind}, and {options.path} is none; leave it out")
 
 
 def _parser() -> Parser:
@@ -186,9 +189,9 @@ def _path(text: str) -> Path:
         raise argparse.ArgumentTypeError(error) from None
 
 
-def _planned_exports(options: argparse.Namespace, source: Path) -> dict[Path, Callable]:
+def _planned_exports(options: argparse.Namespace, source: Path) -> dict[Path, Export]:
     """Where each export goes, checked before any work is done."""
-    planned: dict[Path, Callable] = {}
+    planned: dict[Path, Export] = {}
     for flag, export in _EXPORTS.items():
         if (path := getattr(options, flag)) is None:
             continue

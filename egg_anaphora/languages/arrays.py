@@ -1,7 +1,6 @@
 """A Language from lists, arrays or tensors of any tokens."""
 
-from collections.abc import Collection, Sequence
-from typing import cast
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,8 +13,6 @@ from .reading import Reading
 from .responses import missed_marks
 from .sentences import from_tokens
 from .signals import split_signals
-
-Rows = Collection[object]  # a list, an array, a tensor or a pandas table
 
 
 def layouts(roles: Sequence[str] | None) -> dict[int, list[str]]:
@@ -32,22 +29,23 @@ def layouts(roles: Sequence[str] | None) -> dict[int, list[str]]:
 
 
 def language_from_arrays(
-    meanings: Rows,
-    signals: Rows,
-    guesses: Rows | None,
-    splits: Rows | None,
+    meanings: object,
+    signals: object,
+    guesses: object,
+    splits: object,
     roles: Sequence[str] | None,
     reading: Reading,
 ) -> Language:
-    """Read arrays by the rules for a file's cells."""
-    check_limit("rows", len(meanings))
-    for name, values in {"signals": signals, "guesses": guesses, "splits": splits}.items():
-        if values is not None and len(values) != len(meanings):
-            raise InputError(
-                f"there are {len(meanings)} meanings and {len(values)} {name}; give one for each"
-            )
+    """Read lists, arrays, tensors or pandas tables by the rules for a file's cells."""
     reading = reading._replace(is_padded=getattr(signals, "ndim", 1) == 2)
-    sentences, listed = _rows("meanings", meanings), _listed(signals)
+    meanings, listed = _listed(meanings), _listed(signals)
+    check_limit("rows", len(meanings))
+    for name, values in {"signals": listed, "guesses": guesses, "splits": splits}.items():
+        if values is not None and (count := len(_listed(values))) != len(meanings):
+            raise InputError(
+                f"there are {len(meanings)} meanings and {count} {name}; give one for each"
+            )
+    sentences = _rows("meanings", meanings)
     widths = {len(sentence) for sentence in sentences}
     if len(widths) != 1 or not (names := layouts(roles).get(widths.pop())):
         expected = ", ".join(roles or PAPER.names)
@@ -59,21 +57,24 @@ def language_from_arrays(
         dict(zip(names, map(list, zip(*sentences, strict=True)), strict=True)),
         split_signals(texts, reading) if len(texts) == len(listed) else _rows("signals", listed),
         None if guesses is None else _rows("guesses", guesses),
-        None if splits is None else [str(split) for split in splits],
+        None if splits is None else [str(split) for split in _listed(splits)],
         reading,
     )
 
 
-def _listed(values: Rows) -> list[object]:
+def _listed(values: object) -> list[object]:
     values = values.to_numpy() if hasattr(values, "to_numpy") else values  # pandas
-    return values.tolist() if hasattr(values, "tolist") else list(values)
+    values = values.tolist() if hasattr(values, "tolist") else values
+    if not isinstance(values, Iterable):
+        raise InputError(f"{values!r:.40} is not a list; give one row for each sentence")
+    return list(values)
 
 
-def _rows(name: str, table: Rows) -> list[list[str]]:
+def _rows(name: str, table: object) -> list[list[str]]:
     """Each row's tokens as text. None and NaN become the empty text, which is a missing value."""
     rows = []
     for number, row in enumerate(_listed(table)):
-        tokens = _listed(cast(Rows, row)) if np.iterable(row) and not isinstance(row, str) else None
+        tokens = _listed(row) if np.iterable(row) and not isinstance(row, str) else None
         if tokens is None or (tokens and isinstance(tokens[0], list)):
             raise InputError(
                 f"row {number} of the {name} is not a flat list of tokens; make it one"

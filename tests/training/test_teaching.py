@@ -133,7 +133,7 @@ def test_what_does_not_fit_is_refused_with_nothing_written(
     taught, english, tmp_path, capsys, command, flags, said
 ):
     (tmp_path / "no_test.csv").write_text("a1,signal,split\n" + "x,1,train\ny,2,dev\n" * 6)
-    (tmp_path / "blank.csv").write_text("a1,signal\n" + "".join(f"w{n},\n" for n in range(20)))
+    (tmp_path / "blank.csv").write_text("a1,signal\n" + "".join(f"w{n},[]\n" for n in range(20)))
     (tmp_path / "long.csv").write_text("a1,signal\nx," + "1 " * 101)
     flags = flags.format(taught=taught, here=tmp_path, english=english).split()
     assert said in fails(capsys, 2, command.main, [*flags, f"--run_dir={tmp_path / 'run'}"])
@@ -198,7 +198,7 @@ def test_how_a_file_was_read_is_told_and_a_role_may_be_empty(tmp_path, capsys):
     lines = [f"n{a},{verb},{'n' * (b != '')}{b},{a} 7 {b}" for a, verb, b in rows]
     (tmp_path / "zero.csv").write_text("\n".join(["subj1,verb1,obj1,signal", *lines]))
     flags = [f"--language={tmp_path / 'zero.csv'}", "--speaker", *TINY]
-    learn.main([*flags, f"--run_dir={tmp_path / 'cut'}"])
+    learn.main([*flags, "--eos=0", f"--run_dir={tmp_path / 'cut'}"])
     assert "use --eos none" in capsys.readouterr().err
     learn.main([*flags, "--eos=none", f"--run_dir={tmp_path / 'whole'}"])
     agents = load_run(tmp_path / "whole")
