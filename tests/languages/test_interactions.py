@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+from dataclasses import replace
 from types import ModuleType, SimpleNamespace
 
 import numpy as np
@@ -26,6 +27,12 @@ def by_step(logits, message):
     return steps
 
 
+@pytest.fixture(scope="module")
+def expected():
+    recorded = {"predictive_ambiguity": predictive_ambiguity(PRONOUN.meanings, LOGITS)}
+    return analyse_language(replace(PRONOUN, guesses=PRONOUN.meanings), recorded=recorded)
+
+
 @pytest.mark.parametrize(
     "fields",
     [
@@ -35,13 +42,10 @@ def by_step(logits, message):
         {"message": np.eye(28)[MESSAGE], "receiver_output": by_step(LOGITS, MESSAGE)},
     ],
 )
-def test_an_interaction(fields):
+def test_an_interaction(fields, expected):
     usual = dict(labels=PRONOUN.meanings, message=MESSAGE, receiver_output=LOGITS)
     result = analyse_interaction(SimpleNamespace(**usual | fields), words=PRONOUN.words)
-    expected = analyse_language(PRONOUN)
-    assert {key: result[key] for key in expected} == expected
-    assert result["accuracy"] == {"all": 1}
-    assert result["predictive_ambiguity"] == predictive_ambiguity(PRONOUN.meanings, LOGITS)
+    assert result == expected and result["accuracy"] == {"all": 1}
 
 
 def test_as_many_steps_as_roles():
