@@ -36,6 +36,7 @@ setup(
         "rapidfuzz>=3.8",
         "rich>=13",
         "submitit>=1.5",
+        "typing-extensions>=4.6",
         "tensorboard>=2.21",  # 2.20 needs pkg_resources, which setuptools has dropped
     ],
     extras_require={"test": ["hypothesis", "mypy", "playwright", "pytest", "pytest-xdist", "ruff"]},

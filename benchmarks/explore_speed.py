@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from egg_anaphora.explorer.server import server_for  # noqa: E402
 from egg_anaphora.storage.folder import RunFolder  # noqa: E402
-from egg_anaphora.training.trained import load_run  # noqa: E402
+from egg_anaphora.training.run import load_run  # noqa: E402
 
 N_ANSWERS = 50
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from egg_anaphora.measures.numbering import row_numbers
+from egg_anaphora.world.coordination import paper_dataset
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
 from egg_anaphora.world.language import Language
-from egg_anaphora.world.paper import paper_world
 from egg_anaphora.world.roles import PAPER, Roles
 
 STORY = Roles(
@@ -77,7 +77,7 @@ class Known(NamedTuple):
 
 def handcrafted(name: str, seed: int) -> Known:
     """One of the paper's three languages, in the paper's world."""
-    world = paper_world()
+    world = paper_dataset()
     lexicon = draw_lexicon(len(world.words), np.random.default_rng(seed))
     signals = speak(name, world.meanings, lexicon)
     forms = {

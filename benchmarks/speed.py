@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,13 @@ import torch
 
 from egg_anaphora import engine
 from egg_anaphora.archs import build_optimizer
-from egg_anaphora.config.settings import parse
+from egg_anaphora.config.parsing import read_flags
 from egg_anaphora.fast_gru.pieces import ShuffledInPieces
 from egg_anaphora.fast_gru.precision import training_type
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.training.launch import EXPERIMENTS
-from egg_anaphora.training.planning import plan_run
+from egg_anaphora.planning.request import plan_run
+from egg_anaphora.training.launch import experiment_of
+from egg_anaphora.training.machine import settled
 
 Step = Callable[[], Any]
 HAS_EGG = engine.egg_version() is not None
@@ -49,9 +51,12 @@ CASES[f"{SMALL}, after batch 5000"] = CASES[SMALL]
 def training_step(case: str, tuned: bool) -> Step:
     """Forward, backward and Adam, at a rate so small that both sides keep the same weights."""
     name, flags, _ = CASES[case]
-    settings = parse(name, [*flags, "--lr=1e-9", "--no_cuda", *["--plain_step"] * (not tuned)])
+    plan = plan_run(
+        name, read_flags(name, flags) | dict(lr=1e-9, no_cuda=True, plain_step=not tuned)
+    )
+    settings = settled(plan.settings, "auto")[0]
     torch.manual_seed(0)
-    experiment = EXPERIMENTS[name](plan_run(settings))
+    experiment = experiment_of(replace(plan, settings=settings))
     game = experiment.game
     if HAS_EGG and not tuned and name == "play":
         game = engine.core.SenderReceiverRnnReinforce(
@@ -63,9 +68,9 @@ def training_step(case: str, tuned: bool) -> Step:
         )
     optimizer: Any = torch.optim.Adam(game.parameters(), settings.lr)
     if tuned:
-        optimizer = build_optimizer(settings, *experiment.agents)
+        optimizer = build_optimizer(settings, *experiment.learners)
     size = settings.batch_size
-    data = ShuffledInPieces(experiment.world, experiment.batch_of, 4 * size, size, 1, seed=0)
+    data = ShuffledInPieces(experiment.dataset, experiment.batch_of, 4 * size, size, 1, seed=0)
     data.pieces = experiment.pieces
     batches = itertools.cycle(list(data))
 
@@ -80,7 +85,8 @@ def training_step(case: str, tuned: bool) -> Step:
 
 def bare_products(case: str) -> Step:
     """The recurrent products alone: three for each step of each GRU that starts from a state."""
-    settings = parse(*CASES[case][:2])
+    name, flags = CASES[case][:2]
+    settings = plan_run(name, read_flags(name, flags)).settings
     rows, hidden = settings.batch_size, settings.hidden_size
     state, weights = torch.randn(rows, hidden), torch.randn(3 * hidden, hidden)
     if narrow := training_type(settings.precision, hidden, "cpu"):

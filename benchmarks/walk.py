@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from egg_anaphora import play
-from egg_anaphora.config.settings import PlaySettings
+from egg_anaphora.config.resolving import resolve
 from egg_anaphora.storage.folder import RunFolder
 
 from .experiments import cell, row, run
@@ -21,7 +21,7 @@ LINKS = {"redundant_subject": "subj2", "redundant_verb": "verb2"}
 
 
 def as_in_fast(names: str) -> str:
-    fast = vars(PlaySettings())
+    fast = resolve("play", {}).values()
     return " ".join(f"--{name}={fast[name]}" for name in names.split())
 
 

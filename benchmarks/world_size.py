@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import torch
 
-from egg_anaphora.config.settings import parse
+from egg_anaphora.config.parsing import read_flags
+from egg_anaphora.planning.request import plan_run
 from egg_anaphora.training import launch
-from egg_anaphora.training.planning import plan_run
 
 from .speed import own_peak_megabytes
 
@@ -23,11 +23,11 @@ def measure(n_words: int, n_meanings: int) -> str:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     flags = [f"--n_subjects={n_words}", f"--n_verbs={n_words}", f"--n_meanings={n_meanings}"]
-    settings = parse("play", [*flags, "--subject_repeat_rate=0.5", "--no_cuda"])
+    given = read_flags("play", [*flags, "--subject_repeat_rate=0.5", "--no_cuda"])
     before, start = own_peak_megabytes(), time.process_time()
-    plan = plan_run(settings)
+    plan = plan_run("play", given)
     built = time.process_time()
-    launch.measure(launch.Communication(plan))
+    launch.experiment_of(plan).measure()
     seconds = f"{built - start:.2f} | {time.process_time() - built:.1f}"
     return f"| {n_words} | {n_meanings:,} | {seconds} | {own_peak_megabytes() - before:.0f} |"
 

@@ -7,14 +7,24 @@ They are imported on first use, so that analysing a file never waits for PyTorch
 import importlib
 from typing import Any
 
+from . import registry
 from .version import __version__
 
+# The folder world/ is loaded first, or loading it later would take the decorator's name.
+importlib.import_module(".world", __name__)
+world = registry.world
+
 _PUBLIC = {
-    "training.trained": ["load_run", "Run"],
+    "training.run": ["train", "load_run", "Run"],
     "analysis.measurement": ["analyse_arrays", "analyse_interaction", "analyse_language"],
     "languages.sentences": ["read_language"],
     "world.language": ["Language"],
-    "registry": ["measure"],
+    "registry": ["measure", "agent"],
+    "flags": ["flag"],
+    "world": ["Dataset"],
+    "world.base": ["World"],
+    "world.roles": ["Roles", "Link"],
+    "agents.parts.interface": ["Sender", "Receiver"],
     "errors": ["InputError", "RunError"],
     "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
     "games": ["LengthPenalisedGame"],
@@ -24,7 +34,7 @@ _PUBLIC = {
     "measures.uniqueness": ["signal_uniqueness"],
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
-__all__ = ["__version__", *_HOMES]
+__all__ = ["__version__", "world", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

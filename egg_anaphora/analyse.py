@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .analysis.grammar import FORMATS, induce_grammar, render
 from .analysis.measurement import ambiguity_of, analyse_language, recorded_measures
 from .analysis.printing import print_analysis
-from .config.flags import Parser
+from .config.parsing import Parser
 from .errors import InputError, command
 from .files import user_path, write_atomically
 from .languages.columns import with_context
@@ -81,9 +81,9 @@ def _read_run(run: RunFolder, options: argparse.Namespace) -> Source:
     if options.epoch is None:
         result, language = run.read_result(), run.read_language(eos=options.eos or "none")
     else:
-        from .training.trained import load_run  # only this needs PyTorch
+        from .training.run import load_run  # only this needs PyTorch
 
-        result, language = load_run(run.path, options.epoch).measure()
+        result, language = load_run(run.path, options.epoch).measured
     with blaming(run.result_path):
         recorded = recorded_measures(result)
         notes = [f"The run ended with a warning: {text}." for text in result.get("warnings", [])]

@@ -33,7 +33,7 @@ def build_receiver(layer: nn.Module, opts: Any) -> Any:
 
 
 @torch.no_grad()
-def initialise(sender: Any, receiver: Any, opts: Any) -> None:
+def initialise_ends(sender: Any, opts: Any) -> None:
     """Make the first signals long, and depend on the meaning. `paper` does not."""
     size, output = opts.hidden_size, sender.hidden_to_output
     if opts.input_init_std:
@@ -41,13 +41,17 @@ def initialise(sender: Any, receiver: Any, opts: Any) -> None:
     if opts.output_init_gain:
         output.weight.normal_(std=opts.output_init_gain / size**0.5)
     output.bias[EOS] -= opts.eos_init_penalty
-    for name, weight in [*sender.named_parameters(), *receiver.named_parameters()]:
+
+
+@torch.no_grad()
+def initialise_cell(agent: Any, opts: Any) -> None:
+    for name, weight in agent.named_parameters():
         if "weight_ih" in name:
             weight *= opts.symbol_init_gain
         if "weight_hh" in name:
             weight *= opts.recurrent_init_gain
         if "bias_hh" in name:  # of a GRU's update gate, or an LSTM's forget gate
-            weight[size : 2 * size] += opts.update_gate_bias
+            weight.view(-1, opts.hidden_size)[1:2] += opts.update_gate_bias
 
 
 def build_optimizer(opts: Any, *agents: Any) -> Any:

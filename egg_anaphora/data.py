@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from .world import World
+from .world import Dataset
 
 Batch = tuple[Any, ...]  # sender_input, labels, receiver_input
 
 
-def encode(meanings: np.ndarray, world: World) -> Batch:
+def encode(meanings: np.ndarray, dataset: Dataset) -> Batch:
     """One-hot codes (B, roles × words); the words to tell; those already known."""
-    words, known = torch.from_numpy(meanings), world.roles.n_known
-    codes = torch.zeros(*words.shape, len(world.words)).scatter_(2, words[..., None], 1)
+    words, known = torch.from_numpy(meanings), dataset.roles.n_known
+    codes = torch.zeros(*words.shape, len(dataset.words)).scatter_(2, words[..., None], 1)
     return codes.flatten(1), words[:, known:], words[:, :known] if known else None
 
 
@@ -27,7 +27,7 @@ class Shuffled:
     frequencies, independent draws. Each meaning comes `repeats` times in a row.
     """
 
-    world: World
+    dataset: Dataset
     batch_of: Callable[[np.ndarray], Batch]  # given the numbers of some rows
     rounds: int
     batch_size: int
@@ -36,17 +36,17 @@ class Shuffled:
     epoch: int = 1
 
     def _pass(self, number: int) -> np.ndarray:
-        rng, rows = np.random.default_rng([self.seed, number]), self.world.rows("train")
-        if self.world.frequencies is None:
+        rng, rows = np.random.default_rng([self.seed, number]), self.dataset.rows("train")
+        if self.dataset.frequencies is None:
             return rng.permutation(rows)
-        return rng.choice(rows, len(rows), p=self.world.frequencies)
+        return rng.choice(rows, len(rows), p=self.dataset.frequencies)
 
     def __len__(self) -> int:
         return -(-self.rounds // self.batch_size)
 
     def __iter__(self) -> Iterator[Batch]:
         total, size = -(-self.rounds // self.repeats), self.batch_size // self.repeats
-        number, used = divmod((self.epoch - 1) * total, len(self.world.rows("train")))
+        number, used = divmod((self.epoch - 1) * total, len(self.dataset.rows("train")))
         waiting = self._pass(number)[used:]
         for done in range(0, total, size):
             count = min(size, total - done)

@@ -3,7 +3,7 @@
 import socket
 import sys
 
-from .config.flags import Parser
+from .config.parsing import Parser
 from .errors import InputError, command
 from .files import user_path
 from .storage.folder import RunFolder
@@ -16,6 +16,7 @@ def main(params: list[str]) -> None:
     parser = Parser(prog=f"python -m {__package__}.explore", description=__doc__)
     parser.add_argument("run", metavar="RUN", help="a run folder of play or learn")
     parser.add_argument("--port", type=int, default=0, metavar="N", help="(default: a free one)")
+    parser.add_plugin_flag()
     options = parser.parse_args(params)
     folder = RunFolder(user_path(options.run))
     folder.read_config()

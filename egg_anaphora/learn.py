@@ -2,19 +2,15 @@
 
 import sys
 
-from . import engine
-from .config.settings import LearnSettings
+from .config.parsing import read_flags
 from .errors import command
-from .training.planning import plan_run
+from .planning.request import plan_run
+from .training import carry_out
 
 
 @command
 def main(params: list[str]) -> None:
-    plan = plan_run(LearnSettings.parse(params))
-    with engine.using(plan.settings.engine) as engine_name:
-        from .training.launch import launch  # PyTorch is slow to import, so bad flags come first
-
-        launch(plan, engine_name)
+    carry_out(plan_run("learn", read_flags("learn", params)))
 
 
 if __name__ == "__main__":

@@ -2,21 +2,15 @@
 
 import sys
 
-from . import engine
-from .config.settings import PlaySettings
+from .config.parsing import read_flags
 from .errors import command
-from .training.planning import plan_run
+from .planning.request import plan_run
+from .training import carry_out
 
 
 @command
 def main(params: list[str]) -> None:
-    plan = plan_run(PlaySettings.parse(params))
-    with engine.using(plan.settings.engine) as engine_name:
-        # PyTorch is slow to import, so bad flags are refused first.
-        from .training.generations import hand_down
-        from .training.launch import launch
-
-        (hand_down if plan.settings.generations > 1 else launch)(plan, engine_name)
+    carry_out(plan_run("play", read_flags("play", params)))
 
 
 if __name__ == "__main__":

@@ -8,11 +8,16 @@ import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from typing_extensions import dataclass_transform
 
 from .errors import InputError
 from .files import user_path
 from .tables import Table, format_cell
+
+if TYPE_CHECKING:
+    from .world.base import World
 
 Entry = TypeVar("Entry")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -115,6 +120,46 @@ def describe_failure(error: Exception, plugin: str | None) -> str:
         if frame.f_globals.get("__name__") == plugin
     ]
     return f"{type(error).__name__}: {error}{''.join(lines[-1:])}"
+
+
+AgentBuilder = Callable[..., Any]  # from a Dataset and the Settings to a torch module
+AGENTS: dict[str, Registry[AgentBuilder]] = {
+    role: Registry("agent", "agents") for role in ("sender", "receiver")
+}
+WORLDS: "Registry[type[World]]" = Registry("world", "world")
+WorldClass = TypeVar("WorldClass", bound="type[World]")
+
+
+def agent(
+    name: str, role: Literal["sender", "receiver"] = "sender"
+) -> Callable[[Function], Function]:
+    """Register a class or function that makes an agent of a dataset and a run's settings."""
+    if role not in AGENTS:
+        raise InputError(f'the role of agent {name} is {role!r}; use "sender" or "receiver"')
+
+    def register(builder: Function) -> Function:
+        AGENTS[role].add(name, builder, builder)
+        return builder
+
+    return register
+
+
+def agent_names(role: str) -> list[str]:
+    """Each built-in agent has a file of its name, so that this need not wait for PyTorch."""
+    modules = pkgutil.iter_modules([str(Path(__file__).parent / "agents")])
+    return sorted({*AGENTS[role].entries, *(one.name for one in modules if not one.ispkg)})
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def world(name: str) -> Callable[[WorldClass], WorldClass]:
+    """Register a subclass of `World`. Its fields, made with `flag`, become its flags."""
+
+    def register(kind: WorldClass) -> WorldClass:
+        dataclass(frozen=True, kw_only=True)(kind).name = name
+        WORLDS.add(name, kind, kind)
+        return kind
+
+    return register
 
 
 def load_plugins(files: Iterable[str | Path]) -> None:

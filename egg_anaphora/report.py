@@ -3,7 +3,7 @@
 import re
 import sys
 
-from .config.flags import Parser
+from .config.parsing import Parser
 from .errors import InputError, command
 from .files import user_path
 from .reporting.collect import FinishedRun, Setting, as_text, collect

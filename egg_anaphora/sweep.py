@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from .config.flags import Parser
+from .config.parsing import Parser
 from .config.settings import GAMES
 from .errors import InputError, RunError, command, shell_line, stoppable
 from .files import user_path, write_atomically
@@ -46,7 +46,8 @@ def main(params: list[str]) -> None:
         raise InputError("--run_dir is required: the folder that gets a subfolder for each run")
 
     root = user_path(options.run_dir or "runs")
-    jobs = plan([read_grid(source, options.game) for source in options.grids], root)
+    plugins = tuple(user_path(path).resolve() for path in options.plugin or ())
+    jobs = plan([read_grid(source, options.game) for source in options.grids], root, plugins)
     request = _slurm_request(options)
     if any(name.startswith("gpus") for name in request) or "gpu" in str(request.get("gres")):
         jobs = list(map(_on_gpu, jobs))
@@ -164,6 +165,7 @@ def _sbatch_option(text: str) -> tuple[str, str | bool]:
 
 def _parser() -> Parser:
     parser = Parser(prog=f"python -m {__package__}.sweep", description=__doc__)
+    parser.add_plugin_flag()
     add = parser.add_argument
     count: dict[str, Any] = {"type": _positive, "metavar": "N"}
     shipped = ", ".join(shipped_grids())

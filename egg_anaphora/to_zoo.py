@@ -7,15 +7,15 @@ from pathlib import Path
 
 import jinja2
 
-from .config.flags import Parser, flags_of
-from .config.settings import PlaySettings
+from .config.parsing import Parser
+from .config.resolving import resolve
 from .errors import InputError, command
 from .files import user_path, write_atomically
 from .version import __version__
 
 PACKAGE = Path(__file__).parent
 GAME = ["archs", "data", "games", "losses", "game_callbacks", "length_penalty"]
-GAME += [f"world/{name}" for name in ("__init__", "roles", "paper")]
+GAME += [f"world/{name}" for name in ("__init__", "roles", "coordination")]
 GAME += [f"measures/{name}" for name in ("__init__", "ambiguity", "length", "ngrams", "uniqueness")]
 NOTICE = "# Copyright (c) 2026 The egg_anaphora authors; see LICENSE in egg/zoo/anaphora.\n"
 _NOT_FOR_THE_ZOO = "\n\n# The rest is left out of the copy for EGG's zoo."
@@ -36,8 +36,8 @@ def _game_files() -> dict[str, str]:
     """The text of each file, by path. The recipes' values and the help come from the settings."""
     names = [f"{module}.py" for module in GAME]
     files = {name: _for_egg((PACKAGE / name).read_text(encoding="utf-8")) for name in names}
-    fast, paper = (PlaySettings(recipe=name, length_cost=0.15) for name in ("fast", "paper"))
-    values = dict(fast=vars(fast), paper=vars(paper), flags=flags_of(fast), version=__version__)
+    fast, paper = (resolve("play", {"recipe": name}).values() for name in ("fast", "paper"))
+    values = dict(fast=fast, paper=paper, flags=resolve("play", {}).flags(), version=__version__)
     for template in (PACKAGE / "zoo_templates").glob("*.jinja"):
         text = template.read_text(encoding="utf-8")
         page = jinja2.Template(text, keep_trailing_newline=True, trim_blocks=True)
@@ -67,6 +67,7 @@ def main(params: list[str]) -> None:
     )
     parser.add_argument("checkout", type=Path, help="the folder that holds egg/core and egg/zoo")
     parser.add_argument("--overwrite", action="store_true", help="replace files that differ")
+    parser.add_plugin_flag()
     options = parser.parse_args(params)
     checkout = user_path(options.checkout)
     header, target = _licence_header(checkout), checkout / "egg" / "zoo" / "anaphora"

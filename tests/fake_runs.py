@@ -4,11 +4,11 @@ import dataclasses
 import json
 
 import numpy as np
+from egg_anaphora.training.worlds import discourse_of
 
 from egg_anaphora.config.settings import GAMES
 from egg_anaphora.reporting.collect import collect
 from egg_anaphora.reporting.conditions import find_conditions
-from egg_anaphora.training.worlds import discourse_of
 from egg_anaphora.world.roles import PAPER, SPLITS
 
 LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split

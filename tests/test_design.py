@@ -12,6 +12,7 @@ LAYERS = [
     "play learn analyse explore sweep report to_zoo __main__",
     "sweeping reporting explorer",
     "training",
+    "planning",
     "analysis",
     "storage",
     "languages",
@@ -21,7 +22,7 @@ LAYERS = [
     "engine",
     "measures",
     "world",
-    "registry tables files errors version",
+    "registry flags tables files errors version",
 ]
 DEPTH = {name: depth for depth, line in enumerate(LAYERS) for name in line.split()}
 MODULES = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]

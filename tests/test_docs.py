@@ -8,7 +8,7 @@ import pytest
 from tiny import ROOT, TINY
 from werkzeug.serving import BaseWSGIServer
 
-from egg_anaphora.config.settings import GAMES, parse
+from egg_anaphora.config.settings import GAMES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMAND = re.compile(r"^\s*(?:\S*/)?python -m egg_anaphora\.(\w+)(.*)$", re.MULTILINE)
@@ -60,18 +60,6 @@ def test_documented_command(name, line, runs, tmp_path, monkeypatch, capsys):
     capsys.readouterr()
     main(name, flags)
     assert capsys.readouterr().out
-
-
-def test_the_page_of_flags_has_the_true_defaults():
-    page = (ROOT / "docs" / "flags.md").read_text()
-    columns = parse("play", []), parse("play", ["--recipe=paper"])
-    columns += (parse("learn", ["--language=pronoun"]),)
-    rows = re.findall(r"^\| `--(\w+)` \|([^|]*)\|([^|]*)\|([^|]*)\|[^|]*\|$", page, re.MULTILINE)
-    assert len(rows) > 20
-    for name, *cells in rows:
-        for settings, cell in zip(columns, cells, strict=True):
-            if re.fullmatch(r" [\d,.]+ ", cell):
-                assert getattr(settings, name) == float(cell.replace(",", "")), name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

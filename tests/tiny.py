@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from egg_anaphora import play
+from egg_anaphora.config.parsing import read_flags
+from egg_anaphora.planning.request import plan_run
 
 ROOT = Path(__file__).parent.parent
 TINY = [
@@ -27,6 +29,10 @@ ENGINES = ["builtin", pytest.param("egg", marks=pytest.mark.egg)]
 def run(folder, *flags, command=play):
     command.main([*TINY, f"--run_dir={folder}", *flags])
     return folder
+
+
+def planned(*flags, game="play"):
+    return plan_run(game, read_flags(game, list(flags)))
 
 
 def spawn(*arguments, **options):

@@ -1,1 +1,1 @@
-"""Agents and channels beyond the paper's, and the choice among them by flag."""
+"""A file for each kind of agent, under its name. What they share is in parts/."""

@@ -1,105 +1,156 @@
-"""From the flags that are given to all of a run's settings, and from those to its name."""
+"""The one place where a run's settings are decided.
 
-import copy
-import dataclasses
-import hashlib
-import json
-from collections.abc import Mapping
-from typing import Any, ClassVar, TypeVar
+A value that is given comes first, then one that is inherited from the run or file that it starts
+from, then the presets, then the flag's own default. The outcome depends only on the values, so a
+default that is spelt out changes nothing.
+"""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from ..errors import InputError
-from .flags import OPTIMISATION, Parser, check_values, flags_of, read_flags
-from .recipes import Preset
+from ..flags import WORLD, Values, checked, declared_defaults, flags_of
+from ..registry import WORLDS, agent_names
+from ..world.base import World
+from ..world.table import Table
+from .parsing import flag_owners, flag_types, nearest_flags
+from .settings import GAMES, LearnSettings, Offspring, PlaySettings, Settings
 
-Some = TypeVar("Some", bound="Resolved")
-LONGEST_NAME = 100
+LESSON = dict(speaker=True, rounds_per_epoch=12_800)  # of each later generation
+_EPOCH_SIZES = "rounds_per_epoch", "passes_per_epoch"  # one displaces the other
+_FIRST_ONLY = "generations", "generation_sample", "generation_epochs", "load_from_checkpoint"
 
 
-@dataclasses.dataclass(frozen=True, init=False)
-class Resolved:
-    """Settings: what is given, over its presets, over the flags' defaults. Checked when made."""
+class Inheritance(NamedTuple):
+    """What a run takes from the run or file that it starts from."""
 
-    game: ClassVar[str]
-    title_flag: ClassVar[str]  # always part of a run's name
-    presets: ClassVar[list[Preset]]
-    given: ClassVar[frozenset[str]]  # of each instance: the flags that were not left to default
+    origin: str = ""  # such as --start_from runs/a
+    defaults: Values = {}
+    fixed: Values = {}  # which a flag may repeat, but not change
 
-    def __init__(self, **given: Any) -> None:
-        check_values(type(self), given)
-        usual = self.defaults(given)
-        vars(self).update(values := usual | given, given=frozenset(given))
-        for name, spec in flags_of(self).items():
-            if spec.needs and not spec.is_heeded(values) and values[name] != usual[name]:
-                raise InputError("--{} works only with --{} {}".format(name, *spec.needs))
-        for message in (message for message, applies in self.refusals().items() if applies):
+
+NOTHING = Inheritance()
+
+
+def resolve(game: str, given: Values, inheritance: Inheritance = NOTHING) -> Settings:
+    """The checked settings of `play` or `learn`."""
+    kind, inherited = GAMES[game], {**inheritance.defaults, **inheritance.fixed}
+    world = world_class(inheritance.fixed.get("world") or {**inherited, **given}.get("world"))
+    own = checked(kind, given) | checked(world, given)
+    for name, value in given.items():
+        if name not in own:
+            _check_other_worlds_flag(game, name, value, world)
+        elif value != inheritance.fixed.get(name, value):
+            theirs = "the default" if inherited[name] is None else inherited[name]
+            raise InputError(
+                f"--{name} {value} does not fit {inheritance.origin}, which has {theirs}; "
+                "leave it out"
+            )
+    settings = _complete(kind, world, own, inherited)
+    _check(settings)
+    if any(name in flags_of(world) for name in settings.chosen) or "world" not in inherited:
+        settings.world.check()
+    return with_offspring(settings)
+
+
+def world_class(text: object) -> type[World]:
+    """A name that no world has is the path of a table."""
+    return WORLDS.all().get(str(text or "paper"), Table)
+
+
+def defaults(kind: type[Settings], world: type[World], values: Values) -> dict[str, Any]:
+    """What each setting is by default, when the others have these values."""
+    usual = declared_defaults(kind) | declared_defaults(world)
+    worlds_own = world.presets.get(kind.game, {})
+    known = usual | worlds_own | dict(values)
+    for preset in kind.first_presets:
+        usual |= preset.values if preset.applies(known) else {}
+    usual |= worlds_own
+    for preset in kind.last_presets:
+        usual |= preset.values if preset.applies(known) else {}
+    known = usual | dict(values)
+    derived = kind.derived(known) | world.derived(known)
+    return usual | {name: value for name, value in derived.items() if usual[name] is None}
+
+
+def assemble(
+    kind: type[Settings],
+    values: Values,
+) -> Settings:
+    """The settings that have these values, whether they are new or were stored."""
+    world = world_class(values["world"])
+    path = dict(path=values["world"]) if world is Table else {}
+    own = checked(kind, values)
+    own["world"] = world(**checked(world, values), **path)
+    return kind(**own)
+
+
+def with_offspring(first: Settings) -> Settings:
+    """Later generations keep the world, the agents, the channel and whatever else was chosen.
+
+    For the rest they have the defaults of `learn --speaker` and of `play --start_from`.
+    """
+    if not isinstance(first, PlaySettings) or first.generations == 1:
+        return first
+    flags, values, world = first.flags(), first.values(), type(first.world)
+    kept = {name: values[name] for name in flags if flags[name].inherited}
+    kept |= {name: values[name] for name in flags if flags[name].about == WORLD}
+    chosen = {
+        name: values[name]
+        for name in first.chosen
+        if name not in _FIRST_ONLY and not flags[name].for_new_agents
+    }
+    taught = {name: value for name, value in chosen.items() if flags[name].in_lesson}
+    taught |= dict(LESSON, sample_size=first.generation_sample, n_epochs=first.generation_epochs)
+    lesson = _complete(LearnSettings, world, taught | {"language": "the parents'"}, kept)
+    play = _complete(PlaySettings, world, chosen | {"start_from": "the lesson"}, kept)
+    assert isinstance(lesson, LearnSettings) and isinstance(play, PlaySettings)
+    return replace(first, offspring=Offspring(lesson, play))
+
+
+def _complete(
+    kind: type[Settings], world: type[World], given: Values, inherited: Values
+) -> Settings:
+    usual = defaults(kind, world, {**inherited, **given})
+    usual |= {name: value for name, value in inherited.items() if name in usual}
+    values = usual | dict(given)
+    for size, other in (_EPOCH_SIZES, _EPOCH_SIZES[::-1]):
+        if given.get(size) and other not in given:
+            values[other] = 0
+    if values[kind.title_flag] is None:
+        raise InputError(f"--{kind.title_flag} is required; see --help")
+    settings = assemble(kind, values)
+    chosen = [name for name, value in settings.identity().items() if value != usual[name]]
+    return replace(settings, chosen=tuple(chosen))
+
+
+def _check(settings: Settings) -> None:
+    values = settings.values()
+    for name in settings.chosen:
+        if (spec := settings.flags()[name]).needs and not spec.is_heeded(values):
+            raise InputError("--{} works only with --{} {}".format(name, *spec.needs))
+    for message, applies in settings.refusals().items():
+        if applies:
             raise InputError(message)
+    for role, name in settings.agents().items():
+        if name not in (known := agent_names(role)):
+            raise InputError(
+                f"--{role}_agent {name} is unknown; use one of {', '.join(known)}, or give the "
+                "--plugin that has it"
+            )
+    if shared := flags_of(type(settings)).keys() & flags_of(type(settings.world)).keys():
+        raise InputError(f"--{min(shared)} is a flag of {settings.game}; rename it in the world")
 
-    @classmethod
-    def parse(cls: type[Some], params: list[str]) -> Some:
-        parser = Parser(prog=f"python -m egg_anaphora.{cls.game}", description=cls.__doc__)
-        return cls(**read_flags(cls, params, parser, cls.presets))
 
-    @classmethod
-    def defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        """What each setting is by default, when the others are as given."""
-        usual = {name: getattr(cls, name, None) for name in flags_of(cls)}
-        for preset in cls.presets:
-            if preset.applies(usual | dict(given)):
-                usual |= preset.values
-        ways = "rounds_per_epoch", "passes_per_epoch"  # to size an epoch; one displaces the other
-        usual |= {other: 0 for way, other in (ways, ways[::-1]) if given.get(way)}
-        derived = cls.derived(usual | dict(given))
-        return usual | {name: value for name, value in derived.items() if usual[name] is None}
-
-    @classmethod
-    def derived(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """The defaults that are worked out from other settings."""
-        return {}
-
-    def refusals(self) -> dict[str, bool]:
-        """Messages about settings that don't go together, and whether each applies."""
-        return {}
-
-    @classmethod
-    def departures(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of a run's settings that are not at their defaults."""
-        usual = cls.defaults({k: v for k, v in values.items() if not k.endswith("_per_epoch")})
-        return {name: value for name, value in values.items() if value != usual.get(name)}
-
-    @classmethod
-    def is_in_paper(cls, values: Mapping[str, Any]) -> bool:
-        """Whether, but for its title flag, a run is of one of the paper's conditions.
-
-        `play` may be optimised in any way. Epochs to 100% depend on that, so `learn` may not.
-        """
-        free = {cls.title_flag}
-        for name, spec in flags_of(cls).items():
-            if spec.any_in_paper or (cls.game, spec.about) == ("play", OPTIMISATION):
-                free.add(name)
-        return set(cls.departures(values)) <= free
-
-    def but(self: Some, **values: Any) -> Some:
-        """These settings with other values, which don't count as given."""
-        changed = copy.copy(self)
-        vars(changed).update(values)
-        return changed
-
-    def identity(self) -> dict[str, Any]:
-        """The settings that say which run of its game this is."""
-        return {name: vars(self)[name] for name, f in flags_of(self).items() if not f.incidental}
-
-    def name(self) -> str:
-        """Such as play-length_cost=0.15-seed0: the flags that are not at their defaults."""
-        mine = self.identity()
-        changed = self.departures(mine)
-        changed.pop("random_seed", None)
-        titles = [name for name in ("recipe", "world") if name in changed] + [self.title_flag]
-        parts = {name: mine[name] for name in titles} | changed
-        words = {k: k if value is True else f"{k}={value}" for k, value in parts.items()}
-        texts = [k for k in parts if isinstance(parts[k], str) and not flags_of(self)[k].choices]
-        paths = [k for k in texts if not (k in titles and parts[k].isidentifier())]
-        name = "-".join([self.game, *words.values()])
-        if len(name) > LONGEST_NAME or paths:
-            digest = hashlib.sha256(json.dumps(changed, sort_keys=True).encode()).hexdigest()
-            name = "-".join([self.game, *(words[k] for k in titles if k not in paths), digest[:10]])
-        return f"{name}-seed{mine['random_seed']}"
+def _check_other_worlds_flag(game: str, name: str, value: Any, world: type[World]) -> None:
+    """It may be given at the value that turns it off, so that a grid can cross worlds."""
+    owners = [kind for kind in flag_owners(game) if name in flags_of(kind)]
+    if not owners:
+        near = nearest_flags(name, [*flag_types(game)])
+        advice = f"did you mean {' or '.join(near)}?" if near else "its --help lists them"
+        raise InputError(f"{game} has no setting {name}; {advice}")
+    if value is not None and all(value != flags_of(kind)[name].off for kind in owners):
+        names = " or ".join(kind.name for kind in owners if issubclass(kind, World))
+        raise InputError(
+            f"--{name} can't change the {world.name} world; leave it out, or use the {names} world"
+        )

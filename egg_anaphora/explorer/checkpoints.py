@@ -10,10 +10,7 @@ from ..analysis.measurement import analyse_language
 from ..analysis.proofs import caveat_of, proof_tables
 from ..errors import InputError
 from ..storage.folder import RunFolder, blaming
-from ..training.origins import handcrafted_signals
-from ..training.planning import Plan, open_plan
-from ..training.trained import Run, load_run
-from ..world.handcrafted import LANGUAGES
+from ..training.run import Run, load_run
 from ..world.language import Language
 from ..world.roles import EOS
 
@@ -21,8 +18,8 @@ MAX_OPEN = 32  # earlier checkpoints that stay in memory
 
 
 class Checkpoint:
-    def __init__(self, run: Run, plan: Plan, is_final: bool = False) -> None:
-        self.run, self.plan, self._is_final = run, plan, is_final
+    def __init__(self, run: Run, is_final: bool = False) -> None:
+        self.run, self.plan, self._is_final = run, run.plan, is_final
 
     def knows(self, part: str) -> bool:
         """Whether `grammar` or `verdicts` is at hand."""
@@ -30,7 +27,7 @@ class Checkpoint:
 
     @functools.cached_property
     def _measured(self) -> tuple[dict[str, Any], Language]:
-        return (self.run.result, self.run.language) if self._is_final else self.run.measure()
+        return (self.run.result, self.run.language) if self._is_final else self.run.measured
 
     @functools.cached_property
     def grammar(self) -> Grammar:
@@ -56,11 +53,11 @@ class Checkpoint:
         plan, known = self.plan, self.run.roles.n_known
         if self.run.sender is not None:
             return [*map(str, self.run.speak(words[known:], words[:known] or None))]
-        meaning = np.array([[*map(plan.world.words.index, words)]])
-        if plan.source and plan.settings.language not in LANGUAGES:
-            signals = plan.source.signals[(plan.world.meanings == meaning).all(axis=1)]
+        meaning = np.array([[*map(plan.dataset.words.index, words)]])
+        if plan.source and not plan.is_handcrafted:
+            signals = plan.source.signals[(plan.dataset.meanings == meaning).all(axis=1)]
         else:
-            signals = handcrafted_signals(plan.settings, plan.world, meaning)
+            signals = plan.handcrafted_signals(meaning)
         return [plan.symbols[n] for n in signals[0] if n != EOS] if len(signals) else None
 
     def hear(self, signal: list[str], context: list[str]) -> dict[str, dict[str, float]]:
@@ -75,10 +72,10 @@ class Checkpoints:
         folder = given.latest()
         self.name = given.path.resolve().name + f"/{folder.path.name}" * (folder is not given)
         self.is_finished, run = folder.finished, load_run(folder.path)
-        self.plan = plan = open_plan(folder.read_settings(), folder, from_copy=True)
-        self.epochs, self.last = run.epochs, Checkpoint(run, plan, self.is_finished)
+        self.plan = run.plan
+        self.epochs, self.last = run.epochs, Checkpoint(run, self.is_finished)
         self._open = functools.lru_cache(MAX_OPEN)(
-            lambda epoch: Checkpoint(load_run(folder.path, epoch), plan)
+            lambda epoch: Checkpoint(load_run(folder.path, epoch))
         )
 
     def at(self, epoch: str | None) -> Checkpoint:

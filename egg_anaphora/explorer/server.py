@@ -36,8 +36,8 @@ def create_app(folder: RunFolder) -> flask.Flask:
     app.jinja_env.globals.update(
         views=VIEWS,
         checkpoints=checkpoints,
-        settings=checkpoints.plan.settings,
-        roles=checkpoints.plan.world.roles,
+        settings=checkpoints.plan.settings.values() | {"game": checkpoints.plan.settings.game},
+        roles=checkpoints.plan.dataset.roles,
         link_to=_link_to,
         render=render,
         caveat_of=caveat_of,

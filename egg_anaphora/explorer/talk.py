@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..agents.building import noun_classes
 from ..analysis.grammar import Piece
 from ..errors import InputError
 from ..languages.signals import split_tokens
-from ..training.origins import MAX_LENGTH
-from ..training.planning import Plan
-from ..world import World
+from ..planning.own_files import MAX_LENGTH
+from ..planning.plan import Plan
+from ..world import Dataset
 from ..world.roles import EOS, WUG
 from .checkpoints import Checkpoint
 
@@ -32,7 +31,7 @@ class Step(NamedTuple):
 
 def exchange(checkpoint: Checkpoint, query: Mapping[str, str]) -> dict[str, Any]:
     """What the Talk view shows. Whatever the query leaves out is as the sender has it."""
-    world, roles = checkpoint.plan.world, checkpoint.run.roles
+    world, roles = checkpoint.plan.dataset, checkpoint.run.roles
     opening = [*examples(world, [0]).values()][:2][-1]  # one with a repeat, if any has one
     words = _chosen(checkpoint, query, "", opening)
     context = _chosen(checkpoint, query, HEARD, dict([*words.items()][: roles.n_known]))
@@ -71,7 +70,7 @@ def exchange(checkpoint: Checkpoint, query: Mapping[str, str]) -> dict[str, Any]
     return shown | dict(is_edited=is_edited, reading=reading, steps=[*steps])
 
 
-def examples(world: World, seed: list[int]) -> dict[str, Words]:
+def examples(world: Dataset, seed: list[int]) -> dict[str, Words]:
     """A sentence without a repeat, one for each link, and a wug; held out where possible."""
     roles, rng, found = world.roles, np.random.default_rng(seed), {}
     held = {link: roles.holds(link, world.meanings) for link in roles.links.values()}
@@ -123,8 +122,9 @@ def _swap(checkpoint: Checkpoint, words: Words, context: Words) -> Words:
     plan, links = checkpoint.plan, (link.roles for link in checkpoint.run.roles.links.values())
     repeated = (b for a, b in links if b in context and a not in context and words[a] == words[b])
     role = next(repeated, next(iter(context)))
-    stock, classes = checkpoint.run.lexicon[role], noun_classes(plan.settings, plan.world).tolist()
-    class_of, at = dict(zip(plan.world.words, classes, strict=True)), stock.index(context[role])
+    stock, classes = checkpoint.run.lexicon[role], plan.dataset.classes
+    classes = np.zeros(len(plan.dataset.words)) if classes is None else classes
+    class_of, at = dict(zip(plan.dataset.words, classes, strict=True)), stock.index(context[role])
     unused = [w for w in stock[at:] + stock[:at] if w not in {*words.values(), *context.values()}]
     unused.sort(key=lambda word: class_of[word] != class_of[words[role]])
     return {HEARD + role: unused[0]} if unused else {}

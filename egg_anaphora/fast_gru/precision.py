@@ -8,11 +8,12 @@ WORTH_NARROWING = 129  # hidden units; with fewer, the products are too small a 
 BLOCK, GRAIN = 256, 16  # nodes
 
 
-def training_type(precision: str, hidden_size: int, device: str) -> torch.dtype | None:
-    """bfloat16, or None for the weights' own type. Without its instructions, it is far slower."""
-    is_native = device != "cuda" and torch.cpu._is_avx512_bf16_supported()
-    pays = is_native and torch.backends.mkldnn.is_available() and hidden_size >= WORTH_NARROWING
-    return torch.bfloat16 if precision == "bfloat16" or (precision == "auto" and pays) else None
+def is_bfloat16_faster(hidden_size: int) -> bool:
+    """Without the processor's own instructions it is far slower. An older torch doesn't tell."""
+    has_them = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get(
+        "avx512_bf16", False
+    )
+    return has_them and torch.backends.mkldnn.is_available() and hidden_size >= WORTH_NARROWING
 
 
 def add_product(total: Tensor, nodes: Tensor, weights: Tensor) -> Tensor:

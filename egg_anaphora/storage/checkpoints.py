@@ -49,4 +49,10 @@ def load_weights(game: torch.nn.Module, saved: dict[str, Any]) -> None:
     """Only a game with several samples of a meaning has a spread, and the two may be swapped."""
     spread = "advantages.spread"
     own = {key: saved.get(key, value) for key, value in game.state_dict().items() if key == spread}
-    game.load_state_dict({key: value for key, value in saved.items() if key != spread} | own)
+    try:
+        game.load_state_dict({key: value for key, value in saved.items() if key != spread} | own)
+    except RuntimeError as error:
+        raise InputError(
+            "the saved weights don't fit these agents, as when a plugin or --max_len has changed; "
+            f"restore that ({' '.join(str(error).split())[:300]})"
+        ) from error

@@ -1,17 +1,15 @@
 """A run folder: its files, its format, and who may write to it."""
 
 import contextlib
-import dataclasses
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..config.flags import flags_of
-from ..config.settings import GAMES, Settings
+from ..config.settings import Settings
+from ..config.stored import Description, describe, from_config, require_plugins, to_config
 from ..errors import InputError
 from ..files import write_atomically, write_json
 from ..languages.sentences import read_language
@@ -30,10 +28,15 @@ class RunFolder:
         self.language_path = self.path / "language.csv"
         self.result_path = self.path / "result.json"
         self.source_path = self.path / "source.npz"
+        self.origin_path = self.path / "origin.pt"
 
     @property
     def finished(self) -> bool:
         return self.result_path.exists()
+
+    @property
+    def has_begun(self) -> bool:
+        return self.config_path.exists()
 
     def kept_path(self, epoch: object) -> Path:
         return self.path / f"checkpoint-{epoch}.pt"
@@ -47,14 +50,15 @@ class RunFolder:
 
     def latest(self) -> "RunFolder":
         """Where the run's agents are: here, or with the last generation that has played."""
-        count = self.read_config().get("generations", 1)
-        children = map(self.generation, range(count if count > 1 else 0, 0, -1))
+        if (count := self.read_config().get("generations", 1)) == 1:
+            return self
+        children = map(self.generation, range(count, 0, -1))
         return next((child for child in children if child.checkpoint_path.exists()), self)
 
     def read_config(self) -> dict[str, Any]:
         if not self.config_path.exists():
             holds_runs = any(self.path.glob("*/config.json"))
-            hint = "; name one of the runs in it, or use report for all" * holds_runs
+            hint = "; name one of the runs in it, or use report for all" if holds_runs else ""
             raise InputError(f"{self.path} is not a run folder: it has no config.json{hint}")
         config = _read_object(self.config_path)
         check_version(config, self.config_path)
@@ -63,24 +67,27 @@ class RunFolder:
             Roles(**config["roles"]).groups(np.zeros((0, len(config["roles"]["kinds"]))))
             return config | {"given": sorted(config["given"])}
 
-    def write_config(self, settings: Settings, roles: Roles, versions: dict[str, Any]) -> None:
-        config = {"format_version": FORMAT_VERSION, "game": settings.game}
-        config |= dataclasses.asdict(settings) | {"given": sorted(settings.given)}
-        config |= {"roles": dataclasses.asdict(roles), "versions": versions}
-        write_json(self.config_path, config)
+    def write_config(self, settings: Settings, facts: dict[str, Any]) -> None:
+        write_json(
+            self.config_path, {"format_version": FORMAT_VERSION, **to_config(settings), **facts}
+        )
 
     def relabel(self, label: str | None) -> None:
         if label and label != self.read_config()["label"]:
             write_json(self.config_path, _read_object(self.config_path) | {"label": label})
 
-    def read_settings(self) -> Any:
+    def read_settings(self) -> Settings:
         config = self.read_config()
         with blaming(self.config_path):
-            kind = GAMES[config["game"]]
-            stored = {name: config[name] for name in flags_of(kind)}
-            # A flag that has no effect is refused unless it is at its default, which may move.
-            heeded = [name for name, spec in flags_of(kind).items() if spec.is_heeded(stored)]
-            return kind(**{name: stored[name] for name in heeded}).but(**stored)
+            plugins = {kind: dict(homes) for kind, homes in config["plugins"].items()}
+        require_plugins({"plugins": plugins}, self.path, with_measures=False)
+        with blaming(self.config_path):
+            return from_config(config)
+
+    def describe(self) -> Description:
+        config = self.read_config()
+        with blaming(self.config_path):
+            return describe(config)
 
     @property
     def roles(self) -> Roles:
@@ -123,37 +130,17 @@ class RunFolder:
         kept = (line for line in self.read_metrics() if line["epoch"] <= epoch)
         write_atomically(self.metrics_path, "".join(json.dumps(line) + "\n" for line in kept))
 
-    def adopt(self, settings: Settings) -> Any:
-        """The settings of the run that is here, if it is the one asked for. Writes nothing.
-
-        Flags that were given, then or now, must agree. The others keep the folder's values.
-        """
+    def check_free(self) -> None:
+        """Refuse a place for a new run where it would overwrite something."""
         for path in (self.path, *self.path.parents):
             if path.is_file():
                 raise InputError(f"{path} is a file, not a folder; choose another --run_dir")
-        if not self.config_path.exists():
-            files = self.metrics_path, self.checkpoint_path, self.language_path, self.result_path
-            for path in filter(Path.exists, files):
+        for path in (self.metrics_path, self.checkpoint_path, self.language_path, self.result_path):
+            if path.exists():
                 raise InputError(
                     f"{self.path} holds {path.name} but no config.json, so it is not this "
                     "run's; choose another --run_dir"
                 )
-            return settings
-        stored = self.read_settings()
-        if stored.game != settings.game:
-            raise InputError(f"{self.path} holds a run of {stored.game}; choose another --run_dir")
-        theirs, given = stored.identity(), {*settings.given, *self.read_config()["given"]}
-        if differences := [
-            f"--{name} is {theirs[name]} there and {value} here"
-            for name, value in settings.identity().items()
-            if name in given and theirs[name] != value
-        ]:
-            raise InputError(
-                f"{self.path} holds a run with other settings: {'; '.join(differences)}. "
-                "Use its settings, or another --run_dir"
-            )
-        threads = min(stored.n_threads or 0, os.cpu_count() or 1)  # rounding depends on them
-        return settings.but(**theirs, n_threads=settings.n_threads or threads or None)
 
     def claim(self) -> contextlib.AbstractContextManager[None]:
         return locks.claim(self.path)

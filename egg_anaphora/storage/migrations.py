@@ -8,15 +8,18 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from ..config.flags import GAME, WORLD, check_values, flags_of
-from ..config.recipes import UNTUNED
+from ..config.presets import UNTUNED
+from ..config.resolving import defaults
 from ..config.settings import GAMES
+from ..config.stored import stored_world
 from ..errors import InputError
+from ..flags import GAME, WORLD, checked, flags_of
 from ..world.roles import PAPER
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FORMAT_1_EVENTS = "events.out.tfevents.0.egg_anaphora"
 _BEFORE_THEY_CAME = UNTUNED | dict(precision="float32")
+_PREFIXES = dict(sender=("sender.sender.", "speaker."), receiver=("receiver.",))  # until format 3
 
 
 def check_version(stored: dict[str, Any], path: Path) -> None:
@@ -28,23 +31,39 @@ def check_version(stored: dict[str, Any], path: Path) -> None:
 
 
 def complete_config(config: dict[str, Any]) -> dict[str, Any]:
-    """With every setting of its game, its roles, and the flags that were given."""
-    added: dict[str, Any] = {"roles": dataclasses.asdict(PAPER), "given": []}
-    if kind := GAMES.get(str(config.get("game"))):
-        flags = flags_of(kind)
-        stored = {name: config[name] for name in flags if name in config}
-        check_values(kind, stored)
-        added |= kind.defaults(stored) | {kind.title_flag: None}
-        added |= {name: value for name, value in _BEFORE_THEY_CAME.items() if name in flags}
-        # Format 1 does not say. The game's and the world's defaults, the paper's, never change.
-        added["given"] = [n for n in kind.departures(stored) if flags[n].about in (GAME, WORLD)]
+    """With every setting of its game and its world, its roles, and what it needs to be given."""
+    kind, world = GAMES[config["game"]], stored_world(config)
+    flags, stored = flags_of(kind) | flags_of(world), checked(kind, config) | checked(world, config)
+    usual = defaults(kind, world, stored)
+    added = usual | {name: value for name, value in _BEFORE_THEY_CAME.items() if name in flags}
+    added |= {kind.title_flag: None, "roles": dataclasses.asdict(PAPER), "plugins": {}}
+    # Format 1 does not say. The game's and the world's defaults, the paper's, never change.
+    fixed = [name for name in stored if flags[name].about in (GAME, WORLD)]
+    added["given"] = [name for name in fixed if stored[name] != usual[name]]
     return config | {key: value for key, value in added.items() if key not in config}
 
 
 def complete_checkpoint(state: dict[str, Any]) -> dict[str, Any]:
-    state = state | {"settings": complete_config(state["settings"])}
-    if state["format_version"] > 1:
-        return state
+    plugins = {"plugins": state.get("plugins", {})}
+    state = state | {"settings": complete_config(state["settings"] | plugins)}
+    if state["format_version"] < 2:
+        state = _from_format_1(state)
+    if state["format_version"] < 3:
+        state["agents"] = {}
+        for role, prefixes in _PREFIXES.items():
+            weights = {
+                key.removeprefix(prefix): value
+                for key, value in state["game"].items()
+                for prefix in prefixes
+                if key.startswith(prefix)
+            }
+            if weights:
+                name = state["settings"][f"{role}_agent"]
+                state["agents"][role] = dict(name=name, weights=weights)
+    return state
+
+
+def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
     if state["settings"]["optimizer"] == "adam":  # the step; each agent's means, then its squares
         step, *moments = state["optimizer"]
         pairs: list[Any] = []

@@ -1,9 +1,11 @@
-"""A run's own copy of the table that it was made from, which outlives the user's file."""
+"""A run's own copy of what it started from, which outlives the user's file or the parent run."""
 
 import dataclasses
+import hashlib
 import io
 import json
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +31,23 @@ def _arrays(language: Language) -> dict[str, np.ndarray]:
 
 
 def are_same(one: Language, other: Language) -> bool:
-    return all(map(np.array_equal, _arrays(one).values(), _arrays(other).values()))
+    """Whether they hold the same, whatever was noted in reading them and however wide they are."""
+
+    def content(language: Language) -> Iterable[np.ndarray]:
+        signals = language.signals[:, language.signals.any(axis=0)]
+        return _arrays(dataclasses.replace(language, signals=signals, notes=())).values()
+
+    return all(map(np.array_equal, content(one), content(other)))
+
+
+def weights_digest(checkpoint: Path) -> str:
+    """Of a checkpoint's tensors, which torch.save keeps apart from the rest. It needs no torch."""
+    try:
+        with zipfile.ZipFile(checkpoint) as archive:
+            tensors = [archive.read(name) for name in archive.namelist() if "/data/" in name]
+    except (OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"{checkpoint} is missing or damaged; restore it") from error
+    return hashlib.sha256(b"".join(tensors)).hexdigest()
 
 
 def write_source(path: Path, language: Language) -> None:

@@ -128,7 +128,7 @@ def _last_words(log: Path) -> str:
 
 def _how_far(job: Job) -> tuple[float, str]:
     """The share of the run that its logs show to be done, and a note for its bar."""
-    count = vars(job.settings).get("generations", 1)
+    count = job.settings.values().get("generations", 1)
     if count == 1:
         return _logged(job.run, job.settings.n_epochs)
     stages = [(n, ending) for n in range(1, count + 1) for ending in ("-learning", "")][1:]

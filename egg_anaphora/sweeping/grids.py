@@ -3,18 +3,14 @@
 import itertools
 import json
 import math
-import typing
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import chardet
-
-from ..config.flags import nearest_flags
-from ..config.settings import GAMES
+from ..config.parsing import flag_types, nearest_flags
 from ..errors import InputError
-from ..files import user_path
+from ..files import decode, user_path
 
 MAX_BYTES = 1_000_000
 _SET_BY_SWEEP = ("run_dir", "checkpoint_dir")
@@ -73,13 +69,11 @@ def read_grid(source: str, game: str | None = None) -> Grid:
     pairs = _read_pairs(source)
     if game is None:
         game = "learn" if any(_completes(key, "language") for key, _ in pairs) else "play"
-    types = {
-        name: hint
-        for name, hint in typing.get_type_hints(GAMES[game]).items()
-        if typing.get_origin(hint) is not typing.ClassVar
-    }
+    types = flag_types(game)
     values: dict[str, list[Any]] = {}
     for key, value in pairs:
+        if key == "plugin":
+            raise InputError(f"{source} names a plugin; remove it, and give sweep the --plugin")
         name = _full_name(key, list(types), f"{source}: {game}")
         if name in values:
             raise InputError(f"{source} sets {name} twice; put its values in one list")
@@ -102,8 +96,8 @@ def _read_pairs(source: str) -> tuple[tuple[str, Any], ...]:
     if len(content) > MAX_BYTES:
         raise InputError(f"{source} is over the limit of {MAX_BYTES:,} bytes; is it a grid?")
     example = '{"length_cost": [0, 0.15], "random_seed": [0, 1, 2]}'
+    text = decode(content, source).text
     try:
-        text = content.decode(chardet.detect(content)["encoding"] or "utf-8")
         pairs = json.loads(text, object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
         raise InputError(
@@ -132,12 +126,12 @@ def _full_name(key: str, names: list[str], where: str) -> str:
     raise InputError(f"{where} has no flag {key[:60]!r}; {advice}")
 
 
-def _checked(value: Any, hint: Any, where: str) -> Any:
-    if type(value) not in ((bool,) if hint is bool else (int, float, str)):
-        wanted = "true or false, without quotes" if hint is bool else "a number or a string"
+def _checked(value: Any, kind: type, where: str) -> Any:
+    if type(value) not in ((bool,) if kind is bool else (int, float, str)):
+        wanted = "true or false, without quotes" if kind is bool else "a number or a string"
         raise InputError(
             f"{where} can't be {json.dumps(value)[:60]}; give {wanted}, or a list of them, "
             "or leave the flag out for its default"
         )
     is_whole = isinstance(value, float) and value.is_integer()  # as NumPy and R write 16
-    return int(value) if is_whole and hint in (int, int | None) else value
+    return int(value) if is_whole and kind is int else value

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from ..config.flags import flags_of
-from ..config.settings import Settings, parse
+from ..config.parsing import read_flags
+from ..config.settings import Settings
 from ..errors import InputError
+from ..planning.request import plan_run
 from ..storage.folder import RunFolder
-from ..training.planning import plan_run
 from .grids import Grid
 
 MAX_JOBS = 10_000
@@ -21,7 +22,9 @@ class Job:
 
     settings: Settings
     flags: tuple[str, ...]  # as the grid gives them
+    given: dict[str, Any]  # their values
     folder: Path
+    plugins: tuple[Path, ...] = ()
     varied: tuple[str, ...] = ()  # the sweep's varying flags that its name leaves out
     condition: str | None = None  # the label that the run is to have
 
@@ -40,14 +43,18 @@ class Job:
     @property
     def n_threads(self) -> int:
         """One unless the grid says otherwise: results repeat only at equal thread counts."""
-        return self.settings.n_threads or 1
+        return self.given.get("n_threads", 1)
 
     @property
     def params(self) -> list[str]:
         """The whole command line of `play` or `learn`."""
-        threads = [] if self.settings.n_threads else ["--n_threads=1"]
-        label = [f"--label={self.condition}"] * (self.condition != self.settings.label)
-        return [*self.flags, *threads, f"--run_dir={self.folder}", *label]
+        params = [*self.flags, *(f"--plugin={path}" for path in self.plugins)]
+        if "n_threads" not in self.given:
+            params.append("--n_threads=1")
+        params.append(f"--run_dir={self.folder}")
+        if self.condition != self.given.get("label"):
+            params.append(f"--label={self.condition}")
+        return params
 
     @property
     def state(self) -> str:
@@ -55,7 +62,7 @@ class Job:
         return "finished" if run.finished else "unfinished" if run.config_path.exists() else "new"
 
 
-def plan(grids: list[Grid], root: Path) -> list[Job]:
+def plan(grids: list[Grid], root: Path, plugins: tuple[Path, ...] = ()) -> list[Job]:
     """A job for each distinct run of the grids, in their order."""
     if (size := sum(grid.size for grid in grids)) > MAX_JOBS:
         raise InputError(
@@ -70,14 +77,13 @@ def plan(grids: list[Grid], root: Path) -> list[Job]:
             raise InputError(f"{grid.source} has several labels for the same runs; give it one")
         for flags in grid.commands():
             try:
-                settings = parse(grid.game, flags)
-                folder = root / settings.name()
-                n_epochs = plan_run(settings.but(run_dir=str(folder))).settings.n_epochs
+                given = read_flags(grid.game, flags)
+                planned = plan_run(grid.game, given | {"checkpoint_dir": str(root)})
             except InputError as error:
                 raise InputError(f"{grid.source}, with {' '.join(flags)}: {error}") from None
-            job = Job(settings.but(n_epochs=n_epochs), tuple(flags), folder)
+            job = Job(planned.settings, tuple(flags), given, planned.folder.path, plugins)
             _check_same(jobs.setdefault(job.folder, job), job, grid)
-            askers[folder].append((grid, settings.label))
+            askers[job.folder].append((grid, given.get("label")))
     for job in jobs.values():
         if job.run.finished:
             job.run.read_result()
@@ -108,8 +114,9 @@ def _unnamed(job: Job, everywhere: set[str]) -> tuple[str, ...]:
 
 def _check_same(first: Job, second: Job, grid: Grid) -> None:
     """A run that is asked for twice is run once, unless the two would have to differ."""
-    for name in flags_of(first.settings):
-        if name != "label" and getattr(first.settings, name) != getattr(second.settings, name):
+    ours, theirs = (job.settings.values() | {"n_threads": job.n_threads} for job in (first, second))
+    for name in ours:
+        if name != "label" and ours[name] != theirs[name]:
             raise InputError(
                 f"{grid.source}: two runs differ only in {name}, and would share the folder "
                 f"{first.folder}; give {name} one value, or use a --run_dir for each"

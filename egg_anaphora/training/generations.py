@@ -4,73 +4,76 @@ Each of those is an ordinary run in a subfolder, so each resumes exactly as any 
 """
 
 import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..analysis.grammar import induce_grammar
-from ..config.flags import GAME, PLACE, flags_of
-from ..config.settings import LearnSettings, PlaySettings
+from ..config.settings import PlaySettings, Settings
 from ..files import write_atomically, write_json
 from ..measures.compositionality import topographic_similarity
+from ..planning.inheriting import agents_of, language_of
+from ..planning.plan import Plan, stored_plan
+from ..planning.request import placed_like
 from ..storage.folder import RunFolder
+from ..world.language import Language
 from .display import Display
-from .launch import begin, launch, show
-from .origins import is_for_new_agents
-from .planning import Plan, plan_run
+from .launch import begin, launch
+from .machine import settled
 
-_OWN = "generations", "generation_sample", "generation_epochs", "label", "checkpoint_dir"
+_OWN = "generations", "generation_sample", "generation_epochs"  # of the whole, and of no stage
 _COUNTS = "epoch", "rounds"  # which go on from one generation to the next in the log
-LESSON = dict(speaker=True, rounds_per_epoch=12_800)
 
 
-def hand_down(plan: Plan, engine_name: str) -> None:
-    settings, folder = plan.settings, plan.folder
-    if not folder.finished:
-        with folder.claim():
-            begin(plan, settings.but(engine=engine_name))
-            for number in range(1, settings.generations + 1):
-                for stage, place in _stages(settings, folder, number):
-                    stage = stage.but(run_dir=str(place.path))
-                    if not place.finished:
-                        launch(plan_run(stage), engine_name, ends_in_summary=False)
-            _gather(settings, folder)
-    show(plan, Display())
+def hand_down(plan: Plan, display: Display) -> None:
+    assert isinstance(plan.settings, PlaySettings)
+    with plan.folder.claim():
+        begin(plan)
+        for stage in _stages(plan):
+            whole = replace(plan.settings, run_dir=str(stage.folder.path), label=None)
+            settings = placed_like(stage.settings, replace(whole, checkpoint_dir=None))
+            launch(replace(stage, settings=settled(settings, whole.engine)[0]), display)
+        _gather(plan.settings.generations, plan.folder)
 
 
-def _stages(settings: Any, folder: RunFolder, number: int) -> list[tuple[Any, RunFolder]]:
-    """The runs of one generation. Paths don't count as given, so the folder may be moved."""
-    flags, values = flags_of(settings), vars(settings)
-    given = {name: values[name] for name in settings.given.difference(_OWN)}
-    place = {name: value for name, value in given.items() if flags[name].about == PLACE}
-    if number == 1:
-        first = {name: values[name] for name in flags if name not in _OWN}
-        return [(PlaySettings(**first).but(given=settings.given - {*_OWN}), folder.generation(1))]
-
-    seed = np.random.SeedSequence([settings.random_seed, number]).generate_state(1)
-    child = place | {"random_seed": int(seed[0])}
-    agents = [name for name in flags_of(LearnSettings) if name in flags and flags[name].shapes]
-    lesson = LearnSettings(
-        **{name: values[name] for name in agents if flags[name].about == GAME} | LESSON | child,
-        language=str(folder.generation(number - 1).path),
-        sample_size=settings.generation_sample,
-        n_epochs=settings.generation_epochs,
-    )
-    given = {name: value for name, value in given.items() if not is_for_new_agents(name)}
-    given.pop("load_from_checkpoint", None)
-    pupils = folder.generation(number, "-learning")
-    game = PlaySettings(**given | child | {"start_from": str(pupils.path), "mode": settings.mode})
-    return [
-        (lesson.but(given=lesson.given - {"language"}), pupils),
-        (game.but(given=game.given - {"start_from"}), folder.generation(number)),
-    ]
+def _stages(plan: Plan) -> Iterator[Plan]:
+    """The unfinished stages. Each is planned only when the one before it has finished."""
+    whole, folder = plan.settings, plan.folder
+    assert isinstance(whole, PlaySettings) and whole.offspring
+    alone = {name: getattr(PlaySettings, name) for name in _OWN}
+    chosen = tuple(name for name in whole.chosen if name not in _OWN)
+    first = replace(whole, **alone, offspring=None, chosen=chosen)
+    yield from _stage(first, folder.generation(1), plan.source, plan.weights)
+    for number in range(2, whole.generations + 1):
+        parents, pupils = folder.generation(number - 1), folder.generation(number, "-learning")
+        if folder.generation(number).finished:
+            continue
+        seed = int(np.random.SeedSequence([whole.random_seed, number]).generate_state(1)[0])
+        lesson = replace(whole.offspring.lesson, random_seed=seed, language=str(parents.path))
+        yield from _stage(lesson, pupils, language_of(parents).source, None)
+        play = replace(whole.offspring.play, random_seed=seed, start_from=str(pupils.path))
+        taught = agents_of(pupils)
+        yield from _stage(play, folder.generation(number), taught.source, taught.weights)
 
 
-def _gather(settings: Any, folder: RunFolder) -> None:
+def _stage(
+    settings: Settings, folder: RunFolder, source: Language | None, weights: Path | None
+) -> Iterator[Plan]:
+    if not folder.has_begun:
+        yield Plan(settings, folder, source, weights, is_new=True)
+    elif not folder.finished:
+        stored = stored_plan(folder)
+        yield replace(stored, weights=stored.weights or weights)
+
+
+def _gather(count: int, folder: RunFolder) -> None:
     """The last generation's language and result stand for the whole, with the log of them all."""
     rows: list[dict[str, Any]] = []
     lines: list[dict[str, Any]] = []
-    for number in range(1, settings.generations + 1):
+    for number in range(1, count + 1):
         run = folder.generation(number)
         result, language = run.read_result(), run.read_language()
         told = language.meanings[:, language.roles.n_known :]

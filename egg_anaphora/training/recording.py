@@ -6,15 +6,14 @@ from typing import Any
 
 import torch
 
+from ..config.stored import plugins_used
 from ..engine import core
 from ..errors import RunError
 from ..game_callbacks import Scalars, flatten
 from ..storage.checkpoints import write_checkpoint
-from ..world.language import Language
-from .display import Display, example_lines
+from .display import Display
 from .events import EventFile
-from .experiments import Experiment
-from .probes import probe_in_training
+from .experiment import Experiment
 
 
 class Recorder(core.Callback):
@@ -26,23 +25,24 @@ class Recorder(core.Callback):
 
     def __init__(self, experiment: Experiment, display: Display) -> None:
         self.experiment, self.display = experiment, display
-        self.settings, self.folder = experiment.settings, experiment.plan.folder
+        self.settings, self.folder = experiment.plan.settings, experiment.plan.folder
         self.events = EventFile(self.folder.path, self.settings.tensorboard_dir)
         self.saved_epoch = self.epoch = self.rounds = 0
 
-    def begin(self, own: dict[str, Any] | None, borrowed: dict[str, Any] | None) -> None:
+    def begin(self, state: dict[str, Any] | None, is_own: bool) -> None:
         """Go on from the run's own checkpoint, from another's, or from nothing."""
-        if state := own or borrowed:
+        if state:
             self.saved_epoch = self.epoch = state["epoch"]
             self.rounds, self.experiment.history = state["rounds"], state["history"]
             self.display.say(f"Resuming after epoch {self.epoch}.")
-        elif vars(self.settings).get("start_from"):
-            self.saved_epoch = -1  # so that epoch 0 is saved, and the parent is needed no longer
-        self.folder.rewind_metrics(self.epoch if own else 0)
-        self.events.restart(own["events"] if own else {}, self.epoch + 1 if own else 0)
-        if not own:
-            config = self.folder.read_config()
-            self.events.add_text("settings", (f"{k}: {v}" for k, v in config.items()), 0)
+        if state and is_own:
+            self.folder.rewind_metrics(self.epoch)
+            self.events.restart(state["events"], self.epoch + 1)
+        else:
+            self.folder.rewind_metrics(0)
+            self.events.restart({}, 0)
+            values = self.settings.values().items()
+            self.events.add_text("settings", (f"{name}: {value}" for name, value in values), 0)
 
     def on_epoch_begin(self, epoch: int) -> None:
         self._save()  # not at the end of the last epoch, which comes before its validation
@@ -71,25 +71,19 @@ class Recorder(core.Callback):
 
     def on_validation_end(self, loss: float, logs: Any, epoch: int) -> None:
         scalars = {name: values.double().mean().item() for name, values in logs.aux.items()}
-        for measure in self.experiment.measures:
-            scalars |= measure.scalars(logs)
-        scalars |= self.experiment.at_validation()
-        for name, figures in probe_in_training(self.experiment).items():
+        numbers, examples = self.experiment.validate(logs)
+        for name, figures in numbers.items():
             scalars |= flatten(name, figures)
+        # Lists and words, which a world's test may have too, are only for result.json.
+        scalars = {name: x for name, x in scalars.items() if not isinstance(x, list | str)}
         self._log("test", {"loss": loss, **scalars})
-        world = self.experiment.world
-        meanings, signals = world.meanings[world.rows("validation")], logs.message.numpy()
-        symbols = self.experiment.plan.spelling
-        language = Language(meanings, signals, world.words, symbols=symbols, roles=world.roles)
-        self.events.add_text("examples", example_lines(language), epoch)
+        self.events.add_text("examples", examples, epoch)
 
     def on_train_end(self) -> None:
         self._save()
 
     def diverged(self) -> RunError:
-        kept = (
-            f"The checkpoint of epoch {self.saved_epoch} is kept. " if self.saved_epoch > 0 else ""
-        )
+        kept = f"The checkpoint of epoch {self.saved_epoch} is kept. " if self.saved_epoch else ""
         return RunError(
             f"the loss or the weights stopped being finite (NaN) in epoch {self.epoch}. {kept}"
             "Start a new run with a lower --lr"
@@ -117,6 +111,11 @@ class Recorder(core.Callback):
             "epoch": self.epoch,
             "rounds": self.rounds,
             "settings": {"game": self.settings.game, **self.settings.identity()},
+            "plugins": plugins_used(self.settings),
+            "agents": {
+                role: dict(name=self.settings.agents()[role], weights=agent.state_dict())
+                for role, agent in self.experiment.agents.items()
+            },
             "game": self.trainer.game.state_dict(),
             "optimizer": self.trainer.optimizer.state_dict()["state"],
             "history": self.experiment.history,

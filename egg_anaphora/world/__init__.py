@@ -8,12 +8,15 @@ from .roles import SPLITS, Roles
 
 
 @dataclass(frozen=True, eq=False)
-class World:
+class Dataset:
+    """What a world gives its agents to talk about."""
+
     roles: Roles
     words: tuple[str, ...]  # by number
     meanings: np.ndarray  # (N, roles) word numbers
     splits: np.ndarray  # (N,) names
     frequencies: np.ndarray | None = None  # of the training rows, unless all are equal
+    classes: np.ndarray | None = None  # of each word, from 1, which both agents see
 
     def rows(self, split: str) -> np.ndarray:
         return np.flatnonzero(self.splits == split)

@@ -5,18 +5,22 @@ sampled, so the world's size does not depend on how many there could be.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
-from . import World, draw_splits, paper
-from .levers import check_wugs
-from .pairing import shift_anaphors
-from .paper import first_words
+from ..flags import flag
+from ..registry import world
+from . import Dataset, coordination, draw_splits
+from .base import Pair, World, context_flag, lexicon_flag, seed_flag
+from .coordination import first_words
+from .language import Language
+from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors
 from .roles import SPLITS, UNSEEN, WUG, Link, Roles
+from .wugs import check_wugs, describe_wugs, wug_flag
 
-NOUNS = f"{paper.NOUNS} Amy Ben Cleo Dev Emma Finn Gita Hans Ines Jack Kim Leo Mia Noah Olga"
+NOUNS = f"{coordination.NOUNS} Amy Ben Cleo Dev Emma Finn Gita Hans Ines Jack Kim Leo Mia Noah Olga"
 VERBS = (
     "greets sees helps calls thanks follows meets hears finds likes knows warns visits asks pays"
 )
@@ -25,26 +29,51 @@ SUBJ, VERB, OBJ = range(3)
 NEW = -1  # the source of a noun that is not taken up from the context
 WUG_SHARE = 0.1  # of a world's rows
 MAX_DRAWS = 5000  # of one story
+N_STORIES, N_CLAUSES = 200, 10  # in the test of whole stories
 
 
-@dataclass(frozen=True)
-class Discourse:
-    """How stories go. The fields are the flags of these names."""
+_PLAY = dict(
+    vocab_size=8,
+    max_len=8,
+    hidden_size=128,
+    n_epochs=20,
+    rounds_per_epoch=51_200,
+    lr=0.005,
+    lr_decay=0.5,
+    weight_decay=0.1,
+    receiver_decay_factor=2.0,
+    sender_entropy_coeff=1.0,
+    entropy_growth=0.3,
+    cost_start_accuracy=1.0,  # a cost that starts early leaves many names misunderstood
+    cost_deadline=0.35,
+    eos_init_penalty=1.0,
+)
 
-    n_subjects: int
-    n_verbs: int
-    context: int
-    subject_repeat_rate: float
-    subject_from_object_rate: float
-    object_from_subject_rate: float
-    object_repeat_rate: float
-    zipf: float
-    false_pairing: bool
-    wug_words: int
-    n_meanings: int
-    data_seed: int
 
-    def __post_init__(self) -> None:
+@world("discourse")
+class Discourse(World):
+    presets = {"play": _PLAY}
+
+    n_subjects: int = lexicon_flag(24, "nouns")
+    n_verbs: int = lexicon_flag(4, "verbs")
+    n_meanings: int = flag(20_000, "stories, of which a tenth repeat a wug noun", (12, 500_000))
+    # With repeats in 45% of clauses or more, agents learn the pronouns but not all the names.
+    subject_repeat_rate: float = flag(0.3, "share of subjects that were subjects", (0, 1))
+    subject_from_object_rate: float = flag(
+        0.1, "share of subjects that were objects", (0, 1), off=0
+    )
+    object_repeat_rate: float = flag(0.0, "share of objects that were objects", (0, 1), off=0)
+    object_from_subject_rate: float = flag(
+        0.0, "share of objects that were subjects", (0, 1), off=0
+    )
+    context: int = context_flag(1)
+    noun_classes: int = flag(1, "genders, which the agents see", (1, 16), off=1)
+    zipf: float = flag(0.0, "the nth noun is 1/n to this power as frequent", (0, 2), off=0)
+    wug_words: int = wug_flag(4)
+    data_seed: int = seed_flag()
+    false_pairing: bool = false_pairing_flag()
+
+    def check(self) -> None:
         if not self.context:
             raise InputError("--context 0 leaves a discourse nothing to refer to; use 1 or more")
         if self.n_subjects < (least := 2 * self.context + 4):
@@ -120,7 +149,7 @@ class Discourse:
             story = np.hstack([story, clause])
         return story
 
-    def world(self) -> World:
+    def dataset(self) -> Dataset:
         """Whole clauses are held out: none of the test split is told in training, in any story."""
         rng, roles = np.random.default_rng(self.data_seed), self.roles
         wugs = np.arange(self.n_subjects - self.wug_words, self.n_subjects) + 1
@@ -148,7 +177,53 @@ class Discourse:
         if set(SPLITS) - set(splits):
             raise InputError(f"--n_meanings {self.n_meanings} leaves a split empty; use more")
         words = "?", *first_words(self.n_subjects, NOUNS), *first_words(self.n_verbs, VERBS)
-        return World(roles, words, meanings, splits)
+        classes = np.zeros(len(words), dtype=int)
+        classes[1 : 1 + self.n_subjects] = 1 + np.arange(self.n_subjects) % self.noun_classes
+        return Dataset(roles, words, meanings, splits, classes=classes)
+
+    def tests(self, pair: Pair, split: str) -> dict[str, Any]:
+        """Fresh stories, of which the listener is given only the opening, and then its guesses."""
+        rng, width = (
+            np.random.default_rng([self.data_seed, split == "test", N_CLAUSES]),
+            len(CLAUSE),
+        )
+        truth = self.tell(self.draw_sources((N_STORIES, N_CLAUSES), rng), rng)
+        heard, known = truth.copy(), width * self.context
+        for start in range(known, truth.shape[1], width):
+            signals = pair.speak(truth[:, start - known : start + width])
+            heard[:, start : start + width] = pair.listen(signals, heard[:, start - known : start])
+        right = (heard == truth)[:, known:].reshape(N_STORIES, N_CLAUSES, width).all(axis=2)
+        stories = dict(
+            accuracy=float(right.mean()),
+            flawless=float(right.all(axis=1).mean()),
+            by_clause=right.mean(axis=0).tolist(),
+        )
+        return {"stories": stories}
+
+    def control(self, language: Language) -> Language | None:
+        return as_repeats(language) if self.false_pairing else None
+
+    def describe(self) -> str:
+        known = "the clause" if self.context == 1 else f"the {self.context} clauses"
+        nouns = "subject", "object"
+        rates = [
+            f"{rate:.0%} of {nouns[anaphor]}s repeat the {nouns[antecedent]}"
+            for (anaphor, antecedent), rate in np.ndenumerate(self.rates)
+            if rate
+        ]
+        parts = [
+            f"Stories of {self.n_subjects} nouns and {self.n_verbs} verbs, told clause by clause.",
+            f"Both agents know {known} before.",
+        ]
+        if rates:
+            parts.append(f"In training, {', '.join(rates)}.")
+        if self.false_pairing:
+            parts.append(FALSE_PAIRING)
+        if self.noun_classes > 1:
+            parts.append(f"Nouns have {self.noun_classes} classes, which the agents see.")
+        if self.zipf:
+            parts.append("Some nouns are far commoner than others.")
+        return " ".join(parts + describe_wugs(self.wug_words))
 
     @property
     def _clauses(self) -> tuple[int, ...]:

@@ -1,8 +1,20 @@
 """The false-pairing control: a word's successor takes the place of its repeat."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
+from ..flags import flag
+from .language import Language
 from .roles import Roles
+
+FALSE_PAIRING = "As a control, a fixed other word takes the place of each repeat."
+
+
+def false_pairing_flag() -> Any:
+    text = "the control: a word's successor (Mary … John) takes the place of its repeat"
+    return flag(False, text, off=False)
 
 
 def word_ranges(roles: Roles, meanings: np.ndarray) -> dict[str, np.ndarray]:
@@ -23,3 +35,11 @@ def shift_anaphors(
         ring = words[roles.kinds[roles.names[column]]]
         shifted[:, column] = np.roll(ring, -by)[ring.searchsorted(meanings[:, column])]
     return shifted
+
+
+def as_repeats(language: Language) -> Language:
+    """The language with its false pairs counted as repeats. A guess stays right or wrong."""
+    words = word_ranges(language.roles, language.meanings)
+    meanings = shift_anaphors(language.meanings, language.roles, words, by=-1)
+    guesses = np.where(language.guesses == language.meanings, meanings, -1)
+    return replace(language, meanings=meanings, guesses=guesses)

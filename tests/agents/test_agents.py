@@ -6,13 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from tiny import read_json, run
+from tiny import planned, read_json, run
 from torch.nn import functional as F
 
 import egg_anaphora as ea
 from egg_anaphora import learn, report
-from egg_anaphora.agents.noise import NoisyChannel
-from egg_anaphora.config.settings import PlaySettings
+from egg_anaphora.agents.parts.noise import NoisyChannel
+from egg_anaphora.config.resolving import resolve
+from egg_anaphora.storage.folder import RunFolder
 
 SMALL = ["--n_subjects=3", "--n_verbs=3", "--hidden_size=48", "--max_len=4", "--n_epochs=3"]
 SMALL += ["--batch_size=64", "--rounds_per_epoch=6400", "--lr=0.008"]
@@ -24,7 +25,7 @@ KINDS += ["mode=gs", "channel_noise=0.05"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_each_kind_learns_loads_and_is_not_the_papers_condition(tmp_path, kind):
+def test_each_kind_learns_and_loads(tmp_path, kind):
     run(tmp_path, *SMALL, *(f"--{flag}" for flag in kind.split()))
     assert read_json(tmp_path / "result.json")["accuracy"]["train"] > 0.3  # chance is 1 / 81
     agents = ea.load_run(tmp_path)
@@ -32,15 +33,29 @@ def test_each_kind_learns_loads_and_is_not_the_papers_condition(tmp_path, kind):
         for *words, signal, guess, _ in list(csv.reader(file))[1::7]:
             assert agents.speak(" ".join(words)) == [int(symbol) for symbol in signal.split()]
             assert agents.listen(agents.speak(" ".join(words))) == guess
-    name, value = kind.split()[0].split("=")
-    assert not PlaySettings.is_in_paper(PlaySettings.parse([f"--{name}={value}"]).identity())
-    assert PlaySettings.is_in_paper(PlaySettings(recipe="paper", data_seed=1, lr=0.1).identity())
 
 
-def test_only_a_noisy_channel_leaves_the_tuned_defaults():
-    tuned, slower = PlaySettings().n_epochs, PlaySettings(shared_embeddings=True).n_epochs
-    assert tuned == PlaySettings(channel_noise=0).n_epochs != slower
-    assert PlaySettings(channel_noise=0.05).n_epochs == slower
+@pytest.mark.parametrize(
+    ("flags", "in_paper"),
+    [
+        ("--recipe=paper --data_seed=1 --lr=0.1 --length_cost=0.15", True),
+        ("--sender_cell=lstm", False),
+        ("--mode=gs", False),
+        ("--channel_noise=0.05", False),
+        ("--n_verbs=14", False),
+    ],
+)
+def test_only_the_papers_world_and_agents_are_its_condition(tmp_path, flags, in_paper):
+    RunFolder(tmp_path).write_config(planned(*flags.split()).settings, {})
+    assert RunFolder(tmp_path).describe().in_paper == in_paper
+
+
+def test_other_networks_and_a_noisy_channel_get_slower_defaults():
+    def epochs(**given):
+        return resolve("play", given).n_epochs
+
+    assert epochs() == epochs(channel_noise=0) == epochs(sender_agent="generic") == 17
+    assert epochs(channel_noise=0.05) == epochs(shared_embeddings=True) == 32
 
 
 def test_runs_of_other_agents_are_reported_apart(tmp_path):

@@ -14,10 +14,10 @@ from torch.nn import functional as F
 from torch.testing import assert_close
 
 from egg_anaphora.archs import Dense, build_optimizer
-from egg_anaphora.config.settings import parse
+from egg_anaphora.config.parsing import read_flags
 from egg_anaphora.losses import reconstruction_loss
+from egg_anaphora.planning.request import plan_run
 from egg_anaphora.training.communication import Communication
-from egg_anaphora.training.planning import plan_run
 
 RECORD = Path(__file__).parents[1] / "fixtures" / "stock_egg.json"
 ALPHAS = [0.0, 0.15]
@@ -32,8 +32,7 @@ def ours(alpha, hidden=10, flags=()):
         f"--hidden_size={hidden}",
         *flags,
     ]
-    settings = parse("play", flags)
-    experiment = Communication(plan_run(settings))
+    experiment = Communication(plan_run("play", read_flags("play", flags)))
     # Weights from a formula, so that the record holds for any release of any generator.
     for name, weight in experiment.game.double().named_parameters():
         phases = torch.arange(weight.numel()).double() ** 2 * 0.37 + len(name)
@@ -83,7 +82,7 @@ def stock_steps(experiment):
 
 def our_steps(experiment, messages):
     game, sender = experiment.game, experiment.game.sender.sender
-    optimizer = build_optimizer(experiment.settings, *experiment.agents)
+    optimizer = build_optimizer(experiment.settings, *experiment.learners)
     tuned = sender.forward
     for step, message in enumerate(messages):
         sender.forward = functools.partial(tuned, signals=message)
@@ -131,12 +130,12 @@ def test_the_gumbel_game_has_the_loss_and_gradients_of_eggs():
     from egg import core
 
     experiment = ours(0.15, flags=["--mode=gs"])
-    stock = core.SenderReceiverRnnGS(*experiment.agents, reconstruction_loss, length_cost=0.15)
+    stock = core.SenderReceiverRnnGS(*experiment.learners, reconstruction_loss, length_cost=0.15)
     outcomes = []
     for game in (experiment.game, stock):
         torch.manual_seed(0)
         loss, logs = game(*batch(experiment, 0))
-        weights = [weight for agent in experiment.agents for weight in agent.parameters()]
+        weights = [weight for agent in experiment.learners for weight in agent.parameters()]
         outcomes.append((loss, logs.aux["role_acc"], torch.autograd.grad(loss, weights)))
     assert_close(*outcomes, check_dtype=False)
 

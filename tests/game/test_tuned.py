@@ -12,13 +12,12 @@ from tiny import logged, run
 from torch.testing import assert_close
 
 from egg_anaphora.archs import Dense
-from egg_anaphora.config.settings import PlaySettings
 from egg_anaphora.engine import core, egg_version
 from egg_anaphora.fast_gru import pieces, precision, small, tree
 from egg_anaphora.fast_gru.agents import listen, speak
 from egg_anaphora.fast_gru.choice import TunedForward, tune
+from egg_anaphora.planning.request import plan_run
 from egg_anaphora.training.communication import Communication
-from egg_anaphora.training.planning import plan_run
 
 pytestmark = [pytest.mark.egg] if egg_version() else []
 PlainSender, PlainReceiver = core.RnnSenderReinforce, core.RnnReceiverDeterministic
@@ -125,15 +124,15 @@ def test_a_second_backward_is_refused(either_kernel):
 def test_a_batch_in_pieces_gives_the_same_loss_and_gradients(recipe):
     def play(count):
         torch.manual_seed(0)
-        settings = PlaySettings(recipe=recipe, hidden_size=12, length_cost=0.15)
-        experiment = Communication(plan_run(settings))
-        game, tuned = experiment.game.double(), experiment.sender.forward
+        settings = dict(recipe=recipe, hidden_size=12, length_cost=0.15)
+        experiment = Communication(plan_run("play", settings))
+        game, tuned = experiment.game.double(), experiment.agents["sender"].forward
         game.pieces, total = count, 0
         for first in (0, 1):  # the second batch has the first one's baselines
             codes, labels, _ = experiment.batch_of(first + np.arange(12).repeat(4) * 999)
             whole = codes.double(), labels, torch.randint(5, (48, 11))
             for x, y, signals in zip(*(part.chunk(count) for part in whole), strict=True):
-                experiment.sender.forward = functools.partial(tuned, signals=signals)
+                experiment.agents["sender"].forward = functools.partial(tuned, signals=signals)
                 total = total + game(x, y)[0] / count
         return total, torch.autograd.grad(total, list(game.parameters())), list(game.buffers())
 

@@ -4,9 +4,9 @@ import pytest
 from egg_anaphora import Language
 from egg_anaphora.measures.wug import wug_test
 from egg_anaphora.world import handcrafted
-from egg_anaphora.world.levers import build_world
+from egg_anaphora.world.paper import Paper
 
-WORLD = build_world(8, 6, 2304, wug_words=2)
+WORLD = Paper(n_subjects=8, n_verbs=6, n_meanings=2304, wug_words=2).dataset()
 IS_WUG = WORLD.splits == "wug"
 LEXICON = handcrafted.draw_lexicon(16, np.random.default_rng(0))
 

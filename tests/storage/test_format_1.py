@@ -5,11 +5,14 @@ import shutil
 import sys
 
 import pytest
-from tiny import ROOT, contents, events, logged, read_json
+from tiny import ROOT, contents, events, logged, planned, read_json
 
 import egg_anaphora
 from egg_anaphora import analyse, learn, load_run, play, report
-from egg_anaphora.config.settings import PlaySettings, parse
+from egg_anaphora.config.naming import run_name
+from egg_anaphora.config.parsing import read_flags
+from egg_anaphora.config.resolving import resolve
+from egg_anaphora.config.settings import PlaySettings
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format_1"
 FLAGS = ["--n_subjects=3", "--n_verbs=3", "--hidden_size=8", "--embed_dim=4", "--vocab_size=6"]
@@ -116,7 +119,7 @@ def test_the_command_resumes_it_after_a_default_has_changed(folder, monkeypatch)
     ],
 )
 def test_a_command_still_finds_its_folder(game, flags, name):
-    assert parse(game, flags.split()).name() == name
+    assert run_name(resolve(game, read_flags(game, flags.split()))) == name
 
 
 def test_each_released_name_and_flag_is_still_there():
@@ -132,4 +135,4 @@ def test_each_released_name_and_flag_is_still_there():
         config = read_json(FIXTURE / run / "config.json")
         game, _, _ = map(config.pop, ["game", "versions", "format_version"])
         flags = [f"--{k}={v}" for k, v in config.items() if v is not None and v is not False]
-        assert config.items() <= vars(parse(game, flags)).items()
+        assert config.items() <= planned(*flags, game=game).settings.values().items()

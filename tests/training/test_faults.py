@@ -14,9 +14,10 @@ from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, read_j
 
 from egg_anaphora import engine as engines
 from egg_anaphora import games, learn, play
-from egg_anaphora.config.flags import flags_of
+from egg_anaphora.config.resolving import resolve
 from egg_anaphora.config.settings import PlaySettings
 from egg_anaphora.engine import builtin
+from egg_anaphora.flags import flags_of
 from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.training import recording
 from egg_anaphora.training.machine import choose_device
@@ -166,7 +167,7 @@ def test_numbered_checkpoints_start_new_runs(tmp_path, capsys, engine):
     borrowed = f"--load_from_checkpoint={whole / 'checkpoint-2.pt'}"
     assert weights(run(tmp_path / "b", *flags, borrowed)) == weights(whole)
     assert logged(tmp_path / "b") == logged(whole)[4:]
-    assert "--hidden_size 20" in fails(capsys, 2, run, tmp_path / "c", borrowed, "--hidden_size=8")
+    assert "which has 20" in fails(capsys, 2, run, tmp_path / "c", borrowed, "--hidden_size=8")
     assert "--n_epochs" in fails(capsys, 2, run, tmp_path / "c", f"--load_from_checkpoint={whole}")
     assert not (tmp_path / "c").exists()
 
@@ -224,7 +225,7 @@ def test_no_tensors_pile_up_during_an_epoch(tmp_path, monkeypatch, engine):
     assert counts[1] - counts[0] < 20  # under one for each batch; the last tree varies in size
 
 
-NUMBERS = [name for name, spec in flags_of(PlaySettings).items() if spec.within]
+NUMBERS = [name for name, spec in resolve("play", {}).flags().items() if spec.within]
 
 
 @pytest.mark.parametrize(
@@ -250,6 +251,12 @@ NUMBERS = [name for name, spec in flags_of(PlaySettings).items() if spec.within]
         "--channel_noise=0.1 --vocab_size=2",
         "--device=cuda --no_cuda",
         "--world=nowhere",
+        "--false_pairing",
+        "--adam_beta1=0.1 --optimizer=sgd",
+        "--precision=bfloat16 --plain_step",
+        "--keep_case",
+        "--sender_agent=nobody",
+        "--plugin=nowhere.py",
     ],
 )
 def test_bad_flags_are_named_before_anything_is_written(tmp_path, capsys, flags):
@@ -333,7 +340,7 @@ def test_a_gpu_that_this_torch_cannot_use(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(torch, "ones", ones)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert "no kernel image" in fails(capsys, 2, run, tmp_path, "--device=cuda")
-    device, (warning,) = choose_device(PlaySettings())
+    device, (warning,) = choose_device(resolve("play", {}))
     assert device == "cpu" and "no kernel image" in warning
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     assert "no CUDA device" in fails(capsys, 2, run, tmp_path, "--device=cuda")

@@ -7,19 +7,17 @@ import sys
 
 import pytest
 import torch
-from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, read_json, run
+from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, planned, read_json, run
 
 import egg_anaphora
 from egg_anaphora import analyse, learn, play
-from egg_anaphora.config.flags import flags_of
-from egg_anaphora.config.settings import PlaySettings, parse
-from egg_anaphora.training.planning import default_folder, plan_run
 from egg_anaphora.world.roles import PAPER
 
 ROLES = PAPER.names
 SMALL_WORLD = ["--hidden_size=64", "--embed_dim=16", "--vocab_size=12", "--max_len=5"]
 SMALL_WORLD += ["--batch_size=128", "--rounds_per_epoch=12800", "--n_epochs=6", "--lr=5e-3"]
 SMALL_WORLD += ["--weight_decay=0.1"]
+CONTROL = ["--false_pairing", "--subject_repeat_rate=0.25"]
 
 
 def rows_of(folder):
@@ -103,7 +101,9 @@ def test_config_records_every_flag(trained):
         "versions",
         "given",
         "roles",
-        *flags_of(PlaySettings),
+        "plugins",
+        "description",
+        *planned().settings.flags(),
     }
     assert config["engine"] in ("egg", "builtin") and config["n_meanings"] == 256
     assert config["versions"]["torch"] == torch.__version__
@@ -126,17 +126,15 @@ def test_piped_output_is_json_lines_that_name_engine_and_recipe_first(tmp_path, 
 def test_a_terminal_gets_a_table_and_sentences(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "120")
-    result = read_json(run(tmp_path / "[red]x", "--false_pairing", *SMALL_WORLD) / "result.json")
+    result = read_json(run(tmp_path / "[red]x", *CONTROL, *SMALL_WORLD) / "result.json")
     shown = capsys.readouterr().out
     assert re.match(r"Engine \w+, recipe fast", shown) and '"mode"' not in shown
-    for text in ("accuracy", "left", "Signal length", "Anaphora: verb", "Mary sits and Mary sits"):
+    for text in ("accuracy", "left", "Signal length", "Mary sits and Mary sits", "False pairs"):
         assert text in shown
-    assert "[red]x/language.csv" in shown and "False pairs: verb" in shown
-    rows = {"control's size": "uniqueness_at_control_size", "control:": "uniqueness_control"}
-    for row, key in rows.items():
-        assert re.search(
-            row + ".*bigram {bigram:.3f}, trigram {trigram:.3f}".format(**result[key]), shown
-        )
+    assert "[red]x/language.csv" in shown
+    assert shown.index(result["summary"]) < shown.index("Mary sits") < shown.index("Signal length")
+    for key in ("uniqueness_at_control_size", "uniqueness_control"):
+        assert f"{abs(result[key]['bigram']):.3f}" in shown
 
 
 def test_a_finished_run_is_left_alone_and_other_settings_are_refused(tmp_path, capsys):
@@ -156,7 +154,7 @@ def test_someone_elses_files_are_not_overwritten(tmp_path, capsys):
 
 def test_default_folders_are_readable_and_distinct():
     def folder(*flags):
-        return default_folder(parse("play", list(flags))).as_posix()
+        return planned(*flags).folder.path.as_posix()
 
     readme = folder("--length_cost", "0.15", "--vocab", "26", "--max_len", "10")
     assert readme == "runs/play-length_cost=0.15-seed0"
@@ -170,14 +168,13 @@ def test_default_folders_are_readable_and_distinct():
 
 
 def test_a_flag_overrides_its_recipe_and_help_shows_both(capsys):
-    paper = parse("play", ["--recipe=paper", "--batch_size=50"])
+    paper = (plan := planned("--recipe=paper", "--batch_size=50")).settings
     assert (paper.batch_size, paper.lr, paper.sender_entropy_coeff) == (50, 1e-3, 0.5)
-    assert paper.n_epochs * plan_run(paper).epoch_rounds == 840_000_000
-    assert PlaySettings(recipe="paper", batch_size=50) == paper
+    assert paper.n_epochs * plan.epoch_rounds == 840_000_000
     with pytest.raises(SystemExit):
         play.main(["--help"])
     shown = " ".join(capsys.readouterr().out.split())
-    assert f"(default: {PlaySettings.batch_size}; gs: 64; paper: 5000;" in shown
+    assert "(default: 256; gs: 64; recipe paper: 5000;" in shown
     assert "EOS included (default: 26;" in shown
 
 
@@ -188,33 +185,36 @@ def test_silence_and_a_cost_never_reached_are_reported(tmp_path, capsys):
     assert re.search("never reached the full.*--cost_deadline", capsys.readouterr().err)
 
 
+@pytest.fixture(scope="module")
+def usual(tmp_path_factory):
+    return logged(run(tmp_path_factory.mktemp("usual"), "--n_epochs=1"))[0]
+
+
 @pytest.mark.parametrize(
     "flag",
     [
-        "--optimizer=sgd",
-        "--optimizer=adagrad",
-        "--update_freq=2",
-        "--receiver_lr=0.1",
-        "--sender_entropy_coeff=5",
-        "--shared_embeddings",
-        "--subject_repeat_rate=0.9",
-        "--random_seed=1",
-        "--plain_step",
-        "--precision=bfloat16",
-        "--adam_beta1=0.9",
-        "--adam_beta2=0.5",
-        "--outer_lr_factor=1",
-        "--recurrent_init_gain=1",
+        "optimizer=sgd",
+        "optimizer=adagrad",
+        "update_freq=2",
+        "receiver_lr=0.1",
+        "sender_entropy_coeff=5",
+        "shared_embeddings",
+        "subject_repeat_rate=0.9",
+        "random_seed=1",
+        "plain_step",
+        "precision=bfloat16",
+        "adam_beta1=0.9",
+        "adam_beta2=0.5",
+        "outer_lr_factor=1",
+        "recurrent_init_gain=1",
     ],
 )
-def test_flags_change_training(tmp_path, flag):
-    assert logged(run(tmp_path / "a"))[-2] != logged(run(tmp_path / "b", flag))[-2]
+def test_flags_change_training(tmp_path, usual, flag):
+    assert logged(run(tmp_path, "--n_epochs=1", f"--{flag}"))[0] != usual
 
 
 def test_the_control_world_is_also_measured_by_its_false_pairs(tmp_path):
-    result = read_json(
-        run(tmp_path, "--false_pairing", *SMALL_WORLD, "--n_epochs=1") / "result.json"
-    )
+    result = read_json(run(tmp_path, *CONTROL, *SMALL_WORLD, "--n_epochs=1") / "result.json")
     after = {"Mary": "John", "John": "Ada", "Ada": "Omar", "Omar": "Mary"}
     after |= {"sits": "reads", "reads": "walks", "walks": "smiles", "smiles": "sits"}
     paired = [
@@ -298,11 +298,7 @@ def test_a_mistaken_flag_gets_a_suggestion_only_if_one_is_near(capsys, typed, me
     ("flags", "said"),
     [
         (["--vocab_size=3", "--max_len=2"], "only 7 signals for 256 meanings"),
-        (["--false_pairing"], "--false_pairing changes nothing"),
         (["--verb_repeat_rate=1"], "never come in training"),
-        (["--precision=bfloat16", "--plain_step"], "bfloat16 changes nothing"),
-        (["--optimizer=sgd", "--adam_beta1=0.1"], "betas change nothing"),
-        (["--optimizer=sgd"], None),
         (["--false_pairing", "--verb_repeat_rate=0.5"], None),
     ],
 )

@@ -10,10 +10,8 @@ import torch
 from tiny import events, logged, outcome, read_json, run
 
 from egg_anaphora import InputError, analyse, learn, load_run
-from egg_anaphora.config.settings import LearnSettings
-from egg_anaphora.training.planning import plan_run
-from egg_anaphora.training.probes import probe
-from egg_anaphora.training.teaching import Learning
+from egg_anaphora.planning.request import plan_run
+from egg_anaphora.training.lesson import Learning
 
 WORLD = ["--world=discourse", "--n_subjects=8", "--n_verbs=2", "--wug_words=2", "--n_meanings=1500"]
 LINKS = ["subj2=subj1", "subj2=obj1"]
@@ -55,9 +53,7 @@ def test_the_three_tests_are_logged_kept_and_shown(played, capsys, monkeypatch):
     ):
         show()
         shown = capsys.readouterr().out
-        assert all(
-            part in shown for part in ("Wug test of", "Swap test", "Stories of ten")
-        )
+        assert all(part in shown for part in ("Wug test of", "Swap test", "Stories of ten"))
 
 
 def test_a_kept_checkpoint_opens_as_it_was(played, capsys):
@@ -103,9 +99,10 @@ def test_an_attending_receiver_learns_pronouns_that_pass_both_tests(tmp_path):
 def test_the_swap_and_the_stories_of_listeners_whose_ways_are_known(
     language, always_copies, follows, without_repeat
 ):
-    settings = LearnSettings(world="discourse", language=language, n_meanings=2000)
-    experiment = Learning(plan_run(settings))
-    forms = experiment.speak(np.arange(29).repeat(6).reshape(29, 6) * [0, 0, 0, 1, 1, 1])[:, 2:4]
+    plan = plan_run("learn", dict(world="discourse", language=language, n_meanings=2000))
+    forms = plan.handcrafted_signals(np.arange(29).repeat(6).reshape(29, 6) * [0, 0, 0, 1, 1, 1])[
+        :, 2:4
+    ]
     words = {tuple(form): word for word, form in enumerate(forms.tolist())}
 
     def listen(signals, context):
@@ -119,9 +116,12 @@ def test_the_swap_and_the_stories_of_listeners_whose_ways_are_known(
             guesses[-1][0] = known[0] if always_copies else guesses[-1][0]
         return np.array(guesses)
 
+    experiment = Learning(plan)
     experiment.listen, state = listen, torch.get_rng_state()
-    found = probe(experiment, "test")
-    assert found["swap"]["subj2=subj1"] == dict(follows=follows, without_repeat=without_repeat)
+    with torch.no_grad():
+        found = experiment.validate(experiment.game(*experiment.validation_batches()[0])[1])[0]
+    swap = found["swap"]["subj2=subj1"]
+    assert (swap["follows"], swap["without_repeat"]) == (follows, without_repeat)
     first, *_, last = found["stories"]["by_clause"]
     assert torch.equal(state, torch.get_rng_state())
     if always_copies:  # right only while the subject has been kept up from the start

@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 
-from egg_anaphora.config.settings import PlaySettings
 from egg_anaphora.errors import InputError
-from egg_anaphora.training.planning import plan_run
+from egg_anaphora.planning.request import plan_run
 from egg_anaphora.world import handcrafted
 
 
 def world(**flags):
-    return plan_run(PlaySettings(**{"world": "discourse"} | flags)).world
+    return plan_run("play", {"world": "discourse"} | flags).dataset
 
 
 def rates(of, split="train"):
@@ -25,10 +24,15 @@ def test_each_link_holds_at_the_rate_that_is_set():
     assert (stories.meanings[:, 3] != stories.meanings[:, 5]).all()
 
 
-def test_no_held_out_clause_is_told_in_training():
-    stories = world()
-    train, test = ({*map(tuple, stories.meanings[stories.rows(s), 3:])} for s in ("train", "test"))
-    assert len(test) > 300 and not train & test
+@pytest.mark.parametrize(
+    "flags", [{}, dict(false_pairing=True), dict(context=2, object_repeat_rate=0.2, n_subjects=10)]
+)
+def test_no_clause_of_another_split_is_told_in_training(flags):
+    stories = world(**flags)
+    told = {s: {*map(tuple, stories.meanings[stories.rows(s), -3:])} for s in set(stories.splits)}
+    train = told.pop("train")
+    assert {"test", "validation", "wug"} <= told.keys()
+    assert all(len(clauses) > 10 and not clauses & train for clauses in told.values())
 
 
 @pytest.mark.parametrize("flags", [{}, {"context": 3}, {"false_pairing": True}, {"zipf": 1.0}])
@@ -53,7 +57,11 @@ def test_in_the_control_a_fixed_other_noun_is_the_frequent_one():
     stories = world(false_pairing=True, subject_repeat_rate=0.4)
     subj1, *_, subj2, _, _ = stories.meanings[stories.rows("train")].T
     assert np.mean(subj2 == subj1 % 24 + 1) == pytest.approx(0.4, abs=0.03)
-    assert set(rates(stories).values()) == {0} and min(rates(stories, "test").values()) > 0.05
+    assert all(
+        set(rates(stories, split).values()) == {0} for split in ("train", "validation", "test")
+    )
+    assert list(rates(stories, "unseen").values()) == pytest.approx([0.5, 0.5], abs=0.01)
+    assert stories.meanings[stories.rows("unseen"), 3].max() <= 20  # no wug noun
 
 
 def test_an_antecedent_may_be_in_any_clause_of_the_context():
@@ -73,10 +81,10 @@ def test_zipfian_nouns_and_a_world_too_large_to_list():
         (dict(n_subjects=7, context=2, wug_words=0), "use 8 or more"),
         (dict(wug_words=13), "--wug_words 13"),
         (dict(subject_repeat_rate=0.95), "add up to over 1"),
-        (dict(verb_repeat_rate=0.5), "only with --world paper"),
-        (dict(world="paper", zipf=1.0), "only with --world discourse"),
+        (dict(verb_repeat_rate=0.5), "use the paper world"),
+        (dict(world="paper", zipf=1.0), "use the discourse world"),
         (dict(world="paper", sender_agent="attending"), "only to a --context"),
-        (dict(world="paper", context=1), "--context needs"),
+        (dict(world="paper", context=1), "use the discourse or table world"),
     ],
 )
 def test_impossible_worlds(flags, said):

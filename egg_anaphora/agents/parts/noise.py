@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ..world.roles import EOS
+from ...world.roles import EOS
 
 
 class NoisyChannel(nn.Module):

@@ -1,5 +1,6 @@
 """The paper's first experiment: a receiver is taught a given language. So may a sender be."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -7,18 +8,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..agents.building import build_receiver, build_sender, hear, score, tune_agents
-from ..data import Batch, encode
+from ..agents.parts.interface import hear, score
+from ..data import Batch
 from ..engine import core
 from ..game_callbacks import Scalars
 from ..games import Outcome
 from ..measures.ambiguity import mean_by_group
-from ..world.handcrafted import LANGUAGES
+from ..planning.plan import Plan
+from ..registry import Result
+from ..world.base import Pair
 from ..world.language import Language
 from ..world.roles import SPLITS
-from .experiments import Experiment
-from .origins import handcrafted_signals
-from .planning import Plan
+from .experiment import Experiment, share_spoken
 
 
 class Lesson(nn.Module):
@@ -45,64 +46,56 @@ class Lesson(nn.Module):
 class Learning(Experiment):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        world, self.says_anything = self.world, self.settings.language in LANGUAGES
-        given = plan.source.signals if plan.source and not self.says_anything else None
-        signals = (
-            handcrafted_signals(self.settings, world, world.meanings) if given is None else given
-        )
-        self.signals = _with_eos(signals)
-        opts = self.settings.but(vocab_size=len(plan.symbols), max_len=signals.shape[1])
-        self.receiver = build_receiver(opts, world)
-        self.sender = build_sender(opts, world) if opts.speaker else None
-        self.is_tuned = tune_agents(None, self.receiver, opts, world)
-        self.game = Lesson(self.sender, self.receiver)
-        self.agents = [self.game]
+        self.signals = F.pad(torch.tensor(plan.taught_signals, dtype=torch.long), (0, 1))
+        channel = dict(vocab_size=len(plan.symbols), max_len=plan.max_len)
+        settings = SimpleNamespace(**vars(plan.settings), **channel)
+        self.agents = {role: self.build(role, settings) for role in sorted(plan.settings.agents())}
+        self.is_tuned = self.tune("receiver")
+        self.game = Lesson(self.agents.get("sender"), self.agents["receiver"])
+        self.learners = [self.game]
 
     def batch_of(self, rows: np.ndarray) -> Batch:
-        codes, labels, context = encode(self.world.meanings[rows], self.world)
-        return self.signals[rows], labels, context, self.sender and {"meaning": codes}
+        codes, labels, context = super().batch_of(rows)
+        meanings = {"meaning": codes} if "sender" in self.agents else None
+        return self.signals[rows], labels, context, meanings
 
-    def signals_of(self, rows: np.ndarray) -> Tensor:
-        return self.signals[rows]
-
-    def speak(self, meanings: np.ndarray) -> Tensor:
-        return _with_eos(handcrafted_signals(self.settings, self.world, meanings))
+    def world_tests(self, split: str) -> Result:
+        """They need a language that has a signal for any meaning."""
+        if not self.plan.is_handcrafted:
+            return {}
+        pair = Pair(self.plan.handcrafted_signals, self.listen)
+        return self.plan.settings.world.tests(pair, split)
 
     def after_epoch(self, loss: float) -> Scalars:
         """Whatever the validation frequency, keep the data of Table 1 and Figure 4."""
-        rows, roles = self.world.rows("train"), self.world.roles
-        ambiguity = mean_by_group(self.world.meanings[rows], self.greedy(rows).entropies, roles)
-        score = self.accuracy(self.world.rows("test"))
+        rows, roles = self.dataset.rows("train"), self.dataset.roles
+        ambiguity = mean_by_group(self.dataset.meanings[rows], self.greedy(rows).entropies, roles)
+        accuracy = self.accuracy("test")
         self.history.append(
-            dict(train_loss=loss, test_accuracy=score, ambiguity_by_epoch=ambiguity)
+            dict(train_loss=loss, test_accuracy=accuracy, ambiguity_by_epoch=ambiguity)
         )
         return {}
 
-    def at_validation(self) -> Scalars:
-        return self._speaking("validation") if self.sender else {}
+    def own_numbers(self) -> Result:
+        return self._speaking("validation") if "sender" in self.agents else {}
 
-    def conclude(self, language: Language, result: dict[str, Any]) -> dict[str, Any]:
+    def conclude(self, language: Language, result: Result) -> Result:
         curves = {key: [epoch[key] for epoch in self.history] for key in self.history[0]}
         scores = curves["test_accuracy"]
         perfect = scores.index(1.0) + 1 if 1.0 in scores else None
         never = "the receiver never reached 100% on the test split; raise --n_epochs"
-        more: dict[str, Any] = {"epochs_to_perfect": perfect, **curves}
+        more: Result = {"epochs_to_perfect": perfect, **curves}
         more["warnings"] = [] if perfect else [never]
-        if self.sender:
+        if "sender" in self.agents:
             by_split = {split: self._speaking(split) for split in SPLITS}
             more |= {key: {s: by_split[s][key] for s in SPLITS} for key in by_split["test"]}
         return more
 
-    @torch.no_grad()
     def _speaking(self, split: str) -> Scalars:
         """How often the sender says what the language would, and how often it is understood."""
-        meanings, known = self.world.meanings[self.world.rows(split)], self.world.roles.n_known
-        self.game.eval()
-        signals = Experiment.speak(self, meanings)
+        dataset = self.dataset
+        meanings, known = dataset.meanings[dataset.rows(split)], dataset.roles.n_known
+        signals = self.speak(meanings)
         right = (self.listen(signals, meanings[:, :known]) == meanings[:, known:]).all(axis=1)
-        spoken = self.share_spoken(meanings, signals.cpu().numpy(), self.signals.numpy())
+        spoken = share_spoken(meanings, signals, (dataset.meanings, self.plan.taught_signals))
         return {"speaker_accuracy": spoken, "pair_accuracy": float(right.mean())}
-
-
-def _with_eos(signals: np.ndarray) -> Tensor:
-    return torch.from_numpy(np.pad(signals, [(0, 0), (0, 1)])).long()

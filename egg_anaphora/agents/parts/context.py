@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..world.roles import Roles
+from ...world import Dataset
 
 SHARPNESS = 4  # of likeness, so that chance resemblances count for little
 GAIN = 2  # of either agent's attention
@@ -19,8 +19,11 @@ GAIN = 2  # of either agent's attention
 class _Words(nn.Module):
     """One embedding for each word, and beside it the word's class, one-hot (words, classes)."""
 
-    def __init__(self, classes: Tensor, embed_dim: int) -> None:
+    def __init__(self, dataset: Dataset, embed_dim: int) -> None:
         super().__init__()
+        classes = torch.zeros(len(dataset.words), 0)  # a single class needs no column
+        if dataset.classes is not None and dataset.classes.max() > 1:
+            classes = F.one_hot(torch.tensor(dataset.classes))[:, 1:].float()
         self.words = nn.Parameter(torch.randn(len(classes), embed_dim) / embed_dim**0.5)
         self.classes = nn.Buffer(classes, persistent=False)
         self.width = embed_dim + classes.shape[1]
@@ -37,10 +40,9 @@ def _mlp(n_inputs: int, hidden_size: int, n_outputs: int) -> nn.Module:
 class ContextIn(_Words):
     """Meaning to hidden state. If it attends, it also sees which words are like the context's."""
 
-    def __init__(
-        self, roles: Roles, classes: Tensor, embed_dim: int, hidden_size: int, attends: bool
-    ) -> None:
-        super().__init__(classes, embed_dim)
+    def __init__(self, dataset: Dataset, embed_dim: int, hidden_size: int, attends: bool) -> None:
+        super().__init__(dataset, embed_dim)
+        roles = dataset.roles
         self.n_known, n_told = roles.n_known, len(roles.told)
         # On embeddings: with a unit of its own, a word that is never repeated leaks its name.
         self.fc = nn.Linear(n_told * self.width, hidden_size)
@@ -65,14 +67,13 @@ class ContextOut(_Words):
     by their places and by their classes.
     """
 
-    def __init__(
-        self, roles: Roles, classes: Tensor, embed_dim: int, hidden_size: int, attends: bool
-    ) -> None:
-        super().__init__(classes, embed_dim)
+    def __init__(self, dataset: Dataset, embed_dim: int, hidden_size: int, attends: bool) -> None:
+        super().__init__(dataset, embed_dim)
+        roles = dataset.roles
         self.n_told, n_known = len(roles.told), roles.n_known
-        self.fc = nn.Linear(hidden_size, self.n_told * len(classes))
+        self.fc = nn.Linear(hidden_size, self.n_told * len(dataset.words))
         self.mlp = _mlp(hidden_size + n_known * self.width, hidden_size, self.n_told * self.width)
-        n_pointers = self.n_told * (n_known + classes.shape[1])
+        n_pointers = self.n_told * (n_known + self.classes.shape[1])
         self.point = nn.Linear(hidden_size, n_pointers) if attends else None
 
     def forward(self, state: Tensor, context: Tensor, aux_input: Any = None) -> Tensor:

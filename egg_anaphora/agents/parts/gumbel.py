@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..engine import core
-from ..games import Outcome
-from ..length_penalty import LengthPenalisedSender
-from ..losses import reconstruction_loss
-from ..world.roles import EOS
+from ...engine import core
+from ...games import Outcome
+from ...length_penalty import LengthPenalisedSender
+from ...losses import reconstruction_loss
+from ...world.roles import EOS
 
 
 class GumbelGame(nn.Module):

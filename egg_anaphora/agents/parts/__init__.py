@@ -1,0 +1,1 @@
+"""What agents are made of, and how they are spoken to."""

@@ -1,0 +1,60 @@
+"""A user's file, as a run's world or as the language that it teaches."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..config.settings import LearnSettings, Settings
+from ..errors import InputError
+from ..flags import READING
+from ..languages.interactions import load_interaction, unpack_interaction
+from ..languages.sentences import Reading, read_language
+from ..world.language import Language
+from ..world.roles import Roles
+from ..world.table import Table
+from .plan import numerals
+
+MIN_ROWS, MAX_ROWS, MAX_SYMBOLS, MAX_LENGTH = 12, 500_000, 4096, 100  # as for a world's flags
+
+
+def read_table(path: Path, settings: Settings, with_signals: bool) -> Language:
+    """With its splits, and with no role that the file does not have."""
+    world, flags = settings.world, settings.flags()
+    assert isinstance(world, Table)
+    options = {k: value for k, value in settings.values().items() if flags[k].about == READING}
+    if (logs := load_interaction(path)) is not None:
+        eos = settings.eos if isinstance(settings, LearnSettings) else None
+        table = unpack_interaction(logs, None, None, Reading(eos, context=world.context))[0]
+    else:
+        table = read_language(path, **options, context=world.context, needs_signals=with_signals)
+    signals = table.signals[:, : max(1, np.count_nonzero(table.signals, axis=1).max())]
+    n_symbols = len(table.symbols) if table.symbols else int(signals.max()) + 1
+    for size, limit, things in [
+        (len(signals), MAX_ROWS, "rows"),
+        (signals.shape[1], MAX_LENGTH, "symbols in a signal"),
+        (n_symbols, MAX_SYMBOLS, "symbols, counting up to the highest number"),
+    ]:
+        if size > limit:
+            raise InputError(f"{path} has {size:,} {things}, and agents take at most {limit:,}")
+    if len(signals) < MIN_ROWS:
+        raise InputError(f"{path} has {len(signals)} rows, and agents need {MIN_ROWS} or more")
+    symbols = None
+    if with_signals:
+        if not signals.any():
+            raise InputError(f"every signal in {path} is empty; fill in its signal column")
+        # A run's files have spaces between symbols.
+        symbols = ["_".join(text.split()) for text in table.symbols or numerals(max(2, n_symbols))]
+    table = replace(table, signals=signals, symbols=symbols, guesses=None)
+    return world.with_splits(table if table.has_conj else _without_conj(table))
+
+
+def _without_conj(table: Language) -> Language:
+    """The reader puts in a constant "and", which agents would have to be told."""
+    place, roles = table.roles.names.index("conj"), table.roles
+    kinds = {role: kind for role, kind in roles.kinds.items() if role != "conj"}
+    n_known = roles.n_known - 1 if place < roles.n_known else roles.n_known
+    meanings = np.delete(table.meanings, place, axis=1)
+    return replace(
+        table, meanings=meanings, roles=Roles(kinds, roles.links, n_known), has_conj=True
+    )
