@@ -15,7 +15,8 @@ Batch = tuple[Any, ...]  # sender_input, labels, receiver_input
 def encode(meanings: np.ndarray, dataset: Dataset) -> Batch:
     """One-hot codes (B, roles × words); the words to tell; those already known."""
     words, known = torch.from_numpy(meanings), dataset.roles.n_known
-    codes = torch.zeros(*words.shape, len(dataset.words)).scatter_(2, words[..., None], 1)
+    codes = torch.zeros(*words.shape, len(dataset.words))
+    codes.scatter_(2, words[..., None], 1)
     return codes.flatten(1), words[:, known:], words[:, :known] if known else None
 
 

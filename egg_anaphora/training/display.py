@@ -89,7 +89,12 @@ class Display:
         folder = plan.folder
         result, language = folder.read_result(), folder.read_language()
         with blaming(folder.result_path):
-            answer, warnings = judge(result).sentence, [*result["warnings"]]
+            answer = (
+                f"{judge(result).sentence}\nThe receiver gets {result['accuracy']['test']:.1%} of "
+                f"held-out meanings right, and signals have {result['signal_length']['all']:.1f} "
+                "symbols."
+            )
+            warnings = [*result["warnings"]]
             tables = [*result_tables(result), *_training_tables(result)]
         self.log(json.dumps({"mode": "result", "run_dir": str(folder.path), **result}))
         if not (self.is_piped or self.is_quiet):
