@@ -37,7 +37,8 @@ class Shuffled:
     epoch: int = 1
 
     def _pass(self, number: int) -> np.ndarray:
-        rng, rows = np.random.default_rng([self.seed, number]), self.dataset.rows("train")
+        rng = np.random.default_rng([self.seed, number])
+        rows = self.dataset.rows("train")
         if self.dataset.frequencies is None:
             return rng.permutation(rows)
         return rng.choice(rows, len(rows), p=self.dataset.frequencies)
