@@ -19,6 +19,7 @@ _PUBLIC = {
     "analysis.measurement": ["analyse_arrays", "analyse_interaction", "analyse_language"],
     "languages.sentences": ["read_language"],
     "world.language": ["Language"],
+    "reporting.results": ["load_results"],
     "registry": ["measure", "agent"],
     "flags": ["flag"],
     "world": ["Dataset"],

@@ -48,6 +48,7 @@ class Interval(NamedTuple):
     high: float | None
     n: int
     n_undefined: int = 0  # further observations, which had no value
+    spec: str | None = None  # how it reads, if not as its column does
 
 
 Cell = str | bool | int | float | Number | Interval | None
@@ -109,6 +110,8 @@ class Table:
         for row in self.rows:
             lines.append('<tr class="aside">' if _is_aside(row) else "<tr>")
             for kind, heading, text in zip(kinds, headings, self.texts(row), strict=True):
+                if kind == "number":
+                    text = text.replace(", ", ",\N{NO-BREAK SPACE}")  # a range stays on one line
                 lines.append(f'<td class="{kind}" data-label="{heading}">{html.escape(text)}</td>')
             lines.append("</tr>")
         return "\n".join([*lines, "</tbody></table>"])
@@ -192,6 +195,7 @@ def format_cell(cell: Cell, spec: str = ".3f") -> str:
     if _is_blank(cell):
         return "–"
     if isinstance(cell, Interval):
+        spec = cell.spec or spec
         text = format_cell(float(cell.mean), spec)
         if cell.low is not None and cell.high is not None:
             text += (
@@ -254,7 +258,9 @@ def _csv_cell(cell: Cell) -> Cell:
     if isinstance(cell, float):
         rounded = float(f"{cell:.5g}")
         return int(rounded) if rounded.is_integer() else rounded
-    return cell.translate(_ASCII) if isinstance(cell, str) else cell
+    if isinstance(cell, str):  # half of a character, as in a file's name, can't be written
+        return cell.translate(_ASCII).encode(errors="backslashreplace").decode()
+    return cell
 
 
 def _is_blank(cell: Cell) -> bool:

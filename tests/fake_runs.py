@@ -1,14 +1,18 @@
 """Run folders with chosen numbers in them, for testing the report without training."""
 
+import csv
 import dataclasses
 import json
+import zlib
+from importlib import import_module
 
 import numpy as np
-from egg_anaphora.training.worlds import discourse_of
 
-from egg_anaphora.config.settings import GAMES
-from egg_anaphora.reporting.collect import collect
-from egg_anaphora.reporting.conditions import find_conditions
+from egg_anaphora.config.resolving import Inheritance, resolve
+from egg_anaphora.reporting.charts import Picture
+from egg_anaphora.reporting.page import _files
+from egg_anaphora.reporting.results import make_study, read_runs
+from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.world.roles import PAPER, SPLITS
 
 LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split
@@ -82,7 +86,7 @@ def proofs(
 
 
 def story_run(root, seed=0, found=None, **flags):
-    roles = discourse_of(GAMES["play"](world="discourse", **flags)).roles
+    roles = resolve("play", {"world": "discourse", **flags}).world.roles
     result = measures(verdict="overt", shorter=2, roles=roles) | (found or proofs())
     result["anaphora"] = {"subject": next(iter(result["links"].values()))}
     folder = play_run(root, seed, result, world="discourse", **flags)
@@ -94,17 +98,16 @@ def story_run(root, seed=0, found=None, **flags):
 
 
 def write_run(root, game, result, inherited=None, **flags):
-    settings = GAMES[game](**flags | (inherited or {}))
-    folder = root / settings.name()
-    folder.mkdir(parents=True)
-    config = {"format_version": 1, "game": game, **dataclasses.asdict(settings)}
-    if inherited:
-        config["given"] = list(flags)
-    if settings.world == "discourse":
-        config["roles"] = dataclasses.asdict(discourse_of(settings).roles)
-    (folder / "config.json").write_text(json.dumps(config | {"versions": {"egg": None}}))
+    settings = resolve(game, flags, Inheritance(defaults=inherited or {}))
+    digest = zlib.crc32(repr({**flags, "random_seed": 0}).encode())
+    (folder := root / f"{game}-{digest}-seed{settings.random_seed}").mkdir(parents=True)
+    roles = settings.world.roles if flags.get("world") == "discourse" else PAPER
+    facts = {"roles": dataclasses.asdict(roles), "versions": {"egg": None}}
+    RunFolder(folder).write_config(settings, facts)
     (folder / "result.json").write_text(json.dumps(result))
-    (folder / "language.csv").write_text(LANGUAGE + FILLER * (settings.n_meanings - 5))
+    (folder / "language.csv").write_text(
+        LANGUAGE + FILLER * (settings.values().get("n_meanings", 5) - 5)
+    )
     with (folder / "metrics.jsonl").open("w") as log:
         for epoch in (1, 2, 3):
             line = {"epoch": epoch, "acc": result["accuracy"]["test"] * epoch / 3, "length": 7}
@@ -130,11 +133,38 @@ def learn_run(root, language, seed, scores, **flags):
 
 
 def conditions(root, game="play"):
-    return find_conditions(collect(root)[0], game)[0]
+    return getattr(make_study(*read_runs(root)), game)
 
 
-def texts(table):
-    return [table.texts(row) for row in table.rows]
+class Shown:
+    """What some sections of a report would show, with no figure drawn and no file written."""
+
+    def __init__(self, root, *sections, maps=()):
+        self.study = make_study(*read_runs(root))._replace(maps=maps)
+        modules = [import_module(f"egg_anaphora.reporting.sections.{name}") for name in sections]
+        parts = [part for module in modules for part in module.build(self.study) if part]
+        self.items = {part.name: part for part in parts if not isinstance(part, str)}
+        self.said = " ".join(part for part in parts if isinstance(part, str))
+
+    def rows(self, name, *columns):
+        """Those columns of a table, as they read."""
+        table = self.items[name]
+        rows = [dict(zip(table.columns, table.texts(row), strict=True)) for row in table.rows]
+        return [[row.get(column, "–") for column in columns] for row in rows]
+
+
+def undrawn_files(item):
+    """In place of page._files: drawing the figures is most of a report's time."""
+    return [("png", b"")] if isinstance(item, Picture) else _files(item)
+
+
+def read_csv(root, name):
+    with (root / "report" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def page_of(root):
+    return (root / "report.html").read_text(encoding="utf-8")
 
 
 def perfect_from(epoch, n_epochs=8):

@@ -1,67 +1,98 @@
 """Conditions: sets of runs that differ only in their seed."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from ..config.settings import GAMES
+import pandas as pd
+
+from ..tables import Cell
 from ..world.handcrafted import LANGUAGES
-from ..world.roles import Roles
-from . import paper
-from .collect import FinishedRun, Remark, Setting
-from .naming import name_conditions
-from .statistics import Interval, interval
+from .naming import TITLE_FLAGS, name_conditions, paper_name
+from .runs import FinishedRun, Remark, Setting
+from .statistics import Unit, interval
+
+Source = str | Callable[[FinishedRun], float | None]  # a path in result.json, or worked out
+Columns = Mapping[str, tuple[Source, Unit]]
 
 
-@dataclass(frozen=True, eq=False)
 class Condition:
-    game: str
-    roles: Roles
-    settings: dict[str, Setting]
-    runs: list[FinishedRun]  # by seed
-    label: str
-    paper_name: str | None  # set if it is one of the paper's
+    def __init__(self, label: str, runs: list[FinishedRun]) -> None:
+        self.label, self.runs = label, runs  # by seed
+        first = runs[0]
+        self.game, self.roles, self.settings = first.game, first.roles, first.settings
+        self.chosen = [flag for flag in first.about.chosen if flag in first.settings]
+        self.links, self.paper_name = list(first.roles.links.values()), paper_name(first)
+        self.quoted = f"“{label}”"
 
-    @property
-    def is_control_world(self) -> bool:
-        return bool(self.settings.get("false_pairing"))
+    def __getitem__(self, source: Source) -> pd.Series:
+        """A value for each run, or NaN."""
+        if isinstance(source, str):
+            return pd.Series([run.numbers.get(source) for run in self.runs], dtype=float)
+        return pd.Series(map(source, self.runs), dtype=float)
 
-    @property
-    def chosen(self) -> list[str]:
-        return self.runs[0].chosen
+    def means(self, columns: Columns) -> dict[str, Cell]:
+        return {name: interval(self[source], unit) for name, (source, unit) in columns.items()}
+
+    def row(self, columns: Columns, **first: Cell) -> dict[str, Cell]:
+        """Its name, the given cells, and a mean for each column."""
+        return {"Condition": self.label, "Seeds": len(self.runs), **first, **self.means(columns)}
 
     def has(self, prefix: str) -> bool:
         """Whether any run has a number under this path."""
         return any(key.startswith(prefix) for run in self.runs for key in run.numbers)
 
-    def values(self, key: str) -> list[float | None]:
-        return [run.numbers.get(key) for run in self.runs]
+    def false_pairs(self) -> "Condition":
+        runs = [run.false_pairs for run in self.runs]
+        return Condition(f"{self.label}: false pairs as repeats", runs)
 
-    def interval(self, key: str) -> Interval | None:
-        return interval(self.values(key))
+    def share(self, count: int) -> str:
+        return f"{count} of {len(self.runs)} seeds" if len(self.runs) > 1 else "its one seed"
+
+
+class Study(NamedTuple):
+    """What a report is made from."""
+
+    learn: list[Condition]
+    play: list[Condition]
+    left_out: list[Remark]
+    maps: Sequence[Sequence[str]] = ()  # the pairs of settings that the user asked to map
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return self.learn + self.play
+
+    @property
+    def runs(self) -> list[FinishedRun]:
+        return [run for condition in self.conditions for run in condition.runs]
 
 
 def find_conditions(runs: list[FinishedRun], game: str) -> tuple[list[Condition], list[Remark]]:
     """The game's conditions, the paper's first. A seed that comes twice counts once."""
-    seeds: dict[Any, dict[tuple[int, ...], FinishedRun]] = defaultdict(dict)
+    seeds: dict[object, dict[tuple[int, ...], FinishedRun]] = {}
     remarks = []
     for run in (run for run in runs if run.game == game):
         given = frozenset(pair for pair in run.settings.items() if pair[1] is not None)
-        first = seeds[given, repr(run.roles)].setdefault((run.seed, *run.parent_seeds), run)
+        first = seeds.setdefault((given, repr(run.roles)), {}).setdefault(run.seeds, run)
         if first is not run:
             remarks.append(Remark(run.name, "duplicate", f"same settings and seed as {first.name}"))
     groups = [[found[seed] for seed in sorted(found)] for found in seeds.values()]
-    differing = varying(group[0].settings for group in groups)
-    title = GAMES[game].title_flag
-    order = [*(flag for flag in differing if flag != title), title]
-    groups.sort(
-        key=lambda g: (not paper.condition_name(g[0]), [rank(g[0].settings.get(f)) for f in order])
-    )
-    return [
-        Condition(game, runs[0].roles, runs[0].settings, runs, name, paper.condition_name(runs[0]))
-        for runs, name in zip(groups, name_conditions(groups), strict=True)
-    ], remarks
+    flags = sorted(varying(g[0].settings for g in groups), key=TITLE_FLAGS[game].__eq__)
+    groups.sort(key=lambda g: (not paper_name(g[0]), [rank(g[0].settings.get(f)) for f in flags]))
+    return list(map(Condition, name_conditions(groups), groups)), remarks
+
+
+def columns(sources: Mapping[str, Source], unit: Unit) -> Columns:
+    return {heading: (source, unit) for heading, source in sources.items()}
+
+
+def readings(conditions: Iterable[Condition]) -> Iterator[Condition]:
+    """Each condition; but a control comes twice, with true repeats and with its false pairs."""
+    for c in conditions:
+        if c.has("false_pairs/"):
+            yield Condition(f"{c.label}: true repeats", c.runs)
+            yield c.false_pairs()
+        else:
+            yield c
 
 
 def varying(all_settings: Iterable[dict[str, Setting]]) -> list[str]:
@@ -75,9 +106,8 @@ def families(conditions: Iterable[Condition], *flags: str) -> list[list[Conditio
     """The conditions, in sets within which only these flags, and defaults that follow, differ."""
 
     def are_kin(a: Condition, b: Condition) -> bool:
-        set_by_user = {*a.chosen, *b.chosen}
-        agree = (a.settings.get(k) == b.settings.get(k) for k in set_by_user - {*flags})
-        return a.roles == b.roles and all(agree)
+        others = {*a.chosen, *b.chosen} - {*flags}
+        return a.roles == b.roles and all(a.settings.get(f) == b.settings.get(f) for f in others)
 
     found: list[list[Condition]] = []
     for condition in conditions:
@@ -87,6 +117,13 @@ def families(conditions: Iterable[Condition], *flags: str) -> list[list[Conditio
         else:
             family.append(condition)
     return found
+
+
+def pressure_pairs(conditions: list[Condition]) -> Iterator[tuple[Condition, Condition]]:
+    """Each condition with α above 0, after the one that differs from it only in having α = 0."""
+    for first, *others in families((c for c in conditions if c.game == "play"), "length_cost"):
+        if first.settings["length_cost"] == 0:
+            yield from ((first, other) for other in others)
 
 
 def rank(value: Setting) -> tuple[int, float, str]:

@@ -9,6 +9,8 @@ from matplotlib.font_manager import FontProperties, findfont, fontManager, get_f
 from matplotlib.textpath import text_to_path
 
 FONT = "DejaVu Sans"  # comes with matplotlib
+WIDTH = 7.0  # inches: the text width of a two-column paper
+LINE = 0.15  # inches from one line of text to the next
 
 
 def choose_fonts(text: str) -> tuple[list[str], str]:
@@ -45,8 +47,9 @@ def wrap(text: str, inches: float) -> str:
     return lines
 
 
-def n_lines(text: str) -> int:
-    return text.count("\n") + 1
+def n_lines(*texts: str) -> int:
+    """Of the text that has most."""
+    return max(text.count("\n") + 1 for text in texts)
 
 
 @functools.cache

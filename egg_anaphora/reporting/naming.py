@@ -1,18 +1,14 @@
-"""Short names for conditions: a label or a shipped grid's name, and only what tells them apart."""
+"""Short names for conditions: their label, and only what tells them apart."""
 
-import functools
-import itertools
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
-from ..config.settings import GAMES
-from ..files import is_number
-from ..sweeping.grids import read_grid, shipped_grids
-from . import paper
-from .collect import FinishedRun, Setting
-from .origins import numbered
+from ..sweeping.grids import shipped_grids
+from ..tables import printable
+from . import published
+from .runs import FinishedRun, Setting
 
+TITLE_FLAGS = dict(learn="language", play="length_cost")  # what the paper varies in each game
 MAX_PARTS = 3  # up to this many differences are all named; of more, only as many as are needed
 MAX_LABEL = 100  # characters
 _PHRASES = dict(
@@ -22,99 +18,95 @@ _PHRASES = dict(
     receiver_cell="{} receiver",
     world="{} world",
     start_from="from {}",
-    generations="{} generations",
 )
 
 
 def name_conditions(groups: list[list[FinishedRun]]) -> list[str]:
     """A different name for each of one game's conditions, which are given as their runs."""
-    firsts, labels = [group[0] for group in groups], [_label(group) for group in groups]
+    labels = {group[0]: _label(group) for group in groups}
     names = []
-    for run, label in zip(firsts, labels, strict=True):
-        pairs = zip(firsts, labels, strict=True)
-        rivals = [other for other, its in pairs if other is not run and label in (None, its)]
+    for run, label in labels.items():
+        rivals = [other for other, its in labels.items() if other != run and label in (None, its)]
         parts = [_part(run, flag) for flag in _telling(run, rivals, is_labelled=bool(label))]
         names.append(", ".join(filter(None, [label, *parts])))
-    return numbered(names)
+    return numbered(map(printable, names))
 
 
-def describe(settings: dict[str, Setting], names: Iterable[str]) -> str:
+def paper_name(run: FinishedRun) -> str | None:
+    """The paper's name for the run's condition, if it is one of the paper's."""
+    return published.NAMES.get(run.settings[TITLE_FLAGS[run.game]]) if run.about.in_paper else None
+
+
+def language_name(run: FinishedRun) -> str:
+    return published.NAMES.get(run.settings["language"], str(run.settings["language"]))
+
+
+def spell_settings(settings: Mapping[str, Setting], flags: Iterable[str]) -> str:
     """Such as "α=0.15, shared_embeddings"."""
     return ", ".join(
-        name if settings.get(name) is True else f"{short(name)}={spell(settings.get(name))}"
-        for name in names
+        flag if settings.get(flag) is True else f"{short(flag)}={spell(settings.get(flag))}"
+        for flag in flags
     )
 
 
-def short(name: str) -> str:
-    return "α" if name == "length_cost" else name
+def short(flag: str) -> str:
+    return "α" if flag == "length_cost" else flag
 
 
 def spell(value: Setting) -> str:
     if value is None or isinstance(value, bool):
         return {None: "unset", True: "true", False: "false"}[value]
-    return str(value).removesuffix(".0") if is_number(value) else str(value)
+    return printable(value) if isinstance(value, str) else str(value).removesuffix(".0")
 
 
-def language_name(run: FinishedRun) -> str:
-    return paper.NAMES.get(run.settings["language"], str(run.settings["language"]))
+def numbered(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """With (2), (3) and so on after a name that has come before."""
+    given: list[str] = []
+    for name in names:
+        unique, count = name, 1
+        while unique in given or unique in taken:
+            count += 1
+            unique = f"{name} ({count})"
+        given.append(unique)
+    return given
 
 
 def _label(runs: list[FinishedRun]) -> str | None:
     """The runs' commonest. The paper's conditions keep its names rather than their grids'."""
-    first = runs[0]
-    grids = [name for name, settings in _shipped(first.game) if settings == first.settings]
-    labels = Counter(run.label for run in runs if run.label).most_common(1)
-    label = labels[0][0] if labels else next(iter(grids), None)
-    if label and len(label) > MAX_LABEL:
-        label = label[: MAX_LABEL - 1] + "…"
-    return None if paper.condition_name(first) and label in grids else label
-
-
-@functools.cache
-def _shipped(game: str) -> list[tuple[str, dict[str, Any]]]:
-    """The shipped grids' conditions, for runs with no label. A grid with fewer comes first."""
-    found = []
-    grids = (read_grid(str(path)) for path in shipped_grids().values())
-    for grid in sorted((g for g in grids if g.game == game), key=lambda g: g.n_conditions):
-        values = {name: listed for name, listed in grid.values.items() if name != "random_seed"}
-        for combination in itertools.product(*values.values()):
-            settings = GAMES[game](**dict(zip(values, combination, strict=True)))
-            identity = {k: v for k, v in settings.identity().items() if k != "random_seed"}
-            found.append((settings.label or grid.name, identity))
-    return found
+    labels = Counter(run.config["label"] for run in runs if run.config["label"])
+    label = max(labels, key=labels.__getitem__, default=None)
+    if label is None or (paper_name(runs[0]) and label in shipped_grids()):
+        return None
+    return label if len(label) <= MAX_LABEL else label[: MAX_LABEL - 1] + "…"
 
 
 def _telling(run: FinishedRun, rivals: list[FinishedRun], is_labelled: bool) -> list[str]:
     """The settings that a name needs. One at its default is left to the rival to name."""
-    title = GAMES[run.game].title_flag
 
-    def unlike(flag: str, others: list[FinishedRun]) -> list[FinishedRun]:
-        return [other for other in others if other.settings.get(flag) != run.settings.get(flag)]
+    def unlike(flag: str) -> set[FinishedRun]:
+        return {other for other in rivals if other.settings.get(flag) != run.settings.get(flag)}
 
-    is_due = not is_labelled and (run.game == "learn" or paper.condition_name(run))
-    chosen = [title] if is_due or unlike(title, rivals) else []
-    own = [flag for flag in run.chosen if flag != title and unlike(flag, rivals)]
+    title = TITLE_FLAGS[run.game]
+    flags = [title] if unlike(title) or not is_labelled else []
+    own = [flag for flag in run.about.chosen if flag != title and unlike(flag)]
     if len(own) > MAX_PARTS:
         needed = [flag for flag in own if flag in ("world", "start_from", "false_pairing")]
-        left = set(rivals).difference(*(unlike(flag, rivals) for flag in chosen + needed))
-        while told := unlike(best := max(own, key=lambda f: len(unlike(f, [*left]))), [*left]):
+        left = set(rivals).difference(*map(unlike, flags + needed))
+        while unlike(best := max(own, key=lambda flag: len(unlike(flag) & left))) & left:
             needed.append(best)
-            left.difference_update(told)
+            left -= unlike(best)
         own = [flag for flag in own if flag in needed]
-    if not chosen + own:  # it has the defaults of whatever the others set
-        theirs = {flag for other in rivals for flag in other.chosen}
-        own = [
-            f for f, value in run.settings.items() if value and f in theirs and unlike(f, rivals)
-        ]
-        own *= len(own) < MAX_PARTS
-    return chosen + own or [title] * (not is_labelled)
+    if flags or own:
+        return flags + own
+    theirs = {flag for other in rivals for flag in other.about.chosen}
+    defaults = [flag for flag in run.settings if flag in theirs and unlike(flag)]
+    return [flag for flag in defaults if run.settings[flag]][: MAX_PARTS - 1]
 
 
 def _part(run: FinishedRun, flag: str) -> str:
     if flag == "language":
         return language_name(run)
-    if flag in _PHRASES and run.settings[flag] != 1:
+    if flag in _PHRASES:
         return _PHRASES[flag].format(run.settings[flag])
-    in_paper = flag == "length_cost" and paper.condition_name(run)
-    return describe(run.settings, [flag]) + (f" ({in_paper})" if in_paper else "")
+    text = spell_settings(run.settings, [flag])
+    return f"{text} ({paper_name(run)})" if flag == "length_cost" and paper_name(run) else text

@@ -4,19 +4,18 @@ import json
 
 import matplotlib.style
 import pytest
-from fake_runs import conditions, measures, play_run, story_run
+from fake_runs import Shown, measures, play_run, story_run
 from layout import faults
+from matplotlib.figure import Figure
 
-from egg_anaphora.reporting import curves, drawing, figures, lettering, maps, page
+from egg_anaphora.reporting import lettering, page
 
-LONG = "WOMEN AND MEN WHO WERE TOLD MANY MORE WORDS " * 2
+LONG = "WOMEN AND MEN WHO WERE TOLD MANY MORE WORDS " * 2 + r"$\frac$"
 
 
 @pytest.fixture(autouse=True)
-def unsaved(monkeypatch):
-    for module in (curves, figures, maps):
-        monkeypatch.setattr(module, "finish", lambda figure, *words: figure)
-    with matplotlib.style.context(["default", drawing.STYLE]):
+def styled():
+    with matplotlib.style.context(["default", page.STYLE]):
         yield
 
 
@@ -31,7 +30,9 @@ def log(folder, **values):
 
 def means(figure):
     return {
-        axes.get_title()[4:]: [[*line.get_ydata()] for line in axes.lines if line.get_lw() > 1]
+        " ".join(axes.get_title().split()[1:]): [
+            [*line.get_ydata()] for line in axes.lines if line.get_lw() > 1
+        ]
         for axes in figure.axes
     }
 
@@ -43,15 +44,27 @@ def test_curves_are_means_over_seeds_of_what_was_logged_and_leave_out_the_rest(t
             "signal_length/redundant_subj2=subj1": 1 + seed,
         }
         log(story_run(tmp_path, seed), **lengths, **{"swap/subj2=subj1/follows": seed / 2})
-    found, logs = conditions(tmp_path), curves.Logs([])
-    assert means(curves.anaphora_curves(found, logs)) == {
-        "subj2=subj1\nRepeat saves": [[1.5, 3]],
-        "subj2=subj1\nFollows a swap": [[0.25, 0.5]],
+    items = Shown(tmp_path, "anaphora", "length").items
+    assert means(items["curves_anaphora"].draw()) == {
+        "subj2=subj1: a repeat": [[1.5, 3]],
+        "subj2=subj1: follows a swap": [[0.25, 0.5]],
     }
-    figure = curves.length_curves(found, logs)
-    assert [*means(figure).values()] == [[[3, 6], [1.5, 3]]]
-    named = [text.get_text() for text in figure.legends[0].texts]
-    assert named == ["Non-redundant", "Redundant subj2=subj1"]
+    assert means(items["curves_length"].draw()) == {
+        "Non-redundant": [[3, 6]],
+        "Redundant subj2=subj1": [[1.5, 3]],
+    }
+
+
+def test_dots_are_each_seed_their_interval_and_their_mean_in_the_row_of_their_name(tmp_path):
+    for seed in range(3):
+        play_run(tmp_path, seed, measures(bigram=0.1 + 0.1 * seed))
+    plain, subject, _ = Shown(tmp_path, "ambiguity").items["figure5"].draw().axes
+    assert subject.get_title() == "(b) subj2 repeats subj1"
+    row = [label.get_text() for label in plain.get_yticklabels()].index("subj2")
+    drawn = [list(line.get_xdata()) for line in subject.lines if line.get_ydata()[0] == row]
+    half = 4.302653 * 0.01 / 3**0.5
+    expected = [0.02, 0.03, 0.04], [0.03 - half, 0.03 + half], [0.03]
+    assert drawn == [pytest.approx(values) for values in expected]
 
 
 def test_no_label_is_cut_off_or_overlaps_however_long(tmp_path):
@@ -60,20 +73,15 @@ def test_no_label_is_cut_off_or_overlaps_however_long(tmp_path):
         log(folder, **{"signal_length/non_redundant": 3})
     many = dict(context=2, object_repeat_rate=0.1, object_from_subject_rate=0.1, noun_classes=2)
     story_run(tmp_path, label="W" * 300, **many, zipf=1.0, lr=0.0123, hidden_size=99)
-    found = conditions(tmp_path)
-    drawn = [
-        figures.groups_figure(found),
-        figures.uniqueness_figure(found),
-        curves.length_curves(found, curves.Logs([])),
-        maps.map_figure(maps.build_map(found, "max_len", "sender_cell")),
-    ]
+    items = Shown(tmp_path, "anaphora", "length", "maps", maps=[("max_len", "sender_cell")]).items
+    drawn = [items[name].draw() for name in ("answer", "curves_length", "map-max_len-sender_cell")]
     assert [faults(figure) for figure in drawn] == [[]] * len(drawn)
     shown = [" ".join(text.get_text().split()) for text in drawn[0].legends[0].texts]
     assert f"_0{LONG}".strip() in shown
 
 
 def test_the_check_of_labels_can_fail():
-    figure, (axes,) = drawing.panels(1, 1)
+    axes = (figure := Figure()).subplots()
     axes.set_title("wide " * 60)
     axes.set_xticks([0.5, 0.501], ["one", "other"])
     assert faults(figure) == ["wide " * 60, ("one", "other")]
@@ -81,9 +89,9 @@ def test_the_check_of_labels_can_fail():
 
 def test_a_character_gets_a_font_that_has_it_or_is_spelt_out_with_a_warning(tmp_path):
     rare, unknown = "⌓", "\U0003fffd"  # matplotlib's STIX has the first; no font has the second
-    run = play_run(tmp_path, result=measures(), label=rare + unknown)
-    remarks = []
-    with matplotlib.rc_context(page._fonts(conditions(tmp_path), remarks)):
+    play_run(tmp_path, label=rare + unknown)
+    study = Shown(tmp_path).study
+    with matplotlib.rc_context({"font.family": page._fonts(study)}):
         assert lettering.wrap(rare + unknown, 5) == rare + "[U+3FFFD]"
     assert lettering.wrap(rare, 5) == "[U+2313]"
-    assert [(one.run, "[U+3FFFD]" in one.text) for one in remarks] == [(run.name, True)]
+    assert ["[U+3FFFD]" in warning for warning in study.runs[0].warnings] == [True]

@@ -1,14 +1,14 @@
 """One report of the paper's world, a world with a context, and a world without links."""
 
-import csv
-from pathlib import Path
+import dataclasses
+import json
 
 import numpy as np
 import pytest
-from fake_runs import measures, play_run
-from matplotlib.figure import Figure
+from fake_runs import Shown, measures, play_run, read_csv, undrawn_files
 
 from egg_anaphora import report
+from egg_anaphora.reporting import page
 from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import PAPER, Roles
@@ -27,9 +27,14 @@ MEANINGS = {
 }
 
 
+def set_roles(folder, roles):
+    config = json.loads((folder / "config.json").read_text())
+    config["roles"] = roles and dataclasses.asdict(roles)
+    (folder / "config.json").write_text(json.dumps(config))
+
+
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
-    """The name of a run's parent folder stands in for its record of its world."""
     root, read_language = tmp_path_factory.mktemp("mixed"), RunFolder.read_language
 
     def language(folder):
@@ -45,18 +50,18 @@ def mixed(tmp_path_factory):
                 if roles == PAPER:  # a new run has its verdicts in both places
                     tests = result["anaphora"].values()
                     result["links"] = dict(zip(PAPER.links.values(), tests, strict=True))
-                play_run(root / world, seed, result, length_cost=cost, world=world)
+                set_roles(
+                    play_run(root / world, seed, result, length_cost=cost, world=world), roles
+                )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(RunFolder, "roles", property(lambda folder: WORLDS[folder.path.parent.name]))
         patch.setattr(RunFolder, "read_language", language)
-        patch.setattr(Figure, "savefig", lambda *args, **options: None)
+        patch.setattr(page, "_files", undrawn_files)
         report.main([str(root)])
     return root
 
 
 def read(root, name, label=""):
-    with Path(root, "report", f"{name}.csv").open(newline="") as file:
-        return [row for row in csv.DictReader(file) if label in str([*row.values()][:3])]
+    return [row for row in read_csv(root, name) if label in str([*row.values()][:3])]
 
 
 def test_each_world_has_the_verdicts_of_its_own_links(mixed):
@@ -64,11 +69,10 @@ def test_each_world_has_the_verdicts_of_its_own_links(mixed):
     assert [[row[c] for c in columns] for row in read(mixed, "anaphora", "alpha=0.15")] == [
         ["3", "3 overt", "3 none", "", ""],
         ["3", "", "", "3 overt", "3 none"],
-        ["0", "", "", "", ""],
     ]
     assert read(mixed, "verdicts", "story")[0]["subj2=subj1 p"] == "0.004"
     seeds = read(mixed, "seeds", "story")[0]
-    assert seeds["links/subj2=subj1/verdict"] == "overt" and "links/verb2=verb1/effect" not in seeds
+    assert seeds["links/subj2=subj1/verdict"] == "overt" and not seeds["links/verb2=verb1/effect"]
     assert seeds["predictive_ambiguity/redundant_subj2=obj1/subj2"] == "0.02"
 
 
@@ -97,3 +101,20 @@ def test_examples_bracket_the_context_and_need_no_link(mixed):
     ]
     (row,) = read(mixed, "examples", "alpha=0, things")
     assert (row["Sentence"], row["Signal"], row["Understood"]) == ("red box", "5 6", "yes")
+
+
+def test_a_run_with_no_roles_has_its_own_answer_and_no_empty_section(tmp_path):
+    result = {
+        "accuracy": {"test": 0.9},
+        "summary": "They have a pronoun.",
+        "summary_kind": "proven",
+    }
+    set_roles(folder := play_run(tmp_path, result=result, label="tales", max_len=5), Roles({}, {}))
+    (folder / "language.csv").unlink()
+    study = Shown(tmp_path).study
+    shown = page.build_sections(study)
+    findings = {section.heading: section.findings for section in shown}
+    assert findings["Anaphora"] == ["They have a pronoun. That is the one seed of “tales”."]
+    names = {item.name for section in shown for item in section.items}
+    assert names == {"overview", "conditions", "terms", "accuracy", "curves_play"}
+    assert not study.runs[0].warnings

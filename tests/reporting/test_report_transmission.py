@@ -1,17 +1,15 @@
 """From a typed file, through sweeps of learn and play, to a report."""
 
-import csv
 import itertools
 import json
 
 import pytest
-from fake_runs import conditions, learn_run, texts
-from matplotlib.figure import Figure
+from fake_runs import Shown, page_of, read_csv, undrawn_files
 from tiny import read_json
 
 from egg_anaphora import report
-from egg_anaphora.reporting import teaching
-from egg_anaphora.reporting.collect import collect
+from egg_anaphora.reporting import page
+from egg_anaphora.reporting.runs import collect
 from egg_anaphora.sweeping.grids import read_grid
 from egg_anaphora.sweeping.plan import plan
 from egg_anaphora.sweeping.worker import run_game
@@ -41,14 +39,9 @@ def taught(tmp_path_factory):
     (used,) = sweep(root, "use", start_from=str(pupils), channel_noise=0.1)
     (chain,) = sweep(root, "chain", start_from=str(pupils), generations=2, generation_epochs=1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Figure, "savefig", lambda *args, **options: None)
+        patch.setattr(page, "_files", undrawn_files)
         report.main([str(root / "runs"), f"--out_dir={root}"])
     return root, pupils, used, chain
-
-
-def read(root, name):
-    with (root / "report" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def close(text, value):
@@ -57,9 +50,8 @@ def close(text, value):
 
 def test_the_language_is_named_and_glossed_and_no_file_has_its_path(taught):
     root = taught[0]
-    assert [row["condition"] for row in read(root, "seeds")] == ["lesson", "chain", "use"]
-    page = (root / "report.html").read_text(encoding="utf-8")
-    assert "<i>she</i>PRO.SUBJ1" in page and "<Ed>" not in page
+    assert [row["condition"] for row in read_csv(root, "seeds")] == ["lesson", "chain", "use"]
+    assert "<i>she</i>PRO.SUBJ1" in page_of(root) and "<Ed>" not in page_of(root)
     assert "PRO.SUBJ1" in (root / "report" / "glosses.tex").read_text(encoding="utf-8")
     for path in [root / "report.html", *(root / "report").iterdir()]:
         assert root.name not in path.read_text(encoding="utf-8")
@@ -67,42 +59,27 @@ def test_the_language_is_named_and_glossed_and_no_file_has_its_path(taught):
 
 def test_speakers_noise_and_survival_are_those_of_the_results(taught):
     root, pupils, used, _ = taught
-    (row,), result = read(root, "teaching"), read_json(pupils / "result.json")
+    (row,), result = read_csv(root, "teaching"), read_json(pupils / "result.json")
     assert row["Language"] == "mine.csv"
     assert close(row["Speaker right"], result["speaker_accuracy"]["test"])
     assert close(row["Pair right"], result["pair_accuracy"]["test"])
-    row, result = read(root, "survival")[1], read_json(used / "result.json")
+    row, result = read_csv(root, "survival")[1], read_json(used / "result.json")
     assert row["Began as"] == "lesson mine.csv run"
     assert close(row["Still spoken"], result["still_spoken"]["test"])
-    assert close(read(root, "accuracy")[2]["Test, with noise"], result["accuracy_with_noise"])
+    assert close(read_csv(root, "accuracy")[2]["Test, with noise"], result["accuracy_with_noise"])
 
 
 def test_generations_are_parts_of_one_run_and_keep_their_own_wug_tests(taught):
     root, *_, chain = taught
-    rows, result = read(root, "generations"), read_json(chain / "result.json")
+    rows, result = read_csv(root, "generations"), read_json(chain / "result.json")
     for row, kept in zip(rows, result["generations"], strict=True):
         assert close(row["Signal length"], kept["length"])
         assert row["Subject"] == f"1 {kept['links']['subj2=subj1']}"
     assert (root / "report" / "curves_generations.png").exists()
     first = chain / "generation-1" / "result.json"
     first.write_text(json.dumps({"wug": {"subj2=subj1": {"verdict": "fails"}}}))
-    shown = texts(teaching.generations_table(conditions(chain)))
-    assert ["fails the wug test" in row[-2] for row in shown] == [True, False]
+    shown = Shown(chain, "transmission").rows("generations", "Subject")
+    assert ["fails the wug test" in row[0] for row in shown] == [True, False]
     (chain / "result.json").unlink()
     runs, (remark,) = collect(chain)
     assert not runs and "epoch 2 of 2 in generation-2" in remark.text
-
-
-def test_curves_of_equal_length_are_compared_by_their_area(tmp_path):
-    for seed, (quick, slow) in enumerate([(0.8, 0.2), (0.9, 0.3), (1.0, 0.4)]):
-        learn_run(tmp_path, "a.csv", seed, [quick, 0.9], inherited={"world": "a.csv"}, n_epochs=2)
-        learn_run(tmp_path, "b.csv", seed, [slow, 0.8], inherited={"world": "b.csv"}, n_epochs=2)
-        learn_run(tmp_path, "c.csv", seed, [slow], inherited={"world": "c.csv"}, n_epochs=1)
-    found = conditions(tmp_path, "learn")
-    (row,) = texts(teaching.teaching_tests(found))
-    assert (row[0], row[3][:6], row[4]) == (
-        "a.csv, n_epochs=2 − b.csv, n_epochs=2",
-        "35.00%",
-        "8.57",
-    )
-    assert [row[3][:3] for row in texts(teaching.teaching_table(found))] == ["1.3", "–", "–"]

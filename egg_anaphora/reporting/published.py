@@ -1,12 +1,10 @@
 """What Edwards, Rohde & Conklin (2023) published."""
 
-from typing import Any
+from collections.abc import Iterable
 
-from ..config.settings import GAMES
-from ..world.roles import PAPER
-from .collect import FinishedRun
+from ..tables import Aside, Interval, Number
 
-NAMES: dict[Any, str] = {
+NAMES: dict[object, str] = {
     "no_elision": "No Elision",
     "pronoun": "Pronoun",
     "pro_drop": "Pro-drop",
@@ -19,11 +17,7 @@ N_SEEDS = 10
 # A mean, and half of its 95% interval where the paper gives one.
 Published = tuple[float, float | None]
 
-TABLE_1: dict[str, Published] = {
-    "No Elision": (11.3, None),
-    "Pronoun": (15.3, None),
-    "Pro-drop": (24.3, None),
-}
+TABLE_1 = {"No Elision": 11.3, "Pronoun": 15.3, "Pro-drop": 24.3}
 TABLE_2: dict[str, list[Published]] = {  # unigram, bigram, trigram
     "No Elision": [(0.0, None), (0.0, None), (0.0, None)],
     "Pronoun": [(0.0, None), (0.265, None), (0.297, None)],
@@ -40,12 +34,21 @@ EPOCH_TESTS: dict[tuple[str | None, str | None], str] = {
     ("No Elision", "Pronoun"): "t(18) = -4.35, p < 0.05",
     ("Pronoun", "Pro-drop"): "t(18) = -6.19, p < 0.05",
 }
-PRESSURE_LENGTH_TEST = "t(18) = 2.47, p < 0.05"
-REDUNDANT_LENGTH_TEST = "t(18) = -0.683, p = 0.503"
+PRESSURE_TEST = "t(18) = 2.47, p < 0.05"
+REDUNDANCY_TEST = "t(18) = -0.683, p = 0.503"
+REDUNDANCY_NOTE = (
+    "The paper's test of redundant meanings treats two measures of the same runs as independent, "
+    "and names no group; partially redundant is the one that fits its Table 3."
+)
 
 
-def condition_name(run: FinishedRun) -> str | None:
-    """The paper's name for the run's condition, if it is one of the paper's."""
-    kind = GAMES[run.game]
-    is_in_paper = run.roles == PAPER and kind.is_in_paper(run.settings)
-    return NAMES.get(run.settings[kind.title_flag]) if is_in_paper else None
+def row(name: str, table: dict[str, list[Published]], columns: Iterable[str], spec: str) -> Aside:
+    """The paper's values for a condition, to stand under ours."""
+    cells = Aside(Condition=f"Published {name}")
+    for column, (mean, half) in zip(columns, table[name], strict=True):
+        if half is None:
+            cells[column] = Number(mean, str(mean))
+        else:
+            cells[column] = Interval(mean, mean - half, mean + half, N_SEEDS, spec=spec)
+            cells["Seeds"] = N_SEEDS
+    return cells

@@ -1,0 +1,97 @@
+"""The answer, the wug test, the swap test and whole stories in a report."""
+
+import json
+
+import pytest
+from fake_runs import Shown, measures, play_run, proofs, story_run
+
+from egg_anaphora import load_results
+from egg_anaphora.analysis.verdict import judge
+
+LINK = "subj2=subj1"
+
+
+def test_a_row_has_the_figures_of_one_link_and_counts_only_true_pronouns(tmp_path):
+    seeds = [proofs(follows=0.9), proofs(follows=0.89), proofs(verdict="fails", saving=0.3)]
+    for seed, found in enumerate(seeds):
+        story_run(tmp_path, seed, found, label="mine")
+    shown = Shown(tmp_path, "wug_and_swap")
+    columns = "Link", "Symbols saved", "Follows a swap", "Seeds with an overt pronoun"
+    assert shown.rows("proofs", *columns) == [
+        [LINK, "1.10 [−0.62, 2.82]", "93.0% [77.9%, 100.0%]", "1"]
+    ]
+    by_seed = shown.rows("proofs_by_seed", "Overt pronoun", "Forms")
+    assert by_seed == [["yes", "3, 5"], ["no", "3, 5"], ["no", "3, 5"]]
+    assert shown.rows("wug", "Wug test") == [["2 passes, 1 fails"]]
+    (row,) = shown.rows(
+        "stories", "Clauses right", "Flawless stories", "First clause", "Last clause"
+    )
+    assert [cell.split()[0] for cell in row] == ["90.0%", "50.0%", "100.0%", "80.0%"]
+    keys = [f"wug/{LINK}/verdict", f"wug/{LINK}/forms", f"swap/{LINK}/follows", "stories/flawless"]
+    assert list(load_results(tmp_path)[keys].iloc[-1]) == ["fails", "3, 5", 1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "typical", "counted"),
+    [
+        (["fails", "passes", "passes"], 1, "There is a true anaphor in 2 of 3 seeds."),
+        (
+            ["passes", "fails"],
+            1,
+            "of this kind in 1 of 2 seeds. There is a true anaphor in 1 of 2 seeds.",
+        ),
+    ],
+)
+def test_the_answer_is_that_of_a_typical_seed_and_not_of_the_best(
+    tmp_path, verdicts, typical, counted
+):
+    runs = [story_run(tmp_path, seed, proofs(verdict=one)) for seed, one in enumerate(verdicts)]
+    sentence = judge(json.loads((runs[typical] / "result.json").read_text())).sentence
+    said = Shown(tmp_path, "anaphora").said
+    assert said.startswith(f"{sentence} That is seed {typical} of") and said.endswith(counted)
+
+
+def test_a_verdict_that_fails_the_wug_test_says_so_in_every_table(tmp_path):
+    for seed, verdict in enumerate(["fails", "passes"]):
+        result = measures(verdict="elided") | {"wug": proofs(verdict=verdict)["wug"]}
+        play_run(tmp_path, seed, result, wug_words=2)
+    shown, failing = (
+        Shown(tmp_path, "anaphora", "maps", "wug_and_swap", maps=[("length_cost", "max_len")]),
+        "elided (fails the wug test)",
+    )
+    (row,) = shown.rows("anaphora", "Anaphoric", "True anaphor", "Subject")
+    assert row == ["2", "1", f"1 {failing}, 1 elided"]
+    assert shown.rows("verdicts", "Subject") == [[failing], ["elided"]]
+    column = "Anaphoric, but failing the wug test"
+    assert shown.rows("map-length_cost-max_len_values", "Anaphoric", column) == [["2", "1"]]
+    assert "Follows a swap" not in shown.items["proofs"].columns
+    assert "swap" not in shown.items["answer"].caption
+
+
+def test_what_no_listener_understands_is_not_counted_as_anaphora(tmp_path):
+    play_run(tmp_path, result=measures(accuracy=0.01, verdict="overt"))
+    assert Shown(tmp_path, "anaphora").rows("anaphora", "Anaphoric") == [["0"]]
+
+
+def test_where_one_role_can_repeat_no_meaning_is_called_fully_redundant(tmp_path):
+    for seed in (0, 1):
+        story_run(tmp_path, seed)
+    shown = Shown(tmp_path, "anaphora", "success", "length", "ambiguity")
+    tables = [item.to_markdown() for item in shown.items.values() if hasattr(item, "rows")]
+    assert "fully" not in "".join(tables).lower()
+    assert shown.rows("table3", "With a repeat") == [["4.00 [4.00, 4.00]"]]
+
+
+def test_a_controls_true_repeats_come_from_their_own_split(tmp_path):
+    group = f"redundant_{LINK}"
+    result = {
+        "accuracy": {"test": 0.9, "unseen": 0.2},
+        "accuracy_by_group": {
+            "test": {"all": 0.9, group: None},
+            "unseen": {"all": 0.2, group: 0.3},
+        },
+    }
+    story_run(tmp_path, found=result, false_pairing=True)
+    shown = Shown(tmp_path, "success")
+    assert shown.rows("accuracy", "Test", "Unseen repeats") == [["90.00%", "20.00%"]]
+    assert shown.rows("accuracy_by_group", "All", f"Redundant {LINK}") == [["90.0%", "30.0%"]]
