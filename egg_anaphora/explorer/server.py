@@ -10,13 +10,13 @@ import jinja2
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ..analysis.grammar import render
-from ..analysis.proofs import caveat_of
+from ..analysis.printing import result_tables
 from ..errors import InputError
-from ..measures.anaphora import PAPER_NAMES, UNITS
+from ..measures.anaphora import PAPER_NAMES
 from ..storage.folder import RunFolder
-from .checkpoints import Checkpoints
-from .lexicon import word_tables
 from .talk import HEARD, exchange
+from .timeline import Timeline
+from .wordlist import word_tables
 
 VIEWS = {"talk": "grammar", "lexicon": "grammar", "verdicts": "verdicts"}  # with what each needs
 POLICY = "default-src 'self'; style-src-attr 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
@@ -29,7 +29,7 @@ def server_for(folder: RunFolder, listener: socket.socket) -> BaseWSGIServer:
 
 
 def create_app(folder: RunFolder) -> flask.Flask:
-    checkpoints, turn = Checkpoints(folder), threading.Lock()  # agents do one thing at a time
+    checkpoints, turn = Timeline(folder), threading.Lock()  # agents do one thing at a time
     app = flask.Flask(__name__)
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]  # no site can pose as this one
     app.jinja_options = dict(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
@@ -40,12 +40,11 @@ def create_app(folder: RunFolder) -> flask.Flask:
         roles=checkpoints.plan.dataset.roles,
         link_to=_link_to,
         render=render,
-        caveat_of=caveat_of,
+        result_tables=result_tables,
         word_tables=word_tables,
         zip=zip,
         HEARD=HEARD,
         PAPER_NAMES=PAPER_NAMES,
-        UNITS=UNITS,
     )
 
     @app.get("/")

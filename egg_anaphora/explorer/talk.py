@@ -14,7 +14,7 @@ from ..planning.own_files import MAX_LENGTH
 from ..planning.plan import Plan
 from ..world import Dataset
 from ..world.roles import EOS, WUG
-from .checkpoints import Checkpoint
+from .timeline import Checkpoint
 
 HEARD = "heard."  # before a role of the context, it names the word that the listener has there
 

@@ -61,7 +61,7 @@ def browser():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
             "no Chromium is on PATH; install it, or set CHROMIUM to its path"
         )
-    expect.set_options(timeout=60_000)  # only a failure takes that long
+    expect.set_options(timeout=30_000)  # only a failure takes that long
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 

@@ -126,8 +126,8 @@ def test_the_lexicon_and_the_verdicts_lead_back_to_the_agents(page, serve, disco
     expect(page.locator(".link h2")).to_contain_text(["subj2=subj1: overt", "subj2=obj1: overt"])
     result = load_run(discourse).result
     wug, follows = result["wug"]["subj2=obj1"]["verdict"], result["swap"]["subj2=obj1"]["follows"]
-    expect(page.locator(".proof").nth(1)).to_contain_text(f"Wug test of subj2=obj1: {wug}")
-    expect(page.locator(".proof").nth(2).locator("td").nth(2)).to_have_text(f"{follows:.1%}")
+    expect(page.locator("main")).to_contain_text(f"the former object: {wug}")
+    expect(page.locator("[data-label=Follows]").last).to_have_text(f"{follows:.1%}")
     repeat = page.locator(".pairs tr:has(mark)").last
     pronoun = repeat.locator("mark").inner_text()
     repeat.get_by_role("link").click()
@@ -147,7 +147,7 @@ def test_words_stay_text_in_a_narrow_window(page, serve, taught):
     assert_is_text_and_fits("has no signal for that sentence")
     for role in ("subj1", "subj2"):
         page.get_by_label(role).select_option(MARKUP)
-    assert_is_text_and_fits("PRO.SUBJ1 is a pronoun for subj1, but fails the wug test")
+    assert_is_text_and_fits("but the listener does not understand it")
     assert said(page) == ["<n0>", "x", "<i>she", "y"]
     assert_hears(page, load_run(taught), said(page))
     page.get_by_label("Signal").fill('"><u>')
@@ -156,4 +156,4 @@ def test_words_stay_text_in_a_narrow_window(page, serve, taught):
     assert_is_text_and_fits("{{7*7}}")
     expect(page.get_by_role("rowheader", name=MARKUP)).to_be_visible()
     press(page, "v")
-    assert_is_text_and_fits("subj2=subj1: overt, but fails the wug test")
+    assert_is_text_and_fits("but the listener does not understand it")

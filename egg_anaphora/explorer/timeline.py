@@ -1,14 +1,14 @@
 """A run's checkpoints, and what takes seconds to work out about each, which is done once."""
 
 import functools
-from typing import Any
 
 import numpy as np
 
 from ..analysis.grammar import Grammar, induce_grammar
-from ..analysis.measurement import analyse_language
-from ..analysis.proofs import caveat_of, proof_tables
+from ..analysis.measurement import analyse_language, recorded_measures
+from ..analysis.verdict import Answer, judge
 from ..errors import InputError
+from ..registry import Result
 from ..storage.folder import RunFolder, blaming
 from ..training.run import Run, load_run
 from ..world.language import Language
@@ -26,7 +26,7 @@ class Checkpoint:
         return part in vars(self)
 
     @functools.cached_property
-    def _measured(self) -> tuple[dict[str, Any], Language]:
+    def _measured(self) -> tuple[Result, Language]:
         return (self.run.result, self.run.language) if self._is_final else self.run.measured
 
     @functools.cached_property
@@ -34,19 +34,19 @@ class Checkpoint:
         return induce_grammar(self._measured[1])
 
     @functools.cached_property
-    def verdicts(self) -> dict[str, Any]:
-        """What `analyse` gives, with the run's warnings and the tables of its proofs."""
+    def verdicts(self) -> Result:
+        """What `analyse` gives, with the run's warnings."""
         result, language = self._measured
-        found: dict[str, Any] = {key: result[key] for key in ("swap", "stories") if key in result}
-        found |= {**analyse_language(language), "columns": [*language.sentence(0)]}
         with blaming(self.plan.folder.result_path):
-            return found | dict(warnings=[*result["warnings"]], proofs=[*proof_tables(found)])
+            recorded, warnings = recorded_measures(result), [*result["warnings"]]
+        more: Result = dict(warnings=warnings, columns=[*language.sentence(0)])
+        more["is_control"] = "false_pairs" in result
+        return analyse_language(language, recorded=recorded) | more
 
-    def caveat(self, one: str, other: str) -> str:
-        """What has to stand beside a gloss that links two roles."""
-        result = self._measured[0]
+    @functools.cached_property
+    def answer(self) -> Answer:
         with blaming(self.plan.folder.result_path):
-            return caveat_of(result, f"{one}={other}") or caveat_of(result, f"{other}={one}")
+            return judge(self._measured[0])
 
     def say(self, words: list[str]) -> list[str] | None:
         """The sender's signal for a word in each role, or else the taught language's, if any."""
@@ -65,12 +65,12 @@ class Checkpoint:
         return self.run.probabilities(symbols, context or None)
 
 
-class Checkpoints:
-    """Those that a run had when it was opened, even if it goes on training."""
+class Timeline:
+    """The checkpoints that a run had when it was opened, even if it goes on training."""
 
     def __init__(self, given: RunFolder) -> None:
         folder = given.latest()
-        self.name = given.path.resolve().name + f"/{folder.path.name}" * (folder is not given)
+        self.name = str(folder.path.resolve().relative_to(given.path.resolve().parent))
         self.is_finished, run = folder.finished, load_run(folder.path)
         self.plan = run.plan
         self.epochs, self.last = run.epochs, Checkpoint(run, self.is_finished)
