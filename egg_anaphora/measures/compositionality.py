@@ -8,6 +8,7 @@ from scipy.special import entr, xlogy
 from ..registry import Result, measure
 from ..tables import Table
 from ..world.language import Language
+from .mantel import LONG, Mantel, mantel
 from .ngrams import lengths, ngram_counts, spoken
 from .numbering import by_first_use
 
@@ -24,7 +25,16 @@ _TITLES = {
 def _tables(result: Result) -> list[Table]:
     values = result["compositionality"]
     rows = [{"Measure": title, "Value": values[key]} for key, title in _TITLES.items()]
-    return [Table("Compositionality", rows, "On all rows. Each is 1 at most.")]
+    caption = "On all rows. Each is 1 at most."
+    if (test := values["mantel"])["r"] is not None:
+        rows.append(
+            {"Measure": "Mantel r: meanings' distances go with signals'", "Value": test["r"]}
+        )
+        caption += (
+            f" The Mantel r is {test['z']:.1f} standard deviations (z) from what signals dealt at "
+            f"random would give, and p is {test['p']:.3f}."
+        )
+    return [Table("Compositionality", rows, caption)]
 
 
 @measure(
@@ -38,11 +48,13 @@ def compositionality(language: Language, seed: int) -> Result:
     """Of the roles that the signal has to convey."""
     told = language.meanings[:, language.roles.n_known :], language.signals
     padded, unpadded = topographic_similarity(*told, np.random.default_rng(seed))
+    test = mantel(language, seed)
     return {
         "topsim": padded,
         "topsim_unpadded": unpadded,
         "posdis": positional_disentanglement(*told),
         "bosdis": bag_of_symbols_disentanglement(*told),
+        "mantel": test._asdict() if test else dict.fromkeys(Mantel._fields),
     }
 
 
@@ -52,18 +64,19 @@ def topographic_similarity(
     """Spearman's ρ between the Hamming distance of two meanings and their signals' edit distance.
 
     First with signals padded to one length, as EGG has them, and then without the padding. Up to
-    EXACT_ROWS rows every pair counts, and above that SAMPLED_PAIRS random pairs. None if either
-    distance never varies. Shapes: meanings (N, roles), signals (N, L).
+    EXACT_ROWS rows every pair counts, and above that SAMPLED_PAIRS random pairs. Signals of
+    over LONG symbols get fewer pairs, so that they take no longer. None if either distance never
+    varies. Shapes: meanings (N, roles), signals (N, L).
     """
     from scipy.stats import spearmanr  # slow to import, and training has no use for it
 
-    n_rows = len(meanings)
-    if n_rows <= EXACT_ROWS:
+    n_rows, sizes = len(meanings), lengths(signals)
+    thinning = max(1, sizes.mean() / LONG)
+    if n_rows <= EXACT_ROWS / thinning:
         left, right = np.triu_indices(n_rows, k=1)
     else:
-        left = rng.integers(n_rows, size=SAMPLED_PAIRS)
-        right = (left + rng.integers(1, n_rows, size=SAMPLED_PAIRS)) % n_rows
-    sizes = lengths(signals)
+        left = rng.integers(n_rows, size=int(SAMPLED_PAIRS / thinning**2))
+        right = (left + rng.integers(1, n_rows, size=len(left))) % n_rows
     letters = "".join(map(chr, (by_first_use(signals[spoken(signals)])[0] + 1).tolist()))
     texts = [letters[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
 

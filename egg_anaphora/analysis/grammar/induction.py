@@ -7,9 +7,9 @@ import numpy as np
 from ...measures.numbering import rank_in_group, row_numbers
 from ...world.language import Language
 from ...world.roles import cut_at_eos
+from .candidates import column_of, in_free_order, in_one_order
 from .model import Grammar
 from .oddities import fused_roles, oddities
-from .readings import column_of, in_free_order, in_one_order
 from .scoring import scored, typical_examples
 from .segmentation import MAX_FORM
 

@@ -15,7 +15,7 @@ from ..length import mean
 from ..ngrams import lengths
 from ..numbering import row_numbers
 from .decision import Finding, SharedForm
-from .forms import MIN_USES
+from .form_finding import MIN_USES
 
 MAX_PAIRS = 5000
 N_SHOWN = 3

@@ -5,12 +5,14 @@ inflated by noise, as a square would be.
 """
 
 import numpy as np
+from scipy import sparse
 
 from ..numbering import places_in, rank_in_group
 from .pairs import AdditiveFit, Features, Mentions, group_sizes
 
 MAX_PAIRS = 2000  # of different words, from which noise is estimated
 MAX_CONTEXTS = 30  # words of another role, beside each of which a form should be in excess
+MAX_REPEATS = 3000  # sentences on which that is checked
 
 
 class Halves:
@@ -74,11 +76,16 @@ class Halves:
         self.mirror_products = one * other @ self.precision_of(1)
 
         # The excess (F,) beside a typical word, for the other role in which that is least.
+        sampled = np.flatnonzero(referent >= 0)[:MAX_REPEATS]
+        by_sentence = residuals(places_in(sampled, np.arange(len(referent))), len(sampled))[0]
+        by_sentence, counts = by_sentence.sum(axis=0), mentions.counts[sampled]
         self.steady_excess = np.full(len(self.form_sizes), np.inf)
         for words in (words for words in mentions.context if words.max() > 1):
-            groups = np.where(referent >= 0, np.minimum(words, MAX_CONTEXTS), -1)
-            by_word, n_rows = residuals(groups, MAX_CONTEXTS + 1)
-            typical = np.median(by_word[n_rows > 0], axis=0)
+            groups = 2 * np.minimum(words[sampled], MAX_CONTEXTS) + masks[1][sampled]
+            group = np.unique(groups, return_inverse=True)[1]
+            shares = counts / np.bincount(group, counts)[group]
+            averaging = sparse.csr_array((shares, (group, np.arange(len(sampled)))))
+            typical = np.median(averaging @ by_sentence, axis=0)
             self.steady_excess = np.minimum(self.steady_excess, typical)
 
     def by_word(self, values: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .forms import Form, FormFinder
+from .form_finding import Form, FormFinder
 from .halves import Halves
 
 PRECISE = 0.12  # a standard error of `missing` at which symbols suffice, without bigrams

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...measures.numbering import by_first_use
 from ...world.language import Language
-from .bags import share_out
-from .lexicon import Stretches
+from .free_order import share_out
 from .model import Grammar, Slot, Treatment, links_of
 from .segmentation import MIN_FIXED, Column, segment, with_particles
+from .stretches import Stretches
 
 
 def column_of(rows: Language, role: str, as_antecedent: bool = True) -> Column:
