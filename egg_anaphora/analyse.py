@@ -49,12 +49,12 @@ def main(params: list[str]) -> None:
         write_atomically(path, export(language))
         print(f"wrote {path}", file=sys.stderr)
     if options.grammar_as:
-        print(render(induce_grammar(language, options.random_seed), options.grammar_as))
+        print(render(induce_grammar(language), options.grammar_as))
         return
 
     top = top if options.uniqueness_top is None else options.uniqueness_top
     result = analyse_language(language, options.random_seed, top or None, recorded)
-    grammar = induce_grammar(language, options.random_seed) if options.grammar else None
+    grammar = induce_grammar(language) if options.grammar else None
     if options.json:
         sketch = {"grammar": grammar.as_json()} if grammar else {}
         print(json.dumps(result | sketch, indent=2, allow_nan=False))

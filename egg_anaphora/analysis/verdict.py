@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..measures.anaphora import MIN_UNDERSTOOD, MISUNDERSTOOD, link_tests
 from ..measures.repeats.decision import ANAPHORIC, LinkTest
+from ..measures.repeats.evidence import is_telling
 from ..measures.wording import link_in_words, listed, spelt
 from ..measures.wug import EDGE_SIGN
 from ..registry import Result
@@ -118,8 +119,10 @@ def _judge_link(result: Result, link: Link, test: LinkTest) -> LinkAnswer:
         return LinkAnswer(link, kind, None, (), None)
     if test["verdict"] == "elided":
         return LinkAnswer(link, kind, "gap", (), None)
-    forms = _spellings(form["form"] for form in test.get("forms", [])) or _own_marks(wug)
-    share = test["effect"] if is_found and (test["effect"] or 0) < MIN_USUAL else None
+    telling = [form for form in test.get("forms", []) if is_telling(form)]
+    forms = _spellings(form["form"] for form in telling) or _own_marks(wug)
+    coverage = sum(form["coverage"] for form in telling)
+    share = min(coverage, test["effect"] or 1) if 0 < coverage < MIN_USUAL else None
     return LinkAnswer(link, kind, "pronoun" if forms else "mark", forms, share)
 
 
@@ -153,12 +156,14 @@ def _sentence(have: str, answers: list[LinkAnswer]) -> str:
         devices.append("more for other repeats")
     template = (_WITH_DEVICE | _WITHOUT_DEVICE)[kind]
     last = "or" if kind in ("none", "inconclusive") else "and"
-    return template.format(have=have, links=listed(links, last), devices=listed(devices))
+    return template.format(have=have, links=listed(links, last), devices=", and ".join(devices))
 
 
 def _device(answer: LinkAnswer) -> str:
-    if answer.device != "pronoun":
-        return "a gap" if answer.device == "gap" else "a change in the signal"
+    if answer.device == "gap":
+        return "a gap"
+    if answer.device == "mark":
+        return "an anaphor of no fixed form" if answer.is_true else "marking of no fixed form"
     noun = "pro-verb" if "verb" in answer.link.anaphor else "pronoun"
     forms = listed(answer.forms)
     if answer.share is not None:

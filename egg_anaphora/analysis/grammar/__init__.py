@@ -1,4 +1,4 @@
-"""A grammar sketch of a language, and glosses of its signals. See docs/grammar.md."""
+"""A grammar sketch of a language, and glosses of its signals. induction.py gives the method."""
 
 from .induction import induce_grammar
 from .model import Example, Form, Grammar, Piece, Treatment

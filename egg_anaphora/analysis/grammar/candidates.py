@@ -6,6 +6,7 @@ import numpy as np
 
 from ...measures.numbering import by_first_use
 from ...world.language import Language
+from ...world.roles import Link
 from .free_order import share_out
 from .model import Grammar, Slot, Treatment, links_of
 from .segmentation import MIN_FIXED, Column, segment, with_particles
@@ -13,9 +14,9 @@ from .stretches import Stretches
 
 
 def column_of(rows: Language, role: str, as_antecedent: bool = True) -> Column:
-    links = [x for x in links_of(rows.roles, role) if as_antecedent or x.split("=")[0] == role]
+    links = [link for link in links_of(rows.roles, role) if as_antecedent or link.anaphor == role]
     holds = [np.zeros(len(rows.meanings)), *(rows.roles.holds(x, rows.meanings) for x in links)]
-    named = [1, *(0.5 if link.split("=")[0] == role else 0.9 for link in links)]
+    named = [1, *(0.5 if link.anaphor == role else 0.9 for link in links)]
     words = by_first_use(rows.meanings[:, rows.roles.names.index(role)])[0]
     return Column(words, np.argmax(holds, axis=0), np.array(named))
 
@@ -44,7 +45,7 @@ def _grammar(
 ) -> Grammar:
     """From each role's symbols, and under None each possible particle's, in the order said."""
     slots: list[Slot] = []
-    ends: dict[str, list[tuple[Treatment, Slot]]] = {x: [] for x in rows.roles.links.values()}
+    ends: dict[Link, list[tuple[Treatment, Slot]]] = {x: [] for x in rows.roles.links.values()}
     for role, stretches in parts:
         if (stretches.sizes == 0).mean() >= MIN_FIXED:
             continue
@@ -72,5 +73,5 @@ def _grammar(
     return Grammar(rows, tuple(slots), free_order, links=links)
 
 
-def _change(link: str, end: Treatment) -> float:
-    return sum(form.share for form in end.forms) + 0.2 * (end.role == link.split("=")[0])
+def _change(link: Link, end: Treatment) -> float:
+    return sum(form.share for form in end.forms) + (0.2 if end.role == link.anaphor else 0)

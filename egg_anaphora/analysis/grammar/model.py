@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...world.language import Language
-from ...world.roles import Roles
+from ...world.roles import Link, Roles
 
 _BEAM = 20  # partial readings of a signal that are kept
 
@@ -48,7 +48,7 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Example:
-    link: str | None
+    link: Link | None
     context: str  # what the listener knew; empty if nothing
     sentence: str
     pieces: tuple[Piece, ...]
@@ -60,35 +60,35 @@ class Slot:
 
     role: str | None
     words: dict[str, tuple[Form, ...]]  # commonest first
-    links: dict[str, tuple[Form, ...]] = field(default_factory=dict)
+    links: dict[Link, tuple[Form, ...]] = field(default_factory=dict)
     # The usual form for a link and a word. Under the word "", that for words never seen repeated.
-    usual: dict[str, dict[str, Form | None]] = field(default_factory=dict)
+    usual: dict[Link, dict[str, Form | None]] = field(default_factory=dict)
 
-    def other_end(self, link: str) -> str:
-        return next(role for role in link.split("=") if role != self.role)
+    def other_end(self, link: Link) -> str:
+        return link.antecedent if link.anaphor == self.role else link.anaphor
 
 
-def links_of(roles: Roles, role: str | None) -> list[str]:
+def links_of(roles: Roles, role: str | None) -> list[Link]:
     """The links that involve a role. Where several hold, the first, which is nearest, counts."""
-    links = [link for link in roles.links.values() if role in link.split("=")]
-    return sorted(links, key=lambda link: (link.split("=")[0] != role, -roles.columns(link)[1]))
+    links = [link for link in roles.links.values() if role in link.roles]
+    return sorted(links, key=lambda link: (link.anaphor != role, -roles.columns(link)[1]))
 
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    """docs/grammar.md defines the kinds and the three shares, which are of held-out rows."""
+    """rendering.KINDS explains the kinds. The four shares are of held-out rows."""
 
     language: Language = field(repr=False)
     slots: tuple[Slot, ...] = field(default=(), repr=False)
     free_order: bool = False  # a word's symbols may stand anywhere, and apart
     kind: str = "undetermined"
-    links: dict[str, Treatment] = field(default_factory=dict)
+    links: dict[Link, Treatment] = field(default_factory=dict)
     oddities: tuple[str, ...] = ()
     examples: tuple[Example, ...] = ()  # typical ones: without a link, then for each link
-    coverage: float = 0.0
-    coverage_in_any_order: float = 0.0
-    glossed: float = 0.0
-    glossed_by_chance: float = 0.0
+    coverage: float = 0.0  # signals that it predicts exactly
+    coverage_in_any_order: float = 0.0  # signals whose symbols it predicts
+    glossed: float = 0.0  # symbols that it glosses
+    glossed_by_chance: float = 0.0  # the same, when each signal is given another's meaning
     n_held_out: int = 0
 
     @property
@@ -105,7 +105,7 @@ class Grammar:
         """The likeliest signal, or None if a form that it needs is unknown."""
         said: list[tuple[float, str]] = []
         for slot, word, link in self._fill(meaning):
-            usual = slot.usual.get(link, {})
+            usual = slot.usual[link] if link else {}
             form = usual.get(word, usual.get(""))
             if form is None and word not in slot.words:
                 return None
@@ -138,7 +138,7 @@ class Grammar:
     def count_glossed(self, meaning: Row, said: Symbols) -> int:
         return sum(len(claim.places) for claim in self._read(meaning, said))
 
-    def example(self, meaning: Row, signal: Row, link: str | None = None) -> Example:
+    def example(self, meaning: Row, signal: Row, link: Link | None = None) -> Example:
         """A glossed signal with its translation, for the renderers."""
         roles, shown = self.language.roles, self.language.sentence(0)
         words = [w for r, w in zip(roles.names, self._words(meaning), strict=True) if r in shown]
@@ -182,13 +182,13 @@ class Grammar:
             raise InputError(f"a meaning is a list with a word for each of {', '.join(names)}")
         return [word if isinstance(word, str) else self.language.words[word] for word in meaning]
 
-    def _fill(self, meaning: Row) -> list[tuple[Slot, str, str]]:
-        """Each slot, with its word and the link that holds there, or ""."""
+    def _fill(self, meaning: Row) -> list[tuple[Slot, str, Link | None]]:
+        """Each slot, with its word and the link that holds there, if any."""
         roles = self.language.roles
         words = dict(zip(roles.names, self._words(meaning), strict=True))
-        held = {ln for ln in roles.links.values() if len({words[r] for r in ln.split("=")}) == 1}
+        held = {x for x in roles.links.values() if words[x.anaphor] == words[x.antecedent]}
         return [
-            (slot, words.get(slot.role or "", ""), next((x for x in slot.links if x in held), ""))
+            (slot, words.get(slot.role or "", ""), next((x for x in slot.links if x in held), None))
             for slot in self.slots
         ]
 
@@ -198,7 +198,8 @@ class Grammar:
         best: dict[frozenset[int], tuple[float, tuple[_Claim, ...]]] = {frozenset(): (0, ())}
         for slot, word, link in self._fill(meaning):
             readings = heapq.nlargest(_BEAM, best.items(), key=lambda reading: reading[1][0])
-            for form in (*slot.words.get(word, ()), *slot.links.get(link, ())):
+            best = dict(readings)
+            for form in (*slot.words.get(word, ()), *(slot.links[link] if link else ())):
                 if heard.issuperset(form.symbols) and (form.kind != "marked" or word in form.words):
                     for taken, (score, claims) in readings:
                         if (places := find(said, form, taken)) is None:
@@ -215,12 +216,16 @@ class Grammar:
         _, form, slot, word, link = claim
         if (role := slot.role) is None:
             return Piece(symbols, "PTCL", None, "particle")
-        if form.kind in ("pronoun", "gap"):
+        if link and form.kind in ("pronoun", "gap"):
             return Piece(
                 symbols, f"{form.kind[:3]}.{slot.other_end(link)}".upper(), role, form.kind
             )
-        labels = [role.upper()] * self.free_order + ["REP"] * (form.kind == "marked")
-        return Piece(symbols, ".".join(word.split() + labels), role, form.kind)
+        labels = word.split()
+        if self.free_order:
+            labels.append(role.upper())
+        if form.kind == "marked":
+            labels.append("REP")
+        return Piece(symbols, ".".join(labels), role, form.kind)
 
 
 class _Claim(NamedTuple):
@@ -228,7 +233,7 @@ class _Claim(NamedTuple):
     form: Form
     slot: Slot
     word: str
-    link: str
+    link: Link | None
 
 
 def _find_next(said: Symbols, form: Form, taken: frozenset[int]) -> tuple[int, ...] | None:
@@ -243,7 +248,9 @@ def _find_anywhere(said: Symbols, form: Form, taken: frozenset[int]) -> tuple[in
     """For each symbol, its free place that is nearest to the last one's, or else to its usual."""
     places: list[int] = []
     for symbol, usual in zip(form.symbols, form.places, strict=True):
-        free = [at for at, s in enumerate(said) if s == symbol and at not in {*taken, *places}]
+        free = [
+            at for at, s in enumerate(said) if s == symbol and at not in taken and at not in places
+        ]
         if not free:
             return None
         aim = places[-1] + 1 if places else usual * len(said) - 0.5

@@ -13,12 +13,18 @@ from .model import Grammar, Slot, Symbols
 
 MIN_FUSION = 0.1  # similarity of signals, from 0 to 1
 APART = 0.15  # of a signal's length, between the usual places of homonyms
+_MAX_CELLS = 20_000  # meanings times roles
+_MAX_LISTED = 5
 
 
-def fused_roles(rows: Language, varying: list[str], rng: np.random.Generator) -> list[list[str]]:
-    """Pairs of roles, or else single roles, that make signals alike when they are the same."""
+def fused_roles(rows: Language, varying: list[str], named: set[str]) -> list[list[str]]:
+    """Pairs of roles, and other single roles, that make signals alike when they are the same.
+
+    Those that are wholly `named`, by forms of their own, are left out.
+    """
     meanings = rows.meanings[:, [rows.roles.names.index(role) for role in varying]]
-    distinct = rng.permutation(np.unique(row_numbers(meanings), return_index=True)[1])
+    distinct = np.unique(row_numbers(meanings), return_index=True)[1]
+    distinct = np.random.default_rng(0).permutation(distinct)[: _MAX_CELLS // len(varying)]
     meanings = meanings[distinct]
     signals = np.array(
         ["".join(map(chr, s[s != EOS] % 0xD000)) for s in rows.signals[distinct]], dtype=object
@@ -33,11 +39,18 @@ def fused_roles(rows: Language, varying: list[str], rng: np.random.Generator) ->
 
     usual = cpdist(signals[1:], signals[:-1], scorer=Indel.normalized_similarity).mean()
     gains = [max(likeness(at) - usual, 0) for at in range(len(varying))]
-    return [
+    pairs = [
         [varying[a], varying[b]]
         for a, b in itertools.combinations(range(len(varying)), 2)
-        if likeness(a, b) - usual - gains[a] - gains[b] > MIN_FUSION
-    ] or [[role] for role, gain in zip(varying, gains, strict=True) if gain > MIN_FUSION / 2]
+        if not {varying[a], varying[b]} <= named
+        and likeness(a, b) - usual - gains[a] - gains[b] > MIN_FUSION
+    ]
+    placed = named.union(*pairs)
+    return pairs + [
+        [role]
+        for role, gain in zip(varying, gains, strict=True)
+        if role not in placed and gain > MIN_FUSION / 2
+    ]
 
 
 def oddities(grammar: Grammar, fused: list[list[str]]) -> tuple[str, ...]:
@@ -48,9 +61,11 @@ def oddities(grammar: Grammar, fused: list[list[str]]) -> tuple[str, ...]:
         else f"{group[0]} shapes the signal, but its words have no forms of their own."
         for group in fused
     ]
-    if any(slot.words for slot in grammar.slots):
-        placed = [slot.role for slot in grammar.slots] + roles.names[: roles.n_known]
-        found += [f"{role} is not said." for role in language.sentence(0) if role not in placed]
+    if grammar.order:
+        placed = {slot.role for slot in grammar.slots}.union(roles.names[: roles.n_known], *fused)
+        # Where symbols are left unexplained, they may be what says the role.
+        lack = "is not said" if grammar.kind == "compositional" else "has no form that was found"
+        found += [f"{role} {lack}." for role in language.sentence(0) if role not in placed]
     unsaid = []
     for slot in grammar.slots:
         if slot.role is None:
@@ -83,11 +98,12 @@ def _homonyms(slot: Slot, free_order: bool) -> list[str]:
         if len(words := sorted(places, key=places.__getitem__)) > 1:
             apart = free_order and min(np.diff(sorted(places.values()))) > APART
             senses = _listed(words if apart else sorted(words), " or ")
-            found.append(
-                f"{' '.join(symbols) or 'silence'} is {senses}" + ", by place" * bool(apart)
-            )
+            homonym = f"{' '.join(symbols) or 'silence'} is {senses}"
+            found.append(f"{homonym}, by place" if apart else homonym)
     return found
 
 
 def _listed(items: list[str], between: str) -> str:
-    return between.join(items[:5] + [f"{len(items) - 5:,} more"] * (len(items) > 5))
+    if len(items) > _MAX_LISTED:
+        items = [*items[:_MAX_LISTED], f"{len(items) - _MAX_LISTED:,} more"]
+    return between.join(items)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ...tables import printable
+from ...measures.wording import spelt
+from ...tables import latex_text, markdown_text, printable
 from .induction import MAX_LENGTH, MIN_USES
-from .model import Example, Form, Grammar, Symbols, Treatment
+from .model import Example, Form, Grammar, Treatment
 
 KINDS = {
     "compositional": "Signals are made of words.",
@@ -28,9 +29,7 @@ LEGEND = {
     "particle": "PTCL is a particle.",
     "unexplained": "? marks unexplained symbols.",
 }
-_LATEX = {c: "\\" + c for c in "&%$#_{}"} | {c: f"{{{c}}}" for c in "[]*-`'"}
-_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "∅": r"$\emptyset$"}
+_LATEX_SYMBOLS = 10  # in one column of a gloss, so that it fits on a line
 
 Table = list[list[str]]
 
@@ -40,15 +39,19 @@ def render(grammar: Grammar, to: str = "text") -> str:
     style = FORMATS[to]
     lines = [f"Grammar: {grammar.kind}. {KINDS[grammar.kind]}"]
     if grammar.slots:
-        unordered = f" ({grammar.coverage_in_any_order:.1%} in some order)" * grammar.free_order
+        unordered = ""
+        if grammar.free_order:
+            unordered = f" ({grammar.coverage_in_any_order:.1%} in some order)"
         lines.append(
             f"Of {grammar.n_held_out:,} held-out signals, it predicts {grammar.coverage:.1%} "
             f"exactly{unordered}, and glosses {grammar.glossed:.1%} of the symbols "
             f"({grammar.glossed_by_chance:.1%} if given the wrong meanings)."
         )
     if grammar.order:
-        free = "free, and a word's symbols may stand apart. On average, " * grammar.free_order
-        lines.append(f"Word order: {free}{' '.join(grammar.order)}.")
+        order = " ".join(grammar.order)
+        if grammar.free_order:
+            order = f"free, and a word's symbols may stand apart. On average, {order}"
+        lines.append(f"Word order: {order}.")
     blocks = [style.paragraph(line) for line in lines]
     if lexicon := _lexicon(grammar):
         blocks += [style.heading("Lexicon"), *map(style.table, lexicon)]
@@ -66,9 +69,12 @@ def render(grammar: Grammar, to: str = "text") -> str:
 
 def render_example(example: Example, to: str = "text") -> str:
     """An interlinear gloss: the symbols, what each stretch means, and the sentence."""
-    columns = [(_spelt(piece.symbols), piece.gloss) for piece in example.pieces] or [("∅", "")]
-    sentence = f"‘{example.sentence}’" + (f", after ‘{example.context}’" * bool(example.context))
-    sentence += f" ({example.link})" * bool(example.link)
+    columns = [(spelt(piece.symbols), piece.gloss) for piece in example.pieces] or [("∅", "")]
+    sentence = f"‘{example.sentence}’"
+    if example.context:
+        sentence += f", after ‘{example.context}’"
+    if example.link:
+        sentence += f" ({example.link})"
     return FORMATS[to].gloss([list(line) for line in zip(*columns, strict=True)], sentence)
 
 
@@ -86,8 +92,8 @@ def _lexicon(grammar: Grammar) -> list[Table]:
 def _forms(forms: tuple[Form, ...]) -> str:
     """The two commonest, with their shares unless there is hardly another."""
     if forms and forms[0].share >= 0.95:
-        return _spelt(forms[0].symbols)
-    return ", ".join(f"{_spelt(form.symbols)} ({form.share:.0%})" for form in forms[:2]) or "?"
+        return spelt(forms[0].symbols)
+    return ", ".join(f"{spelt(form.symbols)} ({form.share:.0%})" for form in forms[:2]) or "?"
 
 
 def _repeat(link: str, treatment: Treatment) -> str:
@@ -98,12 +104,8 @@ def _repeat(link: str, treatment: Treatment) -> str:
         if form.kind == "pronoun":
             some = len(form.words) < 0.8 * len(everyone)
             takers = ", ".join(form.words) if some else f"{len(form.words)} words"
-            text += f" Pronoun {_spelt(form.symbols)} ({form.share:.0%}) serves {takers}."
+            text += f" Pronoun {spelt(form.symbols)} ({form.share:.0%}) serves {takers}."
     return text
-
-
-def _spelt(symbols: Symbols) -> str:
-    return " ".join(symbols) or "∅"
 
 
 def _plain_table(table: Table) -> str:
@@ -114,7 +116,8 @@ def _plain_table(table: Table) -> str:
 
 
 def _markdown(text: str) -> str:
-    text = re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.|^[-+]", r"\\\g<0>", printable(text))
+    """Running text could also begin a heading or a list, or become a link."""
+    text = re.sub(r"[#@]|:(?=\S)|(?<=www)\.|^[-+]", r"\\\g<0>", markdown_text(text))
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
 
 
@@ -124,13 +127,35 @@ def _markdown_table(table: Table) -> str:
 
 
 def _latex(text: str) -> str:
-    return printable(text).translate(str.maketrans(_LATEX))
+    """Two hyphens or quotes are kept apart, or they would be set as one sign."""
+    return "{}".join(map(latex_text, re.split(r"(?<=[-`'!?])(?=[-`'])", text)))
 
 
-def _latex_table(table: Table, rule: str = r"\hline", last: str = "") -> str:
-    head, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in table)
-    opening = rf"\noindent\begin{{tabular}}{{{'l' * len(table[0])}}}"
-    return "\n".join(filter(None, [opening, head, rule, *rows, r"\end{tabular}" + last]))
+def _latex_paragraph(text: str) -> str:
+    return rf"{{\raggedright {text}\par}}"
+
+
+def _latex_lexicon(table: Table) -> str:
+    """As in a dictionary, since a tabular can break neither a line nor a page."""
+    (_, *roles), *rows = ([_latex(cell) for cell in row] for row in table)
+    entries = []
+    for word, *cells in rows:
+        senses = (rf"\textit{{{role}}}~{cell}" for role, cell in zip(roles, cells, strict=True))
+        entries.append(_latex_paragraph(rf"\hangindent2em \textbf{{{word}}} {'; '.join(senses)}"))
+    return "\n".join([*entries, r"\medskip"])
+
+
+def _latex_gloss(table: Table, sentence: str) -> str:
+    """Each column is a box of its own, so that a long gloss goes on in the next line."""
+    boxes = []
+    for said, gloss in zip(*table, strict=True):
+        symbols = said.split(" ")
+        for start in range(0, len(symbols), _LATEX_SYMBOLS):
+            lines = _latex(" ".join(symbols[start : start + _LATEX_SYMBOLS])), _latex(gloss)
+            boxes.append(
+                r"\begin{tabular}[t]{@{}l@{\quad}}" + r"\\ ".join(lines) + r"\end{tabular}"
+            )
+    return _latex_paragraph("\n".join([*boxes, rf"\\* {_latex(sentence)}"])) + r"\medskip"
 
 
 class _Style(NamedTuple):
@@ -157,14 +182,16 @@ FORMATS = {
         lambda table, sentence: f"{_markdown_table(table)}\n\n{_markdown(sentence)}",
     ),
     "latex": _Style(
-        _latex,
+        lambda text: _latex_paragraph(_latex(text)),
         r"\subsubsection*{{{}}}".format,
         lambda items: "\n".join(
-            [r"\begin{itemize}", *(rf"\item {_latex(item)}" for item in items), r"\end{itemize}"]
+            [
+                r"\begin{itemize}\raggedright",
+                *(rf"\item {_latex(item)}" for item in items),
+                r"\end{itemize}",
+            ]
         ),
-        lambda table: _latex_table(table, last=r"\medskip"),
-        lambda table, sentence: _latex_table(
-            table, "", rf"\\ \hspace*{{6pt}}{_latex(sentence)}\medskip"
-        ),
+        _latex_lexicon,
+        _latex_gloss,
     ),
 }

@@ -7,7 +7,8 @@ import numpy as np
 from ...world.language import Language
 from .model import Example, Grammar, Symbols
 
-_N_PREDICTED, _N_GLOSSED, _N_COMPARED = 20_000, 1_000, 200
+_N_PREDICTED, _N_GLOSSED, _N_COMPARED, _FEWEST = 20_000, 1_000, 200, 20
+_MANY_ROLES = 6  # glossing takes roles times symbols, so with more roles fewer rows are glossed
 
 
 def scored(grammar: Grammar, language: Language, held_out: np.ndarray) -> Grammar:
@@ -21,7 +22,7 @@ def scored(grammar: Grammar, language: Language, held_out: np.ndarray) -> Gramma
     def glossed(said: list[tuple[str, ...]]) -> float:
         return sum(map(grammar.count_glossed, meanings, said)) / max(1, sum(map(len, said)))
 
-    some = signals[:_N_GLOSSED]
+    some = signals[: _thinned(min(_N_GLOSSED, len(rows)), grammar)]
     return replace(
         grammar,
         coverage=sum(a == b for a, b in pairs) / len(rows),
@@ -48,7 +49,7 @@ def typical_examples(grammar: Grammar, rows: np.ndarray) -> tuple[Example, ...]:
             continue
         group = rows[among & (count == count[among].min())]
         likeness = (language.meanings[group] == first).sum(axis=1)
-        group = group[np.argsort(-likeness, kind="stable")[:_N_COMPARED]]
+        group = group[np.argsort(-likeness, kind="stable")[: _thinned(_N_COMPARED, grammar)]]
         shown = [grammar.example(language.meanings[r], language.signals[r], link) for r in group]
         guesses = map(grammar.predict, language.meanings[group])
         ranks = [_clarity(grammar, *pair) for pair in zip(shown, guesses, strict=True)]
@@ -58,8 +59,12 @@ def typical_examples(grammar: Grammar, rows: np.ndarray) -> tuple[Example, ...]:
     return tuple(examples)
 
 
+def _thinned(n_rows: int, grammar: Grammar) -> int:
+    return max(_FEWEST, int(n_rows / max(1, len(grammar.slots) / _MANY_ROLES) ** 2))
+
+
 def _clarity(grammar: Grammar, example: Example, guess: Symbols | None) -> tuple[int, ...]:
-    pieces, usual = example.pieces, grammar.links.get(example.link or "")
+    pieces, usual = example.pieces, grammar.links[example.link] if example.link else None
     typical = not usual or any((p.role, p.kind) == (usual.role, usual.strategy) for p in pieces)
     unexplained = sum(len(p.symbols) for p in pieces if p.kind == "unexplained")
     spoken = {p.role for p in pieces if p.symbols or p.kind == "gap"}

@@ -4,7 +4,6 @@ The model is semi-Markov and is fitted by EM. A role's stretch is drawn from its
 where a link holds, from either those or the link's. What fits neither is spelt symbol by symbol.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +13,10 @@ from ...measures.numbering import by_first_use
 from ...world.roles import EOS
 
 MAX_FORM = 12  # symbols in one stretch
+_MOST_SHARES = 4  # nor has it more than so many even shares of the longest signal
 MIN_FIXED = 0.9  # of signals have a particle
 _TRIAL_ROWS, _TRIAL_STEPS, _STEPS = 400, 6, 20
+_TRIAL_CELLS = 10_000_000  # rows times spans times roles, in all the orders that are tried
 _LEAN = 1.5
 _SETTLED = 0.005  # nats gained for each row in a step
 
@@ -30,19 +31,20 @@ class Column(NamedTuple):
 
 def segment(signals: np.ndarray, columns: list[Column]) -> tuple[list[int], np.ndarray]:
     """The order of R columns, and the cuts (N, R + 1) of signals (N, L) in that order."""
+    places = [_place(signals, column) for column in columns]
+    order = tuple(np.argsort(places).tolist())
     some = slice(max(_TRIAL_ROWS, len(signals) // 4))
     trials = _Lattice(
         signals[some], [Column(c.words[some], c.links[some], c.named) for c in columns]
     )
-
-    @cache
-    def trial(order: tuple[int, ...]) -> float:
-        return trials.fit(order, _TRIAL_STEPS)[0]
-
-    order = tuple(np.argsort([_place(signals, column) for column in columns]).tolist())
-    while True:  # swap neighbours for as long as that explains the signals better
-        swaps = [(*order[:i], *order[i : i + 2][::-1], *order[i + 2 :]) for i in range(len(order))]
-        if (best := max([order, *swaps], key=trial)) == order:
+    n_trials = _TRIAL_CELLS // (trials.forms.size * len(columns))
+    scores = {order: trials.fit(order, _TRIAL_STEPS)[0]}
+    while True:  # swap neighbours, the closest first, while that explains the signals better
+        for at in np.argsort(np.abs(np.diff([places[role] for role in order]))):
+            swapped = (*order[:at], order[at + 1], order[at], *order[at + 2 :])
+            if swapped not in scores and len(scores) < n_trials:
+                scores[swapped] = trials.fit(swapped, _TRIAL_STEPS)[0]
+        if (best := max(scores, key=scores.__getitem__)) == order:
             return list(order), _Lattice(signals, columns).fit(order, _STEPS)[1]
         order = best
 
@@ -67,14 +69,17 @@ def _place(signals: np.ndarray, column: Column) -> float:
     plain = column.links == column.links.min()
     signals, words = signals[plain], column.words[plain, None]
     symbols, lengths = by_first_use(signals)[0], np.count_nonzero(signals, axis=1, keepdims=True)
-    total = weight = 1e-9
+    n_bins = signals.shape[1]
+    by_place = np.zeros(n_bins + 1)
     for size, grams in enumerate([symbols, symbols[:, :-1] * symbols.size + symbols[:, 1:]], 1):
         own = (_counts(grams * (words.max() + 1) + words) - 1) / _counts(words)
         excess = np.maximum(own - _counts(grams) / len(grams), 0) * (signals[:, size - 1 :] != EOS)
         weights = excess**2 / (own + 1e-9)
-        total += (weights * (np.arange(grams.shape[1]) + size / 2) / np.maximum(lengths, 1)).sum()
-        weight += weights.sum()
-    return total / weight
+        places = (np.arange(grams.shape[1]) + size / 2) / np.maximum(lengths, 1)
+        bins = (places.clip(max=1) * n_bins).astype(int)
+        by_place += np.bincount(bins.ravel(), weights.ravel(), n_bins + 1)
+    peak = (by_place - np.median(by_place)).clip(min=0) ** 2 + 1e-9  # other words use them too
+    return np.average(np.arange(n_bins + 1), weights=peak) / n_bins
 
 
 def _counts(values: np.ndarray) -> np.ndarray:
@@ -89,7 +94,8 @@ class _Lattice:
     def __init__(self, signals: np.ndarray, columns: list[Column]) -> None:
         self.lengths = np.count_nonzero(signals, axis=1)
         places = np.arange(signals.shape[1] + 1)
-        sizes = places[: MAX_FORM + 1]
+        longest = min(MAX_FORM, _MOST_SHARES * self.lengths.max() // len(columns) + 1)
+        sizes = places[: longest + 1]
         self.starts = np.concatenate([places[: len(places) - size] for size in sizes])
         self.stops = np.concatenate([places[size:] for size in sizes])
         self.into, self.out_of = (1.0 * (places[:, None] == at) for at in (self.stops, self.starts))
@@ -127,7 +133,7 @@ class _Lattice:
                 flows.append(forward[-1][self.starts] * weight)
                 forward.append(self.into @ flows[-1])
             total = forward[-1][self.lengths, np.arange(len(self.lengths))] + 1e-300
-            backward = [(places == self.lengths) / total]
+            backward = [(places == self.lengths) * (total > 1e-200) / total]  # if it can be cut
             for slot, weight, flow in zip(slots[::-1], weights[::-1], flows[::-1], strict=True):
                 ahead = backward[0][self.stops]
                 slot.update(flow * ahead)

@@ -1,4 +1,9 @@
-"""From cut signals to the forms that deserve belief. Any signal can be cut, so most do not."""
+"""From cut signals to the forms that deserve belief. Any signal can be cut, so most do not.
+
+A form must have 5% of its word's uses, be commoner with that word than with others, and not need
+one certain word in another role. A role has a lexicon only if forms that go with most other words
+explain a quarter of its uses.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -9,6 +14,7 @@ from scipy.special import bdtrc
 from ...measures.numbering import row_numbers
 from ...world.handcrafted import close_gaps
 from ...world.language import Language
+from ...world.roles import Link
 from .model import Form, Slot, Treatment, links_of
 
 LEVEL = 1e-3  # the chance that a form is this common with a word by accident
@@ -34,7 +40,7 @@ class Stretches:
         uses = np.flatnonzero(self.forms == np.bincount(self.forms).argmax())
         return self._form(uses, self.forms >= 0)
 
-    def slot(self, role: str, held: np.ndarray) -> tuple[Slot, dict[str, Treatment]]:
+    def slot(self, role: str, held: np.ndarray) -> tuple[Slot, dict[Link, Treatment]]:
         """The role's forms. `held` (N,) is 0, or the place from 1 of the link that holds."""
         self.words = self.rows.meanings[:, self.rows.roles.names.index(role)]
         words: dict[str, list[Form]] = {}
@@ -47,9 +53,10 @@ class Stretches:
                 if spread > 0 and self._stands_out(uses, rows, plain & ~rows):
                     words.setdefault(self.rows.words[word], []).append(self._form(uses, rows))
                     own |= (self.words == word) & (self.forms == self.forms[uses[0]])
-                    explained += len(uses) * (spread > 0.6 and self.sizes[uses[0]] > 0)
+                    if spread > 0.6 and self.sizes[uses[0]] > 0:
+                        explained += len(uses)
         if explained < MIN_EXPLAINED * plain.sum():
-            words, own = {}, own & False
+            words, own = {}, np.zeros_like(own)
         slot = Slot(role, {word: tuple(forms) for word, forms in words.items()})
         treatments = {}
         for number, link in enumerate(links_of(self.rows.roles, role), 1):
@@ -59,17 +66,17 @@ class Stretches:
         return slot, treatments
 
     def _treat(
-        self, slot: Slot, link: str, rows: np.ndarray, plain: np.ndarray, own: np.ndarray
+        self, slot: Slot, link: Link, rows: np.ndarray, plain: np.ndarray, own: np.ndarray
     ) -> Treatment:
         """Enter a link's forms in the slot. `own` marks the rows that have their word's form."""
-        ends, said = link.split("="), dict.fromkeys(np.flatnonzero(rows & own).tolist())
+        ends, said = link.roles, dict.fromkeys(np.flatnonzero(rows & own).tolist())
         for group in [rows, *(rows & (self.words == w) for w in np.unique(self.words[rows]))]:
             shared = group is rows  # first the forms that words share, then each word's own
             for uses in self._common(group):
                 takers = np.unique(self.words[[use for use in uses if use not in said]])
                 among = group & np.isin(self.words, self.words[uses])
                 if (
-                    len(takers) > shared
+                    len(takers) >= (2 if shared else 1)
                     and (slot.words or (shared and self.sizes[uses[0]]))
                     and len(uses) >= (MIN_SHARED if shared else MIN_MARKED) * among.sum()
                     and self._spread(uses, group, ends) > 0.5
@@ -115,9 +122,10 @@ class Stretches:
 
     def _spread(self, uses: np.ndarray, rows: np.ndarray, apart_from: list[str]) -> float:
         """About 1 for a form that goes with any other words, and 0 if it needs a certain one."""
-        spread = 1.0
-        for role in set(self.rows.roles.told) - set(apart_from):
-            words = self.rows.meanings[:, self.rows.roles.names.index(role)]
+        spread, roles = 1.0, self.rows.roles
+        for role, words in zip(roles.told, self.rows.meanings.T[roles.n_known :], strict=True):
+            if role in apart_from:
+                continue
             expected = (1 - (1 - len(uses) / rows.sum()) ** np.bincount(words[rows])).sum()
             if expected > 1.5:
                 spread = min(spread, (len(set(words[uses].tolist())) - 1) / (expected - 1))

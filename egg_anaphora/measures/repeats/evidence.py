@@ -4,6 +4,7 @@ These describe the language. Only the test in decision.py says whether they are 
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -19,6 +20,8 @@ from .form_finding import MIN_USES
 
 MAX_PAIRS = 5000
 N_SHOWN = 3
+MIN_SPECIFIC = 0.8
+MIN_NEW = 0.01  # of repeats hold a form, and none of those before it
 
 
 class Utterance(TypedDict):
@@ -81,28 +84,38 @@ def evidence_of(language: Language, link: Link, finding: Finding) -> Evidence:
 
 
 def forms_of(language: Language, finding: Finding) -> list[SharedForm]:
+    return [form for _, form in _telling_forms(language, finding)]
+
+
+def is_telling(form: SharedForm) -> bool:
+    """A symbol may be in excess of what a sentence's words predict, and yet as common elsewhere."""
+    return form["coverage"] - form["elsewhere"] >= MIN_USES or form["specificity"] >= MIN_SPECIFIC
+
+
+def _telling_forms(language: Language, finding: Finding) -> Iterator[tuple[list[int], SharedForm]]:
+    """Each form's symbols and description, unless it is only ever found beside an earlier one."""
     _, mentions, replacement = finding
     if replacement is None:
-        return []
+        return
     rows = np.flatnonzero(mentions.of_row >= 0)
-    repeats, described = mentions.repeats[mentions.of_row[rows]], []
+    repeats, covered = mentions.repeats[mentions.of_row[rows]], np.zeros(len(rows), dtype=bool)
     for column, share, uses in replacement.forms:
-        form = replacement.halves.forms[column]
-        held = _holding(language.signals[rows], form)
+        symbols = replacement.halves.forms[column]
+        held = _holding(language.signals[rows], symbols)
         coverage, elsewhere = held[repeats].mean(), held[~repeats].mean()
         users = np.sort(mentions.words[mentions.referents[uses >= MIN_USES]])
-        described.append(
-            SharedForm(
-                form=language.spell(form),
-                words=[language.words[word] for word in users],
-                coverage=_rounded(coverage),
-                elsewhere=_rounded(elsewhere),
-                specificity=_rounded(coverage / max(coverage + elsewhere, 1e-9)),
-                excess=_rounded(share),
-                n_referents=len(users),
-            )
+        form = SharedForm(
+            form=language.spell(symbols),
+            words=[language.words[word] for word in users],
+            coverage=_rounded(coverage),
+            elsewhere=_rounded(elsewhere),
+            specificity=_rounded(coverage / max(coverage + elsewhere, 1e-9)),
+            excess=_rounded(share),
+            n_referents=len(users),
         )
-    return described
+        if is_telling(form) and (held & ~covered)[repeats].mean() >= MIN_NEW:
+            covered |= held
+            yield symbols, form
 
 
 def _holding(signals: np.ndarray, form: list[int]) -> np.ndarray:
@@ -133,15 +146,13 @@ def _effects_by_word(language: Language, finding: Finding) -> dict[str, dict[str
 
 def _minimal_pairs(language: Language, finding: Finding, anaphor: int) -> list[_Pair]:
     """The first MAX_PAIRS pairs that differ in the `anaphor` column alone."""
-    _, mentions, replacement = finding
+    mentions = finding.mentions
     signals, sizes = language.signals, lengths(language.signals)
     frames = row_numbers(np.delete(language.meanings[mentions.rows], anaphor, axis=1))
     repeat_in = np.full(len(frames), -1)  # a frame has at most one sentence with a repeat
     repeat_in[frames[mentions.repeats]] = mentions.rows[mentions.repeats]
     paired = np.flatnonzero(~mentions.repeats & (repeat_in[frames] >= 0))
-    forms = (
-        [replacement.halves.forms[one.column] for one in replacement.forms] if replacement else []
-    )
+    forms = [symbols for symbols, _ in _telling_forms(language, finding)]
     pairs = []
     for at in paired[:MAX_PAIRS]:
         rows = int(repeat_in[frames[at]]), int(mentions.rows[at])
