@@ -24,7 +24,9 @@ _NOT_FOR_THE_ZOO = "\n\n# The rest is left out of the copy for EGG's zoo."
 def _for_egg(source: str) -> str:
     """A module on EGG itself, with imports in isort's order, and no registry or error class."""
     source = source.partition(_NOT_FOR_THE_ZOO)[0]
-    source = re.sub(r"from \.+(registry|tables|world\.language|rows) import .*\n", "", source)
+    source = re.sub(
+        r"from \.+(registry|tables|world\.language|rows|wording) import .*\n", "", source
+    )
     source = re.sub(r"from \.+errors import InputError\n(\n(?!\n))?", "", source)
     source = source.replace("InputError", "ValueError")
     if (engine := "from .engine import core\n") in source:

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from ..measures.anaphora import PAPER_NAMES, link_tests
 from ..measures.repeats.decision import LEVEL, LinkTest
-from ..measures.repeats.evidence import Evidence, Pair
+from ..measures.repeats.evidence import Evidence, Pair, Utterance
 from ..measures.wording import as_sentence, link_in_words, listed, spelt
 from ..registry import MEASURES, Result
 from ..tables import Cell, Number, Table, console, format_cell, printable
@@ -15,6 +15,8 @@ from ..world.roles import Link
 from .verdict import LinkAnswer, judge
 
 _MAX_WORDS = 15  # shown one by one
+# The tables of these leave out empty rows, or give the reason themselves.
+_NOT_EXPLAINED = "anaphora", "links", "accuracy", "signal_length", "predictive_ambiguity"
 
 
 def print_analysis(source: str, result: Result) -> None:
@@ -28,12 +30,10 @@ def print_analysis(source: str, result: Result) -> None:
 
 def result_tables(result: Result) -> Iterator[Table]:
     """The tables of every measure that a result has. Those of the method come last."""
-    measures = sorted(MEASURES.all().values(), key=lambda one: (one.place, one.name))
-    yield from filter(None, [_users_table(result)])
-    yield from _run_tables(result)
-    for one in measures:
-        if one.show and one.name in result:
-            yield from filter(None, one.show(result))
+    shows = [(m.place, m.show) for m in MEASURES.all().values() if m.show and m.name in result]
+    shows += [(0, _users_table), (21, _run_tables)]
+    for _, show in sorted(shows, key=lambda pair: pair[0]):
+        yield from filter(None, show(result))
 
 
 def _parts(source: str, result: Result) -> Iterator[RenderableType]:
@@ -92,9 +92,16 @@ def _pairs_table(title: str, pairs: list[Pair], answer: LinkAnswer) -> Table:
             symbols, (start, stop) = pair["repeat"]["signal"], pair["span"]
             repeat = spelt([*symbols[:start], f"[{spelt(symbols[start:stop])}]", *symbols[stop:]])
             caption = "Brackets mark what stands for the repeated word."
-        rows.append({"Sentence": " ".join(pair["other"]["meaning"]), "Signal": other})
-        rows.append({"Sentence": " ".join(pair["repeat"]["meaning"]), "Signal": repeat})
+        rows.append({"Sentence": _words(pair["other"]), "Signal": other})
+        rows.append({"Sentence": _words(pair["repeat"]), "Signal": repeat})
     return Table(title, rows, caption)
+
+
+def _words(utterance: Utterance) -> str:
+    """Such as "(Ada sees Bo) Ada calls Cy", with the context in parentheses."""
+    words, n_known = utterance["meaning"], utterance["n_known"]
+    told = " ".join(words[n_known:])
+    return f"({' '.join(words[:n_known])}) {told}" if n_known else told
 
 
 def _changes(link: Link, evidence: Evidence) -> str:
@@ -125,7 +132,7 @@ def _words_table(evidence: Evidence) -> Table:
     return Table("Word by word", rows, caption, formats)
 
 
-def _users_table(result: Result) -> Table:
+def _users_table(result: Result) -> Iterator[Table]:
     """A run keeps its plugins' values, which are shown by name if no plugin is loaded."""
 
     def rows(title: str, value: Result | float | None, spec: str) -> Iterator[dict[str, Cell]]:
@@ -140,7 +147,7 @@ def _users_table(result: Result) -> Table:
     for name, value in result.get("measures", {}).items():
         one = MEASURES.all().get(name)
         found += rows(one.title if one else name, value, one.format if one else ".3f")
-    return Table("Your measures", found)
+    yield Table("Your measures", found)
 
 
 def _run_tables(result: Result) -> Iterator[Table]:
@@ -159,7 +166,7 @@ def _dashes(result: Result) -> str:
     by_reason: dict[str, dict[str, None]] = {}
     for path, why in result["reasons"].items():
         key, *parts = path.split(".")
-        if key not in ("anaphora", "links", "accuracy", "signal_length_by_split"):
+        if not key.startswith(_NOT_EXPLAINED):
             by_reason.setdefault(why, {})[parts[0] if key == "measures" else key] = None
     lines = [printable(f"  {listed(list(keys))}: {why}") for why, keys in by_reason.items()]
     return "\n".join(["Some values are missing:", *lines]) if lines else ""

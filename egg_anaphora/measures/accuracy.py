@@ -9,6 +9,7 @@ from ..tables import Table
 from ..world.language import Language
 from .length import mean
 from .rows import split_masks
+from .wording import group_names
 
 
 def understood(language: Language) -> np.ndarray | None:
@@ -21,8 +22,9 @@ def understood(language: Language) -> np.ndarray | None:
 def _tables(result: Result) -> Iterator[Table]:
     splits = result["accuracy_by_group"]
     rows = [
-        {"Sentences": group} | {split: shares[group] for split, shares in splits.items()}
-        for group in next(iter(splits.values()))
+        {"Sentences": name} | {split: shares[group] for split, shares in splits.items()}
+        for group, name in group_names(next(iter(splits.values()))).items()
+        if any(shares[group] is not None for shares in splits.values())
     ]
     yield Table("Accuracy", rows, "The share that the listener gets wholly right, by split.", ".1%")
 

@@ -8,6 +8,7 @@ from ..world.language import Language
 from ..world.roles import PAPER, Roles
 from .length import mean
 from .rows import rows_in
+from .wording import group_names
 
 
 def predictive_ambiguity(
@@ -42,8 +43,9 @@ def mean_by_group(
 def _tables(result: Result) -> list[Table]:
     groups = result["predictive_ambiguity"]
     rows = [
-        {"Sentences": group} | {role: by_role[role] for role in groups["all"]}
-        for group, by_role in groups.items()
+        {"Sentences": name} | {role: groups[group][role] for role in groups["all"]}
+        for group, name in group_names(groups).items()
+        if set(groups[group].values()) != {None}
     ]
     caption = "How unsure the listener is of each role: its entropy in nats, which is 0 if sure."
     return [Table("Predictive ambiguity", rows, caption)]

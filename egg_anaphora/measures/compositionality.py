@@ -28,7 +28,10 @@ def _tables(result: Result) -> list[Table]:
     caption = "On all rows. Each is 1 at most."
     if (test := values["mantel"])["r"] is not None:
         rows.append(
-            {"Measure": "Mantel r: meanings' distances go with signals'", "Value": test["r"]}
+            {
+                "Measure": "Mantel r: the same, by the share of symbols that differ",
+                "Value": test["r"],
+            }
         )
         caption += (
             f" The Mantel r is {test['z']:.1f} standard deviations (z) from what signals dealt at "

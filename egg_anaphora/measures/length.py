@@ -8,6 +8,7 @@ from ..world.language import Language
 from ..world.roles import PAPER, Roles
 from .ngrams import lengths
 from .rows import rows_in, split_masks
+from .wording import group_names
 
 
 def signal_length(
@@ -27,12 +28,13 @@ def mean(values: np.ndarray | list[float]) -> float | None:
 
 
 def _tables(result: Result) -> list[Table]:
-    by_group = result["signal_length"].items()
-    rows = [{"Sentences": group, "Symbols": length} for group, length in by_group]
-    caption = (
-        f"The mean in {result['measured_on']} rows. A sentence is redundant if a role repeats an "
-        "earlier word, and fully redundant if every role that can does."
-    )
+    by_group = result["signal_length"]
+    rows = [
+        {"Sentences": name, "Symbols": by_group[group]}
+        for group, name in group_names(by_group).items()
+        if by_group[group] is not None
+    ]
+    caption = "The mean on the training split." if result["measured_on"] == "train" else ""
     return [Table("Signal length", rows, caption, ".2f")]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ..world.roles import Link
+from ..world.roles import PAPER, Link
 
 _ROLES = {"subj": "subject", "obj": "object"}
 
@@ -20,6 +20,24 @@ def listed(items: Sequence[str], last: str = "and") -> str:
 
 def as_sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
+
+
+def group_names(groups: Iterable[str]) -> dict[str, str]:
+    """How each redundancy group reads, in order."""
+    links = {
+        group: PAPER.links.get(name) or Link(name)
+        for group in groups
+        if (name := group.removeprefix("redundant_")) != group
+    }
+    names = {"all": "all", "non_redundant": "no repeat"}
+    names |= {group: link_in_words(link) for group, link in links.items()}
+    if len({link.anaphor for link in links.values()}) > 1:
+        names |= dict(
+            partially_redundant="some roles repeat", fully_redundant="all that can repeat"
+        )
+    elif len(links) > 1:
+        names["fully_redundant"] = "any of these repeats"
+    return names
 
 
 def link_in_words(link: Link) -> str:

@@ -87,6 +87,10 @@ class Stretches:
                     form = replace(self._form(uses, rows), kind=kind, words=words)
                     slot.links[link] += (form,)
                     said |= dict.fromkeys(uses.tolist(), form)
+        if self.onward is None:
+            merged = _without_strays(slot.links[link])
+            slot.links[link] = tuple(dict.fromkeys(merged.values()))
+            said = {row: form and merged[form] for row, form in said.items()}
 
         pooled = Counter(form for form in said.values() if form is None or form.kind != "marked")
         by_word: dict[str, Counter[Form | None]] = {"": Counter()}
@@ -137,6 +141,24 @@ class Stretches:
         symbols = tuple(self.rows.spell(self.said[alike[0]]))
         places = tuple(self.places[alike, : len(symbols)].mean(axis=0).tolist())
         return Form(symbols, len(uses) / int(rows.sum()), places=places)
+
+
+def _without_strays(forms: tuple[Form, ...]) -> dict[Form, Form]:
+    """What each form is, in free order: a commoner pronoun with stray symbols is that pronoun."""
+    variants: dict[Form, list[Form]] = {}
+    for form in forms:
+        cores = (
+            core
+            for core in variants
+            if core.kind == form.kind == "pronoun" and Counter(core.symbols) < Counter(form.symbols)
+        )
+        variants.setdefault(next(cores, form), []).append(form)
+    merged = {}
+    for core, group in variants.items():
+        words = tuple(dict.fromkeys(word for form in group for word in form.words))
+        whole = replace(core, share=sum(form.share for form in group), words=words)
+        merged |= dict.fromkeys(group, whole)
+    return merged
 
 
 def _from(signals: np.ndarray, starts: np.ndarray) -> np.ndarray:

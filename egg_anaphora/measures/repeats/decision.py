@@ -1,10 +1,23 @@
 """Does a language have anaphora? A permutation test of repeats against false pairings.
 
-docs/anaphora-test.md gives the method and its measured error rates.
+A *pair* (a, b) is the words in a link's two roles, and a *repeat* is a pair (a, a). The *referents*
+are the words that are repeated and also meet other words in each role. A sentence is described by
+the mean length and n-gram counts of its signals, and each of those is regressed on every role's
+word (pairs.py). If a language only strings words together, in any order, no residual is left.
+
+1. Do repeats stand out? The true pairing is ranked among the permutations of the referents, by how
+   much shorter its pairs are and by how far they share an n-gram in excess (permutation.py). p is
+   multiplied by twice the number of links tested, so with two links the smallest is 0.004.
+2. Is the word gone? What repeats lack is regressed on the symbols that tell their word elsewhere.
+   The slope is 1 if one mention is gone, and 0 if it is said again (replacement.py).
+3. What is in its place? With the lost word added back, what is still in excess is new. A form is an
+   n-gram of new symbols that two or more words share (form_finding.py).
+
+In `_verdict`, the first condition that applies decides. docs/measures.md has the error rates.
 """
 
 import math
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -17,7 +30,7 @@ from .replacement import Replacement
 ANAPHORIC = "overt", "elided"
 LEVEL = 0.05  # for the whole language
 MIN_EFFECT = 0.25  # one form more, or one symbol fewer, in every fourth repeat
-MIN_MISSING = (0.1, 0.45)  # of the word's symbols, or of its bigrams, which also span its edges
+MIN_MISSING = {1: 0.1, 2: 0.45}  # of the word's symbols, or of its bigrams, which span its edges
 MIN_REFERENTS = 5
 MIN_REPEATS = 30
 MIN_GAIN = 0.5
@@ -85,17 +98,29 @@ def anaphora_test(
 def _test_link(
     mentions: Mentions, features: Features, n_links: int, rng: np.random.Generator
 ) -> Finding:
-    n_referents = len(mentions.referents)
-    test: Any = dict.fromkeys(LinkTest.__annotations__) | dict(
-        verdict="inconclusive", n_referents=n_referents, n_repeats=mentions.n_repeats, forms=[]
-    )
+    def untested(reason: str) -> LinkTest:
+        return LinkTest(
+            verdict="inconclusive",
+            reason=reason,
+            n_referents=len(mentions.referents),
+            n_repeats=mentions.n_repeats,
+            p_value=None,
+            effect=None,
+            statistic=None,
+            shared_form=None,
+            shortening=None,
+            word_missing=None,
+            understood=None,
+            forms=[],
+        )
+
     if reason := _too_plain(features) or _too_thin(mentions, n_links):
-        return Finding(test | {"reason": reason}, mentions)
+        return Finding(untested(reason), mentions)
     halves = Halves(mentions, features, rng)
     scores = score_pairings(mentions, features, halves, N_PAIRINGS * math.ceil(n_links / 5), rng)
     if scores.gain < MIN_GAIN or not halves.weights.min(axis=0).max() > 1e-6:
         reason = "its repeats can't be told apart from the rest of the meaning; add other sentences"
-        return Finding(test | {"reason": reason}, mentions)
+        return Finding(untested(reason), mentions)
 
     def statistic(effect: float, scores: np.ndarray) -> Statistic:
         as_high = int((scores >= scores[0] - 1e-4).sum())  # up to rounding
@@ -107,14 +132,17 @@ def _test_link(
     shortening = statistic(scores.saved, scores.shortening)
     verdict, reason = _verdict(form, shortening, replacement)
     missing = round(replacement.share_missing, 4) if replacement.has_words else None
-    test |= dict(verdict=verdict, reason=reason, word_missing=missing)
-    test |= dict(shared_form=form, shortening=shortening)
-    strongest = min(_STATISTICS.values(), key=lambda k: (test[k]["p_value"], -test[k]["effect"]))
-    name = _STATISTICS.get(verdict, strongest)
-    name = name if test[name]["p_value"] <= LEVEL else strongest
-    test |= {"statistic": name, **test[name]}
-    if verdict == "overt" and test["effect"] < MIN_EFFECT:  # no one form, or a listed part of them
-        test |= dict(statistic="word_missing", effect=missing)
+
+    both = {"shared_form": form, "shortening": shortening}
+    name = _STATISTICS.get(verdict)
+    if name is None or both[name]["p_value"] > LEVEL:
+        name = min(both, key=lambda key: (both[key]["p_value"], -both[key]["effect"]))
+    test = untested(reason)
+    test.update({"verdict": verdict, "shared_form": form, "shortening": shortening})
+    test.update({"statistic": name, "word_missing": missing})
+    test.update({"effect": both[name]["effect"], "p_value": both[name]["p_value"]})
+    if verdict == "overt" and both[name]["effect"] < MIN_EFFECT:  # no one form, or only some listed
+        test.update({"statistic": "word_missing", "effect": missing})
     return Finding(test, mentions, replacement)
 
 
@@ -133,7 +161,7 @@ def _verdict(form: Statistic, shortening: Statistic, word: Replacement) -> tuple
         return "inconclusive", "two words are coded as a set, so a repeat is unlike other pairs"
 
     # A form is no anaphor unless the word is gone about as often, or the repeats are shorter too.
-    needed = max(MIN_MISSING[word.by_bigrams], 0 if is_shorter else uses / 2)
+    needed = max(MIN_MISSING[word.gram_size], 0 if is_shorter else uses / 2)
     # A form that adds no length has displaced something, so less proof is asked about the word.
     errors = 2 if uses >= MIN_EFFECT and saved > -MIN_EFFECT else 3
     if missing < needed or word.missing.bound(-errors) <= 0:

@@ -26,6 +26,7 @@ MIN_NEW = 0.01  # of repeats hold a form, and none of those before it
 
 class Utterance(TypedDict):
     meaning: list[str]
+    n_known: int  # its first words are context
     signal: list[str]
 
 
@@ -60,7 +61,8 @@ def evidence_of(language: Language, link: Link, finding: Finding) -> Evidence:
 
     def utterance(row: int) -> Utterance:
         words = list(language.sentence(row).values())
-        return Utterance(meaning=words, signal=language.spell(language.signals[row]))
+        signal = language.spell(language.signals[row])
+        return Utterance(meaning=words, n_known=language.roles.n_known, signal=signal)
 
     anaphor = language.roles.columns(link)[0]
     pairs = _minimal_pairs(language, finding, anaphor)

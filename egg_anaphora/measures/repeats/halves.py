@@ -54,7 +54,7 @@ class Halves:
 
         # What each word brings to each mention that is in the signal: (mentions, 2, K, F).
         effects = [(fit.second_effects[referents], fit.first_effects[referents]) for fit in fits]
-        profiles = np.array(effects).swapaxes(0, 1)[: 1 + mentions.is_told]
+        profiles = np.array(effects).swapaxes(0, 1)[: 2 if mentions.is_told else 1]
         self.profiles = profiles - (self.word_weights @ profiles)[:, :, None]
 
         # Pairs of different words show the noise (F,) of a pair as a whole, and that of a sentence.

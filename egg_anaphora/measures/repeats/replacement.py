@@ -37,15 +37,14 @@ class Replacement:
         self.has_set_codes = self.has_pair_codes and alike.sum() > 1.5 * np.linalg.norm(alike)
 
         # A marker would break the bigrams at a word's edge, so longer repeats get none.
-        slopes = [[_missing(halves, profile, n) for profile in halves.profiles] for n in (1, 2)]
-        errors = [min(slope.error for slope in mentions) for mentions in slopes]
+        slopes = {n: [_missing(halves, profile, n) for profile in halves.profiles] for n in (1, 2)}
+        errors = {n: min(slope.error for slope in mentions) for n, mentions in slopes.items()}
         self.shortening = -halves.by_word(halves.excess[..., -1])  # (K,)
-        self.by_bigrams = bool(
-            errors[0] > max(PRECISE, errors[1] / 0.7) and weights @ self.shortening > -0.2
-        )
-        mention = int(np.argmax([slope.bound(-2) for slope in slopes[self.by_bigrams]]))
-        self.missing = slopes[self.by_bigrams][mention]
-        self.share_missing = float(np.clip(self.missing.value, 0, 1) * self.has_words)
+        is_vague = errors[1] > max(PRECISE, errors[2] / 0.7)
+        self.gram_size = 2 if is_vague and weights @ self.shortening > -0.2 else 1
+        mention = int(np.argmax([slope.bound(-2) for slope in slopes[self.gram_size]]))
+        self.missing = slopes[self.gram_size][mention]
+        self.share_missing = float(np.clip(self.missing.value, 0, 1)) if self.has_words else 0.0
 
         lost, word = self._losses(halves.profiles[mention])
         new = halves.excess[..., halves.form_sizes == 1] + lost[..., None] * word  # (2, K, S)
@@ -60,7 +59,7 @@ class Replacement:
         self.may_tell_word = not self.has_classes and variety.bound(1) > 0.7
 
         # Only a word of several symbols can be clipped, and it loses more bigrams than symbols.
-        of_symbols, of_bigrams = map(max, slopes)
+        of_symbols, of_bigrams = max(slopes[1]), max(slopes[2])
         kept = _end_kept(halves, new, word)
         self.is_clipped = (
             abs(kept.value) > max(2 * kept.error, 0.45 * of_symbols.value)
@@ -90,7 +89,8 @@ class Replacement:
         lacking = (common * (common > missing / 2) - excess) * word @ halves.precision[symbols]
         size = np.square(word) @ halves.precision[symbols]
         prior = 0.1 * weights @ size.mean(axis=0) + 1e-9
-        return np.clip((lacking + prior * missing) / (size + prior), 0, 1) * self.has_words, word
+        lost = np.clip((lacking + prior * missing) / (size + prior), 0, 1)
+        return (lost if self.has_words else np.zeros_like(lost)), word
 
 
 def _shares(forms: list[Form]) -> np.ndarray:
