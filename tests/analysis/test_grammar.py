@@ -3,6 +3,8 @@
 import html
 import json
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -17,9 +19,10 @@ from egg_anaphora import analyse
 from egg_anaphora.analysis.grammar import FORMATS, induce_grammar, render, render_example
 from egg_anaphora.errors import InputError
 from egg_anaphora.languages.sentences import write_language
+from egg_anaphora.measures.mantel import mantel
 from egg_anaphora.world.handcrafted import close_gaps
 from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import PAPER
+from egg_anaphora.world.roles import PAPER, Roles
 
 WORDS = handcrafted("pronoun").words
 MEANINGS = all_meanings(6)
@@ -86,6 +89,44 @@ def test_a_fused_clause_is_named_and_the_other_glossed():
     assert (grammar.kind, grammar.order) == ("partly compositional", ["subj2", "verb2"])
     assert (grammar.coverage, grammar.glossed) == (0, 0.4)
     assert grammar.oddities[0].startswith("subj1 and verb1 are said together")
+
+
+def test_a_role_is_called_unsaid_only_if_nothing_could_say_it():
+    codes = np.random.default_rng(0).integers(20, 60, size=(7, 13))
+    fused = induce_grammar(made(codes[SUBJ1, VERB1], SUBJ2, VERB2)).oddities
+    assert fused[0].startswith("subj1 and verb1 are said together")
+    assert not [line for line in fused[1:] if line.startswith(("subj1", "verb1"))]
+    assert "verb1 is not said." in induce_grammar(made(SUBJ1, SUBJ2, VERB2)).oddities
+
+
+def test_a_language_with_structure_but_no_words_is_not_holistic():
+    rng = np.random.default_rng(0)
+    signals = rng.integers(1, 9, size=(len(MEANINGS), 8))
+    signals[:, :4] = np.where(
+        rng.random((len(MEANINGS), 4)) < 0.15, MEANINGS[:, [0, 1, 3, 4]], signals[:, :4]
+    )
+    language = made(*signals.T)
+    assert 8 < mantel(language).z < 16
+    grammar = induce_grammar(language)
+    assert (grammar.kind, grammar.oddities) == ("fusional", ())
+
+
+def test_stray_symbols_beside_a_pronoun_make_no_second_pronoun():
+    repeats, rng = SUBJ1 == SUBJ2, np.random.default_rng(0)
+    stray = 41 * (repeats & (SUBJ2 < 3))
+    columns = np.c_[SUBJ1, VERB1, np.where(repeats, 40, 20 + SUBJ2), stray, 20 + VERB2]
+    grammar = induce_grammar(made(*rng.permuted(columns, axis=1).T))
+    (pronoun,) = grammar.links["subj2=subj1"].forms
+    assert (pronoun.symbols, pronoun.share, len(pronoun.words)) == (("40",), pytest.approx(1), 6)
+
+
+def test_many_roles_are_put_in_order():
+    rng, names = np.random.default_rng(0), [f"role{at}" for at in range(12)]
+    meanings, order = rng.integers(4, size=(300, 12)) + 4 * np.arange(12), rng.permutation(12)
+    signals = (1 + rng.permutation(48) % 24)[meanings[:, order]]
+    roles = Roles({name: name for name in names}, {})
+    grammar = induce_grammar(Language(meanings, signals, [*map(str, range(48))], roles=roles))
+    assert grammar.order == [names[at] for at in order]
 
 
 def test_a_paradigm_and_an_optional_pronoun():
@@ -217,6 +258,24 @@ def test_users_text_stays_text():
     assert r"\textbackslash{}input\{f\}" in latex and r"50\%\_\$\&\#" in latex
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_long_glosses_and_a_long_lexicon_fit_on_the_page(tmp_path):
+    rng = np.random.default_rng(0)
+    meanings = rng.integers(70, size=(900, 2)) + 1
+    signals = rng.integers(100, 200, size=(71, 5))[meanings].reshape(900, -1)
+    words = ["?", "a--b", "50%_$&#", *(f"Wolfeschlegelsteinhausen{at}" for at in range(68))]
+    roles = Roles({"subj1": "noun", "obj1": "noun"}, {})
+    grammar = induce_grammar(Language(meanings, signals, words, roles=roles))
+    assert len(grammar.lexicon["obj1"]) == 70
+    example = grammar.example(meanings[0], [*signals[0], *range(100, 160)])
+    body = f"{render(grammar, 'latex')}\n\n{render_example(example, 'latex')}"
+    source = rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "sketch.tex").write_text(source, encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-draftmode", "sketch.tex"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert b"Overfull" not in (tmp_path / "sketch.log").read_bytes()
+
+
 def test_the_command(tmp_path, capsys):
     path = tmp_path / "language.csv"
     write_language(path, made(VERB1, SUBJ1, VERB2, SUBJ2, 20 + SUBJ2))
@@ -230,6 +289,6 @@ def test_the_command(tmp_path, capsys):
     assert (grammar["lexicon"]["subj2"]["s0"], grammar["coverage"]) == ("1 21", 1)
     assert "Word order: verb1 subj1 verb2 subj2." in output("--grammar")
     assert "| s0 | 1 | 1 21 |" in output("--grammar_as", "markdown")
-    assert output("--grammar_as", "latex").startswith("Grammar: compositional.")
+    assert output("--grammar_as", "latex").startswith(r"{\raggedright Grammar: compositional.")
     with pytest.raises(SystemExit, match="2"):
         output("--grammar_as", "latex", "--json")

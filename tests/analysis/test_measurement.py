@@ -1,6 +1,7 @@
 """Measures come by name, and one function gives the answer from whatever they found."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from samples import handcrafted
 
 import egg_anaphora as ea
 from egg_anaphora.analysis.measurement import measure_run, measure_validation, recorded_measures
-from egg_anaphora.analysis.printing import result_tables
+from egg_anaphora.analysis.printing import print_analysis, result_tables
 from egg_anaphora.analysis.verdict import judge
 from egg_anaphora.registry import MEASURES, load_plugins
 from egg_anaphora.world.handcrafted import close_gaps
@@ -199,3 +200,29 @@ def test_a_built_in_name_and_a_bad_format_are_refused():
         ea.measure("wug")(lambda language: 1)
     with pytest.raises(ea.InputError, match="no format"):
         ea.measure("mine", format="{:.2f}")
+
+
+def test_the_example_measure():
+    load_plugins([ROOT / "examples" / "homonymy.py"])
+    language = story()
+    share = np.isin(language.signals[:, 0], [HE, SHE]).mean()
+    assert measure_validation(language=language)["measures"] == {"homonymy": share}
+
+
+def test_a_symbol_that_is_as_common_in_other_signals_is_no_pronoun(proven):
+    (form,) = proven["links"][LINK]["forms"]
+    common = form | dict(form=["6"], coverage=0.59, elsewhere=0.6, specificity=0.5)
+    answer = judge(proven | {"links": {LINK: proven["links"][LINK] | {"forms": [form, common]}}})
+    assert answer.links[LINK].forms == ("20",)
+
+
+def test_a_summary_opens_with_the_answer_and_an_example(capsys):
+    print_analysis("x.csv", ea.analyse_language(given(story(forms=(HE, HE)))["language"]))
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0] == "The language has a pronoun, 20, for a repeated subject."
+    assert lines[2] == "For example" and re.fullmatch(
+        r" \((w\d+) w\d+\) \1 w\d+ +\[20\] \d+ ", lines[6]
+    )
+    text = " ".join(lines)
+    assert text.index("Minimal pairs") < text.index("Wug test") < text.index("Anaphora test")
+    assert not re.search(r"In 0% of|redundant|# 20", text)

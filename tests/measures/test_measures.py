@@ -12,6 +12,7 @@ from egg_anaphora.measures import compositionality
 from egg_anaphora.measures.ambiguity import predictive_ambiguity
 from egg_anaphora.measures.false_pairing import uniqueness_control
 from egg_anaphora.measures.length import signal_length
+from egg_anaphora.measures.mantel import mantel_test
 from egg_anaphora.measures.numbering import by_first_use
 from egg_anaphora.measures.uniqueness import signal_uniqueness
 from egg_anaphora.world.handcrafted import draw_lexicon, speak
@@ -185,6 +186,17 @@ def test_topsim_with_and_without_padding_by_brute_force():
     assert expected[0] != pytest.approx(expected[1])
     found = compositionality.topographic_similarity(meanings, signals, rng())
     assert found == pytest.approx(expected)
+
+
+def test_the_mantel_test_against_every_deal():
+    one, other = (abs(x[:, None] - x) for x in (np.arange(6.0), np.array([0, 3, 1, 8, 7, 20.0])))
+    pairs = np.triu_indices(6, k=1)
+    deals = itertools.permutations(range(6))
+    rs = np.array([np.corrcoef(one[pairs], other[np.ix_(d, d)][pairs])[0, 1] for d in deals])
+    test = mantel_test(one, other, rng())
+    assert (test.r, test.z) == pytest.approx((rs[0], (rs[0] - rs.mean()) / rs.std()))
+    assert test.p == pytest.approx(np.mean(rs >= rs[0] - 1e-12), abs=0.015)
+    assert mantel_test(one, 1 - np.eye(6), rng()) is None
 
 
 def test_arrays_of_the_wrong_shape_are_named():

@@ -104,7 +104,7 @@ def _repeat(link: str, treatment: Treatment) -> str:
         if form.kind == "pronoun":
             some = len(form.words) < 0.8 * len(everyone)
             takers = ", ".join(form.words) if some else f"{len(form.words)} words"
-            text += f" Pronoun {spelt(form.symbols)} ({form.share:.0%}) serves {takers}."
+            text += f" In its place stands {spelt(form.symbols)} ({form.share:.0%}), for {takers}."
     return text
 
 
