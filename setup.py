@@ -39,5 +39,16 @@ setup(
         "typing-extensions>=4.6",
         "tensorboard>=2.21",  # 2.20 needs pkg_resources, which setuptools has dropped
     ],
-    extras_require={"test": ["hypothesis", "mypy", "playwright", "pytest", "pytest-xdist", "ruff"]},
+    extras_require={
+        "test": [
+            "hypothesis",
+            "ipykernel",
+            "mypy",
+            "nbclient",
+            "playwright",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+        ]
+    },
 )

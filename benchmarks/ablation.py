@@ -1,4 +1,4 @@
-"""What each part of the `fast` recipe is worth, for docs/recipes.md. Stop and restart at will.
+"""What each part of the `fast` recipe is worth, for docs/results.md. Stop and restart at will.
 
 python -m benchmarks.ablation runs/ablation
 """

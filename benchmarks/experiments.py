@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 
-from egg_anaphora.reporting.statistics import interval
+from egg_anaphora.reporting.statistics import PLAIN, SHARE, interval
 from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.tables import format_cell
 
 
 def run(command: ModuleType, path: Path, flags: str, seed: int, *more: str) -> RunFolder:
@@ -24,12 +25,8 @@ def validations(folder: RunFolder, metric: str) -> list[float]:
 
 
 def cell(values: Iterable[float | None], spec: str = ".1%") -> str:
-    """The mean ± half its 95% interval."""
-    found = interval(values)
-    if not found:
-        return "–"
-    spread = "" if found.high is None else f" ± {found.high - found.mean:{spec}}"
-    return f"{found.mean:{spec}}{spread}"
+    """The mean and its 95% interval."""
+    return format_cell(interval(values, SHARE if "%" in spec else PLAIN), spec)
 
 
 def row(*cells: object) -> None:

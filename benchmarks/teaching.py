@@ -13,7 +13,7 @@ from egg_anaphora import learn, play
 from egg_anaphora.reporting.statistics import two_sample
 from egg_anaphora.storage.folder import RunFolder
 
-from .experiments import cell, row, run, validations
+from .experiments import cell, row, run
 
 SEEDS = range(5)
 FIRST_PARENT = 10  # the lowest seed of the grids of pronouns
@@ -60,8 +60,7 @@ def newcomers(root: Path, pronoun_runs: Path) -> None:
         for seed in SEEDS:
             language = f"--language={by_name[label, FIRST_PARENT + seed].path}"
             newcomer = run(learn, root / f"newcomer-{label}-{seed}", flags, seed, language)
-            # On the validation split: the control's test split has repeats, which it never taught.
-            curves.append(validations(newcomer, "acc"))
+            curves.append(newcomer.read_result()["test_accuracy"])
         means.append([sum(curve) / len(curve) for curve in curves])
         row(f"`{label}`", *(cell(curve[at] for curve in curves) for at in (1, 7)), cell(means[-1]))
     print(two_sample(*means))

@@ -25,7 +25,7 @@ _PUBLIC = {
     "world": ["Dataset"],
     "world.base": ["World"],
     "world.roles": ["Roles", "Link"],
-    "agents.parts.interface": ["Sender", "Receiver"],
+    "agents.parts.interface": ["Sender", "Receiver", "AgentSettings"],
     "errors": ["InputError", "RunError"],
     "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
     "games": ["LengthPenalisedGame"],

@@ -19,7 +19,7 @@ from .files import user_path, write_atomically
 from .sweeping import local, slurm
 from .sweeping.board import Board, say
 from .sweeping.grids import find_grid, read_grid, shipped_grids
-from .sweeping.plan import Job, plan
+from .sweeping.jobs import Job, plan
 
 # The flags that stand for an option of sbatch, with the unit of their value.
 _SLURM_FLAGS = {

@@ -1,14 +1,16 @@
 """Runs small enough to take a fraction of a second."""
 
+import itertools
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from egg_anaphora import play
+from egg_anaphora import play, registry
 from egg_anaphora.config.parsing import read_flags
 from egg_anaphora.planning.request import plan_run
 
@@ -81,3 +83,24 @@ def fails(capsys, status, function, *arguments, **options):
     assert stop.value.code == status
     (line,) = capsys.readouterr().err.splitlines()
     return line
+
+
+def stop_at(patch, count):
+    """Ctrl-C at the start of the count-th epoch that the process trains."""
+    from egg_anaphora.training import recording
+
+    begin, calls = recording.Recorder.on_epoch_begin, itertools.count(1)
+
+    def hooked(self, epoch):
+        begin(self, epoch)
+        if next(calls) == count:
+            raise KeyboardInterrupt(signal.SIGINT)
+
+    patch.setattr(recording.Recorder, "on_epoch_begin", hooked)
+
+
+def forget_plugins():
+    registry._loaded.clear()
+    for one in (registry.MEASURES, registry.WORLDS, *registry.AGENTS.values()):
+        for name in [name for name, home in one.homes.items() if home]:
+            del one.entries[name], one.homes[name]

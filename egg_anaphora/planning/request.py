@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..config.naming import default_folder
 from ..config.resolving import Inheritance, resolve, world_class
+from ..config.run_names import default_folder
 from ..config.settings import GAMES, Settings
 from ..config.stored import paths_of, require_plugins
 from ..errors import InputError

@@ -37,7 +37,8 @@ def read_checkpoint(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
         ) from error
     check_version(state, path)
     for name, value in settings.items():
-        if (saved := state["settings"].get(name)) != value:
+        saved = state["settings"].get(name)
+        if saved != value and "auto" not in (saved, value):
             raise InputError(
                 f"{path} was trained with --{name} {saved}, not {value}; use the same setting, "
                 "or another checkpoint"

@@ -12,7 +12,7 @@ from rich.table import Column
 
 from ..errors import InputError, drop_output
 from ..storage.folder import RunFolder
-from .plan import Job
+from .jobs import Job
 
 MAX_BARS = 16
 _STEPS = 1000  # of a run's bar

@@ -10,7 +10,7 @@ from subprocess import PIPE, Popen
 
 from . import worker
 from .board import Board
-from .plan import Job
+from .jobs import Job
 
 LOG_NAME = "sweep.log"
 

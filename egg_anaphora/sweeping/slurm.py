@@ -17,7 +17,7 @@ from ..errors import InputError, RunError
 from ..files import write_atomically
 from . import worker
 from .board import Board
-from .plan import Job
+from .jobs import Job
 
 OWN_OPTIONS = ("job_name", "array", "output", "error", "open_mode", "signal")  # of sbatch
 TICKET_NAME = "slurm_job_id"  # in a run folder: lets a later sweep follow the job

@@ -17,7 +17,7 @@ from ..planning.plan import Plan
 from ..registry import Result
 from ..storage.folder import blaming
 from ..tables import Table, console, printable
-from .examples import example_lines
+from .showcase import example_lines
 
 _SHARES = dict(
     speaker_accuracy="The sender says it right",

@@ -23,7 +23,7 @@ from ..registry import AGENTS, Result
 from ..world.base import Pair
 from ..world.language import Language
 from ..world.roles import UNSEEN, WUG
-from .examples import example_lines
+from .showcase import example_lines
 
 EVALUATION_BATCH = 1000
 

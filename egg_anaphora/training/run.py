@@ -87,7 +87,10 @@ class Run:
     def measured(self) -> tuple[Result, Language]:
         """The result and the language of this checkpoint, worked out anew. It takes seconds."""
         with torch.random.fork_rng(devices=[]):
-            return self._experiment.measure()
+            result, language = self._experiment.measure()
+        if self.epoch < self.plan.settings.n_epochs:  # they are about how the run ended
+            result["warnings"] = []
+        return result, language
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each meaning: language.csv's columns, the signal's `length`, whether the

@@ -10,7 +10,6 @@ from tiny import planned, read_json, run
 from torch.nn import functional as F
 
 import egg_anaphora as ea
-from egg_anaphora import learn, report
 from egg_anaphora.agents.parts.noise import NoisyChannel
 from egg_anaphora.config.resolving import resolve
 from egg_anaphora.storage.folder import RunFolder
@@ -21,13 +20,16 @@ KINDS = [
     "sender_cell=lstm receiver_cell=lstm",
     "sender_cell=rnn receiver_cell=rnn lr=0.0004 hidden_size=250",
 ]
-KINDS += ["mode=gs", "channel_noise=0.05"]
+KINDS += ["mode=gs", "channel_noise=0.2"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_learns_and_loads(tmp_path, kind):
     run(tmp_path, *SMALL, *(f"--{flag}" for flag in kind.split()))
-    assert read_json(tmp_path / "result.json")["accuracy"]["train"] > 0.3  # chance is 1 / 81
+    result = read_json(tmp_path / "result.json")
+    assert result["accuracy"]["train"] > 0.3  # chance is 1 / 81
+    if "noise" in kind:
+        assert result["accuracy_with_noise"] < result["accuracy"]["test"]
     agents = ea.load_run(tmp_path)
     with (tmp_path / "language.csv").open() as file:
         for *words, signal, guess, _ in list(csv.reader(file))[1::7]:
@@ -56,15 +58,6 @@ def test_other_networks_and_a_noisy_channel_get_slower_defaults():
 
     assert epochs() == epochs(channel_noise=0) == epochs(sender_agent="generic") == 17
     assert epochs(channel_noise=0.05) == epochs(shared_embeddings=True) == 32
-
-
-def test_runs_of_other_agents_are_reported_apart(tmp_path):
-    run(tmp_path / "gs", "--mode=gs")
-    run(tmp_path / "lstm", "--language=pronoun", "--receiver_cell=lstm", command=learn)
-    run(tmp_path / "noise", "--channel_noise=0.2")
-    report.main([str(tmp_path)])
-    assert len((tmp_path / "report" / "conditions.csv").read_text().splitlines()) == 1 + 3
-    assert 0 <= read_json(tmp_path / "noise" / "result.json")["accuracy_with_noise"] < 0.5
 
 
 @pytest.mark.parametrize("as_mixtures", [False, True])

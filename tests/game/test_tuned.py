@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import platform
 
 import numpy as np
 import pytest
@@ -142,22 +143,21 @@ def test_a_batch_in_pieces_gives_the_same_loss_and_gradients(recipe):
 def test_a_run_in_pieces_counts_whole_batches(tmp_path, monkeypatch):
     assert pieces.count_pieces(280_000, 5000, 1) == 4 and pieces.count_pieces(25_600, 256, 4) == 1
     flags = "--length_cost=0.1", "--cost_deadline=0.5", "--cost_ramp=0.5", "--rounds_per_epoch=144"
-    flags += "--lr=0", "--samples_per_meaning=1", "--output_init_gain=100"  # few draws matter
-    whole, sizes, remember = (
-        logged(run(tmp_path / "whole", *flags)),
-        [],
-        pieces.GameInPieces.remember,
-    )
+    flags += "--lr=0", "--samples_per_meaning=1", "--sender_entropy_coeff=0"
+    monkeypatch.setattr(torch, "rand_like", lambda x: torch.full_like(x, 0.5))  # the same signals
+    whole, sizes = logged(run(tmp_path / "whole", *flags)), []
+    remember = pieces.GameInPieces.remember
+
+    def spy(game, aux):
+        sizes.append(len(aux["acc"]))
+        remember(game, aux)
+
     monkeypatch.setattr(pieces, "LARGEST", 16)
-    monkeypatch.setattr(
-        pieces.GameInPieces,
-        "remember",
-        lambda game, aux: (sizes.append(len(aux["acc"])), remember(game, aux)),
-    )
+    monkeypatch.setattr(pieces.GameInPieces, "remember", spy)
     parted = logged(run(tmp_path / "parted", *flags))
-    for key in ("rounds", "length_cost"):
-        assert [line.get(key) for line in parted] == [line.get(key) for line in whole]
-    assert max(sizes) <= 16 and parted[0]["loss"] == pytest.approx(whole[0]["loss"], abs=0.3)
+    assert max(sizes) == 16
+    for ours, theirs in zip(parted, whole, strict=True):
+        assert ours == pytest.approx(theirs, abs=1e-4)
 
 
 MEANINGS = torch.ones(4, 7).double()
@@ -246,10 +246,8 @@ def test_bfloat16_products_come_in_few_shapes():
 
 
 @pytest.mark.parametrize("is_native", [True, False])
-def test_auto_takes_bfloat16_only_where_it_is_faster(is_native, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: is_native)
+def test_bfloat16_is_faster_only_with_its_instructions_and_a_large_cell(is_native, monkeypatch):
+    assert "avx512_bf16" in torch.cpu.get_capabilities() or platform.machine() != "x86_64"
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": is_native})
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
-    choose = precision.training_type
-    assert choose("auto", 250, "cpu") == (torch.bfloat16 if is_native else None)
-    assert choose("auto", 64, "cpu") is choose("auto", 250, "cuda") is None
-    assert (choose("float32", 250, "cpu"), choose("bfloat16", 8, "cpu")) == (None, torch.bfloat16)
+    assert precision.is_bfloat16_faster(250) == is_native and not precision.is_bfloat16_faster(64)

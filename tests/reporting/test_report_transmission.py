@@ -11,7 +11,7 @@ from egg_anaphora import report
 from egg_anaphora.reporting import page
 from egg_anaphora.reporting.runs import collect
 from egg_anaphora.sweeping.grids import read_grid
-from egg_anaphora.sweeping.plan import plan
+from egg_anaphora.sweeping.jobs import plan
 from egg_anaphora.sweeping.worker import run_game
 
 NOUNS, VERBS = ["Ada", "Bo", "Cy", "Di", "<Ed>"], ["sits", "eats", "naps", "hums", "runs"]

@@ -9,9 +9,9 @@ from tiny import ROOT, contents, events, logged, planned, read_json
 
 import egg_anaphora
 from egg_anaphora import analyse, learn, load_run, play, report
-from egg_anaphora.config.naming import run_name
 from egg_anaphora.config.parsing import read_flags
 from egg_anaphora.config.resolving import resolve
+from egg_anaphora.config.run_names import run_name
 from egg_anaphora.config.settings import PlaySettings
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format_1"

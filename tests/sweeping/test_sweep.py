@@ -14,7 +14,7 @@ from egg_anaphora import sweep
 from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.sweeping import grids, slurm
 from egg_anaphora.sweeping.board import Board, _how_far
-from egg_anaphora.sweeping.plan import plan
+from egg_anaphora.sweeping.jobs import plan
 
 ROOT = Path(__file__).parents[2]
 TINY = {"n_subjects": 3, "n_verbs": 3, "hidden_size": 16, "engine": "builtin"}

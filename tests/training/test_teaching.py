@@ -2,13 +2,11 @@
 
 import itertools
 import shutil
-import signal
 
 import pytest
-from tiny import fails, logged, outcome, read_json
+from tiny import fails, logged, outcome, read_json, stop_at
 
 from egg_anaphora import learn, load_run, play
-from egg_anaphora.training import recording
 
 NOUNS = {"Ann": "she", "Eve": "she", "Sue": "she", "Bob": "he", "Tom": "he"}
 VERBS = ["sings", "naît", "runs"]
@@ -68,18 +66,6 @@ def test_play_goes_on_from_them_without_losing_the_language(taught, tmp_path):
 def test_a_wrecked_language_is_no_longer_spoken(taught, tmp_path):
     play.main([f"--start_from={taught}", *TINY, "--lr=1", f"--run_dir={tmp_path}"])
     assert read_json(tmp_path / "result.json")["still_spoken"]["test"] < 0.1
-
-
-def stop_at(patch, count):
-    """Ctrl-C at the start of the count-th epoch that the process trains."""
-    begin, calls = recording.Recorder.on_epoch_begin, itertools.count(1)
-
-    def hooked(self, epoch):
-        begin(self, epoch)
-        if next(calls) == count:
-            raise KeyboardInterrupt(signal.SIGINT)
-
-    patch.setattr(recording.Recorder, "on_epoch_begin", hooked)
 
 
 def test_a_run_resumes_after_its_file_has_moved_but_not_after_it_has_changed(
