@@ -28,9 +28,6 @@ def groups(roles):
     return roles.groups(np.empty((0, len(roles.names))))
 
 
-FILLER = LANGUAGE.splitlines(keepends=True)[1]
-
-
 def ambiguity(usual, repeated, roles=PAPER):
     values = {group: dict.fromkeys(roles.told, usual) for group in groups(roles)}
     for name, link in roles.links.items():
@@ -92,8 +89,7 @@ def story_run(root, seed=0, found=None, **flags):
     folder = play_run(root, seed, result, world="discourse", **flags)
     rows = [",".join(roles.names) + ",signal,guess,split"]
     rows += ["Ada,sees,Bo," * (roles.n_known // 3) + "Ada,sees,Cy,3 1,Ada sees Cy,test"]
-    n_rows = json.loads((folder / "config.json").read_text())["n_meanings"]
-    (folder / "language.csv").write_text(rows[0] + f"\n{rows[1]}" * n_rows + "\n")
+    (folder / "language.csv").write_text("\n".join(rows) + "\n")
     return folder
 
 
@@ -105,9 +101,7 @@ def write_run(root, game, result, inherited=None, **flags):
     facts = {"roles": dataclasses.asdict(roles), "versions": {"egg": None}}
     RunFolder(folder).write_config(settings, facts)
     (folder / "result.json").write_text(json.dumps(result))
-    (folder / "language.csv").write_text(
-        LANGUAGE + FILLER * (settings.values().get("n_meanings", 5) - 5)
-    )
+    (folder / "language.csv").write_text(LANGUAGE)
     with (folder / "metrics.jsonl").open("w") as log:
         for epoch in (1, 2, 3):
             line = {"epoch": epoch, "acc": result["accuracy"]["test"] * epoch / 3, "length": 7}
@@ -153,9 +147,9 @@ class Shown:
         return [[row.get(column, "–") for column in columns] for row in rows]
 
 
-def undrawn_files(item):
+def undrawn_files(item, but=()):
     """In place of page._files: drawing the figures is most of a report's time."""
-    return [("png", b"")] if isinstance(item, Picture) else _files(item)
+    return [("png", b"")] if isinstance(item, Picture) and item.name not in but else _files(item)
 
 
 def read_csv(root, name):

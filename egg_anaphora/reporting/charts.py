@@ -95,8 +95,8 @@ def _draw(data: dict[Panel, list[pd.DataFrame]], conditions: list[Condition]) ->
     n_rows, is_alike = -(-len(data) // n_columns), len({panel.unit for panel in data}) == 1
     has_curves = any(panel.along for panel in data)
     figure = Figure(layout="constrained")
-    sharing = {"sharey": is_alike} if has_curves else {"sharex": is_alike, "sharey": True}
-    grid = figure.subplots(n_rows, n_columns, squeeze=False, **sharing).ravel()
+    sharex, sharey = (False, is_alike) if has_curves else (is_alike, True)
+    grid = figure.subplots(n_rows, n_columns, sharex=sharex, sharey=sharey, squeeze=False).ravel()
     for unused in grid[len(data) :]:
         unused.remove()
     names, height = [], 1.9
@@ -140,9 +140,9 @@ def _draw_dots(axes: Axes, panel: Panel, frames: list[pd.DataFrame], names: list
             y, summary = names.index(name) + shift, interval(seeds, panel.unit)
             if panel.as_bars:
                 axes.barh(y, seeds.mean(), 0.4 / len(frames), color=colour)
-            elif summary and summary.low is not None:
+            elif summary and summary.n > 1:
                 axes.plot(seeds, [y] * len(seeds), ".", color=colour, alpha=0.3, mew=0)
-                axes.plot([summary.low, summary.high], [y, y], color=colour, linewidth=1.1)
+                axes.plot(pd.Series([summary.low, summary.high]), [y, y], color=colour, lw=1.1)
             axes.plot(seeds.mean(), y, MARKERS[series], color=colour, mec="white", mew=0.4)
     for border in range(1, len(names)):
         axes.axhline(border - 0.5, **_RULE)

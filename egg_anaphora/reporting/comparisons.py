@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..tables import Row, format_cell, p_value
+from ..tables import Cell, Row, format_cell, p_value
 from .conditions import Condition, Source
 from .parts import Appendix
 from .statistics import SAVING, TTest, Unit, one_sample, paired, two_sample
@@ -22,7 +22,7 @@ class Comparison(NamedTuple):
 
     def row(self) -> Row:
         kind, difference, df, t, p = self.test
-        row = dict(Condition=self.who, Comparison=self.what, Test=kind)
+        row: dict[str, Cell] = dict(Condition=self.who, Comparison=self.what, Test=kind)
         row |= dict(Difference=difference and difference._replace(spec=self.unit.spec))
         return row | dict(t=SAVING.cell(t), df=df, p=p_value(p), Published=self.published)
 

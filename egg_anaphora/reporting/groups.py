@@ -3,8 +3,9 @@
 from operator import methodcaller
 
 from ..world.roles import Roles
-from .conditions import Source
+from .conditions import Columns, Source
 from .runs import FinishedRun
+from .statistics import SAVING, SHARE
 
 
 def content_roles(roles: Roles) -> list[str]:
@@ -43,6 +44,9 @@ def shortening(run: FinishedRun) -> float | None:
     plain = run.held_out("signal_length_by_split", "non_redundant")
     redundant = run.held_out("signal_length_by_split", "fully_redundant")
     return None if plain is None or redundant is None else plain - redundant
+
+
+OUTCOME: Columns = {"Test accuracy": ("accuracy/test", SHARE), "Shortening": (shortening, SAVING)}
 
 
 def by_group(roles: Roles, measure: str) -> dict[str, Source]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import jinja2
 import matplotlib.style
 
-from ..analysis.grammar import render_example
-from ..tables import Table, latex_text, markdown_text
+from ..analysis.grammar import FORMATS, render_example
+from ..tables import Table, markdown_text
 from ..version import __version__
 from . import sections
 from .charts import Picture
@@ -70,12 +70,17 @@ def build_report(study: Study, title: str) -> Report:
         files["seeds.csv"] = Table("", result_rows(study)).to_csv()
         findings = [f"{one.heading}: {finding}" for one in shown for finding in one.findings]
         files["findings.md"] = "".join(f"- {markdown_text(line)}\n" for line in findings)
-    with matplotlib.style.context(["default", STYLE, {"font.family": _fonts(study)}]):
+    texts = [[c.label, *c.roles.names, *map(str, c.settings.values())] for c in study.conditions]
+    fonts, missing = choose_fonts(" ".join(map(" ".join, texts)))
+    with matplotlib.style.context(["default", STYLE, {"font.family": fonts}]):
         for item in (item for section in shown for item in section.items):
             files |= {f"{item.name}.{ending}": content for ending, content in _files(item)}
 
     remarks: dict[tuple[str, str], list[str]] = {}
     warnings = {Remark(run.name, "warning", text) for run in study.runs for text in run.warnings}
+    if missing:
+        advice = "so each is drawn as its number; install such a font, or use --label"
+        warnings.add(Remark("figures", "warning", f"no font here has {missing!r}, {advice}"))
     for name, kind, text in sorted(study.left_out) + sorted(warnings):
         remarks.setdefault((kind, text), []).append(name)
     page = _template().render(
@@ -83,22 +88,6 @@ def build_report(study: Study, title: str) -> Report:
     )
     answer = next((finding for section in shown for finding in section.findings), None)
     return Report(answer, page, files, remarks)
-
-
-def _fonts(study: Study) -> list[str]:
-    texts = {
-        c: " ".join(map(str, [c.label, *c.roles.names, *c.settings.values()]))
-        for c in study.conditions
-    }
-    families, missing = choose_fonts(" ".join(texts.values()))
-    for condition, text in texts.items():
-        if lacking := "".join(character for character in missing if character in text):
-            for run in condition.runs:
-                run.warnings.append(
-                    f"no font here has {lacking!r}, so figures give each one's number, such as "
-                    f"[U+{ord(lacking[0]):04X}]; install such a font, or use --label"
-                )
-    return families
 
 
 def _files(item: Table | Picture | Glosses) -> Iterator[tuple[str, str | bytes]]:
@@ -111,11 +100,11 @@ def _files(item: Table | Picture | Glosses) -> Iterator[tuple[str, str | bytes]]
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         yield from dict(png=png.getvalue(), pdf=pdf.getvalue()).items()
     else:
-        for ending, to, escape in [("tex", "latex", latex_text), ("md", "markdown", markdown_text)]:
-            blocks = []
+        for ending, to in dict(tex="latex", md="markdown").items():
+            blocks, paragraph = [], FORMATS[to].paragraph
             for text, examples in item.sketches.items():
-                blocks += [escape(text), *(render_example(example, to) for example in examples)]
-            yield ending, "\n\n".join([*blocks, escape(item.caption)]) + "\n"
+                blocks += [paragraph(text), *(render_example(example, to) for example in examples)]
+            yield ending, "\n\n".join([*blocks, paragraph(item.caption)]) + "\n"
 
 
 def _template() -> jinja2.Template:

@@ -1,7 +1,7 @@
 """What a section of the report is made of."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..analysis.grammar import Example
@@ -27,7 +27,7 @@ class Glosses(NamedTuple):
     name: str
     title: str
     caption: str
-    sketches: dict[str, Sequence[Example]]  # under what is said about each language
+    sketches: Mapping[str, Sequence[Example]]  # under what is said about each language
 
 
 Part = str | Table | Picture | Glosses | None  # text is a finding: a sentence with no p-value

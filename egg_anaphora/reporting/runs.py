@@ -14,6 +14,7 @@ from ..analysis.verdict import Answer, judge
 from ..config.stored import Description
 from ..errors import InputError
 from ..files import is_number
+from ..measures.anaphora import link_tests
 from ..storage.folder import RunFolder, blaming
 from ..tables import Number, printable
 from ..world.language import Language
@@ -55,11 +56,7 @@ class FinishedRun:
         self.game: str = self.config["game"]
         used = leaves({**self.config.get("versions", {}), "engine": self.config.get("engine")})
         self.software = ", ".join(f"{name} {version}" for name, version in used)
-        self.values = dict(leaves(self.result))
-        for name, link in self.roles.links.items():  # the first release knew the paper's links only
-            for key in ("verdict", "effect", "p_value", "shortening/effect"):
-                if (value := self.values.get(f"anaphora/{name}/{key}")) is not None:
-                    self.values.setdefault(f"links/{link}/{key}", value)
+        self.values = dict(leaves(self.result | {"links": link_tests(self.result)}))
         self.numbers = {key: value for key, value in self.values.items() if is_number(value)}
         self.answer: Answer = judge(self.result, self.roles)
 
@@ -92,8 +89,8 @@ class FinishedRun:
 
     @property
     def anaphoric_links(self) -> list[Link]:
-        links = [] if self.answer.kind == "misunderstood" else self.roles.links.values()
-        return [link for link in links if self.verdict(link) in ("overt", "elided")]
+        understood = (k for k, one in self.answer.links.items() if one.kind != "misunderstood")
+        return [link for link in understood if self.verdict(link) in ("overt", "elided")]
 
     @cached_property
     def false_pairs(self) -> "FinishedRun":
@@ -198,8 +195,7 @@ def _how_far(folder: RunFolder) -> str:
 
 def _read_run(name: str, folder: RunFolder) -> FinishedRun:
     config, about = folder.read_config(), folder.describe()
-    roles = Roles(**config["roles"]) if config["roles"] else Roles({}, {})
-    settings = settings_of(about)
+    roles, settings = Roles(**config["roles"]), settings_of(about)
     with blaming(folder.result_path):
         seeds = (config["random_seed"],)
         run = FinishedRun(name, folder, config, about, roles, folder.read_result(), settings, seeds)

@@ -1,7 +1,22 @@
 import pytest
 from fake_runs import undrawn_files
 
+from egg_anaphora import read_language
 from egg_anaphora.reporting import page
+from egg_anaphora.storage.folder import RunFolder
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_languages():
+    """A made-up run has a few sentences, and not one for each of its 20,000 meanings."""
+
+    def read(folder, **options):
+        exactly = dict(symbol_separator="space", eos="none", keep_case=True, roles=folder.roles)
+        return read_language(folder.language_path, **exactly | options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(RunFolder, "read_language", read)
+        yield
 
 
 @pytest.fixture

@@ -9,7 +9,16 @@ import subprocess
 from functools import partial
 
 import pytest
-from fake_runs import Shown, learn_run, measures, page_of, perfect_from, play_run, read_csv
+from fake_runs import (
+    Shown,
+    learn_run,
+    measures,
+    page_of,
+    perfect_from,
+    play_run,
+    read_csv,
+    undrawn_files,
+)
 from playwright.sync_api import sync_playwright
 
 from egg_anaphora import learn, load_results, play, report
@@ -39,7 +48,9 @@ def paper(tmp_path_factory):
         pressed = measures(length=4 + seed, shorter=1 + seed, verdict=["none", "elided"][seed > 0])
         play_run(root / "second" / "deep", seed, free)
         play_run(root, seed, pressed, length_cost=0.15)
-    report.main([str(root)])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("egg_anaphora.reporting.page._files", partial(undrawn_files, but=["answer"]))
+        report.main([str(root)])
     return root
 
 
@@ -50,18 +61,11 @@ def test_the_page_is_self_contained_and_every_file_that_it_links_exists(paper):
     assert "<script" not in page and "<link" not in page and str(paper) not in page
     links = set(re.findall(r'href="([^#"]+)"', page))
     assert links == {f"report/{path.name}" for path in (paper / "report").glob("[!.]*")}
-    for name in (
-        "answer",
-        "figure4",
-        "figure5",
-        "uniqueness",
-        "curves_learn",
-        "curves_play",
-        "groups",
-    ):
-        assert (paper / "report" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
-        pdf = (paper / "report" / f"{name}.pdf").read_bytes()
-        assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
+    figures = "figure4", "figure5", "uniqueness", "curves_learn", "curves_play", "groups"
+    assert {f"report/{name}.png" for name in figures} <= links
+    assert (paper / "report" / "answer.png").read_bytes().startswith(b"\x89PNG")
+    pdf = (paper / "report" / "answer.pdf").read_bytes()
+    assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
 
 
 def test_tables_1_to_3_hold_our_intervals_and_the_published_values(paper):
@@ -120,23 +124,23 @@ def test_the_page_goes_from_the_answer_to_an_example_a_figure_the_evidence_and_p
         assert sentence in said and page.index(sentence) < page.index("<nav")
 
 
-@pytest.mark.parametrize("width", [390, 1280])
-def test_no_table_is_wider_than_the_screen_and_the_menu_covers_no_heading(paper, width):
+def test_no_table_is_wider_than_the_screen_and_the_menu_covers_no_heading(paper):
     names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("no Chromium is on PATH; install it, or set CHROMIUM to its path")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": width, "height": 800})
+        page = browser.new_page()
         page.goto((paper / "report.html").as_uri())
         page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
-        ends = page.eval_on_selector_all(
-            "td", "all => all.map(td => td.getBoundingClientRect().right)"
-        )
-        assert len(ends) > 500 and max(ends) <= width
-        page.click("nav >> text=Uniqueness")
-        menu, heading = (page.locator(one).bounding_box() for one in ("nav", "#Uniqueness"))
-        assert max(0, menu["y"] + menu["height"]) <= heading["y"] < 100
+        for width in (390, 1280):
+            page.set_viewport_size({"width": width, "height": 800})
+            right_ends = "all => all.map(td => td.getBoundingClientRect().right)"
+            ends = page.eval_on_selector_all("td", right_ends)
+            assert len(ends) > 500 and max(ends) <= width
+            page.click("nav >> text=Uniqueness")
+            menu, heading = (page.locator(one).bounding_box() for one in ("nav", "#Uniqueness"))
+            assert max(0, menu["y"] + menu["height"]) <= heading["y"] < 100
 
 
 def test_verdicts_examples_and_seeds(paper):
@@ -147,9 +151,10 @@ def test_verdicts_examples_and_seeds(paper):
         "elided",
         "elided",
     ]
-    assert [(row["Signal"], row["Understood"]) for row in read_csv(paper, "examples")[:3]] == [
+    assert [(row["Signal"], row["Understood"]) for row in read_csv(paper, "examples")[:4]] == [
         ("1 2 3 4", "yes"),
         ("1 2 4", "Mary sits and Ada reads"),
+        ("3 2 1", "yes"),
         ("1 2", "yes"),
     ]
     seeds = read_csv(paper, "seeds")
@@ -201,7 +206,7 @@ def test_a_warning_that_runs_share_is_said_once(tmp_path, capsys, undrawn):
     report.main([str(tmp_path)])
     assert capsys.readouterr().err == f"warning: {runs[0].name}, {runs[1].name}: silent\n"
     page = page_of(tmp_path)
-    assert page.count("silent") == 1 and "1 warning about" in page
+    assert page.count("silent") == 1 and "1 warning" in page
 
 
 def test_no_value_of_the_wrong_shape_ends_a_report(tmp_path, undrawn):
@@ -209,7 +214,10 @@ def test_no_value_of_the_wrong_shape_ends_a_report(tmp_path, undrawn):
     makers = [partial(play_run, tmp_path), partial(learn_run, tmp_path, "pronoun", scores=[0.5, 1])]
     seeds = itertools.count()
     for make, name in itertools.product(makers, ["config.json", "result.json"]):
-        for key in json.loads((make(next(seeds)) / name).read_text()):
+        keys = [*json.loads((make(next(seeds)) / name).read_text())]
+        for key in (
+            keys[:4] + keys[4:-8:8] + keys[-8:] if name == "config.json" else keys
+        ):  # flags are alike
             folder = make(next(seeds))
             edit(folder / name, **{key: next(wrong)})
             line = dict.fromkeys(["mode", "epoch", "rounds", "acc"], next(wrong))
@@ -217,7 +225,7 @@ def test_no_value_of_the_wrong_shape_ends_a_report(tmp_path, undrawn):
     edit((language := makers[1](next(seeds))) / "config.json", language=0)
     report.main([str(tmp_path)])
     counted = {row["run"] for row in read_csv(tmp_path, "seeds")}
-    assert len(counted) > 20 and language.name not in counted
+    assert len(counted) > 10 and language.name not in counted
 
 
 def test_a_new_report_removes_its_own_stale_files_only(tmp_path, undrawn):

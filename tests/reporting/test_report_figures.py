@@ -87,11 +87,11 @@ def test_the_check_of_labels_can_fail():
     assert faults(figure) == ["wide " * 60, ("one", "other")]
 
 
-def test_a_character_gets_a_font_that_has_it_or_is_spelt_out_with_a_warning(tmp_path):
+def test_a_character_gets_a_font_that_has_it_or_is_spelt_out_with_a_warning(tmp_path, undrawn):
     rare, unknown = "⌓", "\U0003fffd"  # matplotlib's STIX has the first; no font has the second
-    play_run(tmp_path, label=rare + unknown)
-    study = Shown(tmp_path).study
-    with matplotlib.rc_context({"font.family": page._fonts(study)}):
+    with matplotlib.rc_context({"font.family": lettering.choose_fonts(rare + unknown)[0]}):
         assert lettering.wrap(rare + unknown, 5) == rare + "[U+3FFFD]"
     assert lettering.wrap(rare, 5) == "[U+2313]"
-    assert ["[U+3FFFD]" in warning for warning in study.runs[0].warnings] == [True]
+    play_run(tmp_path, label=rare + unknown)
+    ((_, warning),) = page.build_report(Shown(tmp_path).study, "").remarks
+    assert warning.startswith(f"no font here has {unknown!r}")

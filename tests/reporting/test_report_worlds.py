@@ -29,7 +29,7 @@ MEANINGS = {
 
 def set_roles(folder, roles):
     config = json.loads((folder / "config.json").read_text())
-    config["roles"] = roles and dataclasses.asdict(roles)
+    config["roles"] = dataclasses.asdict(roles)
     (folder / "config.json").write_text(json.dumps(config))
 
 

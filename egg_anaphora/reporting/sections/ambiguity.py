@@ -4,8 +4,8 @@ It is an entropy in nats: 0 is certainty, and 0.69 a toss between two words.
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-
-import numpy as np
+from math import nan
+from statistics import fmean
 
 from ..charts import chart, dots
 from ..comparisons import Comparison, between, t_tests, within
@@ -46,7 +46,7 @@ def _tests(conditions: list[Condition], key: str) -> Iterator[Comparison]:
     def mean(places: Iterable[tuple[str, str]]) -> Source:
         """Over these groups and roles, in a run that has them all."""
         keys = [f"{key}/{group}/{role}" for group, role in places]
-        return lambda run: np.mean([run.numbers.get(one, np.nan) for one in keys] or np.nan)
+        return lambda run: fmean([run.numbers.get(one, nan) for one in keys] or [nan])
 
     def overall(c: Condition, group: str) -> Source:
         return mean((group, role) for role in content_roles(c.roles))

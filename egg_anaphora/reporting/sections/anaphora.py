@@ -14,7 +14,7 @@ from ...tables import Cell, Row, p_value
 from ...world.roles import Link
 from ..charts import ROUNDS, Panel, Picture, chart, curves, dots, logged
 from ..conditions import Condition, Study, readings
-from ..groups import display_name, shortening
+from ..groups import OUTCOME, display_name
 from ..parts import FAILS_WUG, Appendix, Part, naming, tabulate, tally
 from ..runs import FinishedRun
 from ..statistics import SAVING, SHARE, Unit
@@ -103,8 +103,7 @@ def _condition_row(c: Condition) -> Row:
     row["True anaphor"] = sum(run.answer.is_true for run in c.runs) if c.has("wug/") else None
     for name, link in c.roles.links.items():
         row[display_name(name)] = tally(_shown_verdict(run, link) for run in c.runs)
-    figures = {"Test accuracy": ("accuracy/test", SHARE), "Shortening": (shortening, SAVING)}
-    return row | c.means(figures)
+    return row | c.means(OUTCOME)
 
 
 def _seed_row(c: Condition, run: FinishedRun) -> Row:

@@ -1,5 +1,5 @@
-"""These come from each condition's lowest seed. The glosses follow a grammar sketch, which is
-induced from the signals. A meaning is redundant if it repeats a word.
+"""These come from each condition's lowest seed. The glossed ones are those that a grammar sketch,
+induced from the signals, explains best. A meaning is redundant if it repeats a word.
 """
 
 from collections.abc import Iterator
@@ -19,29 +19,23 @@ from ..parts import Glosses, OpeningExample, Part
 from ..runs import FinishedRun
 
 PLACE, HEADING = 30, "Examples"
-N_OPENINGS = 2
+N_SETS = 2  # of sentences that are alike
 N_TRIED = 100  # repeats, for one whose partner lacks the form
-_BRACKETS = " The listener already knew what is in brackets."
 
 
 def build(study: Study) -> Iterator[Part]:
-    rows, sketches, brackets = [], {}, ""
+    rows, sketches = [], {}
     for c in leading(study.play) + leading(study.learn):
         for run, language in islice(((r, r.language) for r in c.runs if r.language), 1):
             rows += [{"Condition": c.label, "Seed": run.seed, **row} for row in _examples(language)]
             grammar = induce_grammar(language)
             sketches[f"{c.label}, seed {run.seed.text}: {_sketch(run, grammar)}"] = grammar.examples
-            brackets = _BRACKETS if language.roles.n_known else brackets
     kinds = {piece.kind for some in sketches.values() for one in some for piece in one.pieces}
-    legend = [text for kind, text in LEGEND.items() if kind in kinds]
-    if kinds:
-        legend.append("These are the sentences that the sketch explains best.")
+    legend = " ".join(text for kind, text in LEGEND.items() if kind in kinds)
     if sketches:
-        yield Glosses("glosses", "Glossed sentences", " ".join(legend), sketches)
-    caption = (
-        "Sentences that begin alike. The last column has the listener's guess if it was wrong."
-    )
-    yield Table("Example sentences", rows, caption + brackets, name="examples")
+        yield Glosses("glosses", "Glossed sentences", legend, sketches)
+    caption = "Sentences that are alike. The last column has the listener's guess if it was wrong."
+    yield Table("Example sentences", rows, caption, name="examples")
 
 
 def minimal_pair(run: FinishedRun) -> Table | None:
@@ -49,37 +43,38 @@ def minimal_pair(run: FinishedRun) -> Table | None:
     answer = next((one for one in run.answer.links.values() if one.kind == run.answer.kind), None)
     if answer is None or (language := run.language) is None:
         return None
-    meanings, roles, order = language.meanings, language.roles, _held_out_first(language)
-    name = next(name for name, link in roles.links.items() if link == answer.link)
-    groups = {group: order[rows[order]] for group, rows in roles.groups(meanings).items()}
 
     def has_form(row: int) -> bool:
-        return any(f" {form} " in f" {_signal(language, row)} " for form in answer.forms)
+        signal = spelt(language.spell(language.signals[row]))
+        return any(f" {form} " in f" {signal} " for form in answer.forms)
 
-    def partner(row: int) -> int:
-        is_same = meanings[plain] == meanings[row]
-        is_told = np.arange(len(roles.names)) >= roles.n_known  # which counts for more
-        return plain[(is_same @ np.where(is_told, len(is_told), 1)).argmax()]
-
-    plain, repeats = groups["non_redundant"], groups[f"redundant_{name}"]
-    shown = [*islice((row for row in repeats if has_form(row) or not answer.forms), N_TRIED)]
-    if not (shown and len(plain)):
+    groups, names = _groups(language), {link: name for name, link in run.roles.links.items()}
+    plain, repeats = groups["non_redundant"], groups[f"redundant_{names[answer.link]}"]
+    shown = islice((row for row in repeats if has_form(row) or not answer.forms), N_TRIED)
+    pairs = [(other, row) for row in shown for other in _most_alike(language, row, plain)]
+    if not pairs:
         return None
-    repeat = next((row for row in shown if not has_form(partner(row))), shown[0])
-    cases = {"no repeat": partner(repeat), link_in_words(answer.link): repeat}
-    rows = [{"With": case, **_sentence(language, row)} for case, row in cases.items()]
+    pair = min(pairs, key=lambda pair: has_form(pair[0]))
+    cases = zip(["no repeat", link_in_words(answer.link)], pair, strict=True)
+    rows = [{"With": case, **_sentence(language, row)} for case, row in cases]
     caption = "The signal is what the sender says, a symbol at a time."
-    return OpeningExample("For example", rows, caption + _BRACKETS if roles.n_known else caption)
+    if run.roles.n_known:
+        caption += " The listener already knew what is in brackets."
+    return OpeningExample("For example", rows, caption)
 
 
-def _held_out_first(language: Language) -> np.ndarray:
+def _groups(language: Language) -> dict[str, np.ndarray]:
+    """The rows of each group, those of the test split first."""
     is_other = np.broadcast_to(language.splits != "test", len(language.meanings))
-    return np.argsort(is_other, kind="stable")
+    order, masks = np.argsort(is_other, kind="stable"), language.roles.groups(language.meanings)
+    return {group: order[mask[order]] for group, mask in masks.items()}
 
 
-def _signal(language: Language, row: int) -> str:
-    symbols = language.spell(language.signals[row])
-    return spelt(symbols) if symbols else "(silence)"
+def _most_alike(language: Language, row: int, among: np.ndarray) -> np.ndarray:
+    """One row, if there is any. The words that are told count for more than the context."""
+    is_same = language.meanings[among] == language.meanings[row]
+    told = is_same[:, language.roles.n_known :].sum(axis=1)
+    return among[np.lexsort([-is_same.sum(axis=1), -told])[:1]]
 
 
 def _sentence(language: Language, row: int) -> dict[str, Cell]:
@@ -91,21 +86,16 @@ def _sentence(language: Language, row: int) -> dict[str, Cell]:
     heard = None if language.guesses is None else say(language.guesses[row, n_known:])
     return {
         "Sentence": f"({known}) {said}" if known else said,
-        "Signal": _signal(language, row),
+        "Signal": spelt(language.spell(language.signals[row])),
         "Understood": "yes" if heard == said else heard,
     }
 
 
 def _examples(language: Language) -> Iterator[dict[str, Cell]]:
-    roles, meanings, order = language.roles, language.meanings, _held_out_first(language)
-    masks = roles.groups(meanings)
-    antecedents = [roles.columns(link)[1] for link in roles.links.values()]
-    openings = meanings[:, antecedents or slice(roles.n_known, None)]
-    most_redundant = masks[["all", *degrees(roles)][-1]]
-    for anchor in order[most_redundant[order]][:N_OPENINGS]:
-        alike = (openings == openings[anchor]).all(axis=1)
+    groups, roles = _groups(language), language.roles
+    for anchor in groups[["all", *degrees(roles)][-1]][:N_SETS]:
         for group in disjoint_groups(roles):
-            for row in order[(alike & masks[group])[order]][:1]:
+            for row in _most_alike(language, anchor, groups[group]):
                 split = None if language.splits is None else str(language.splits[row])
                 yield {"Meanings": display_name(group), "Split": split, **_sentence(language, row)}
 
@@ -117,6 +107,6 @@ def _sketch(run: FinishedRun, grammar: Grammar) -> str:
             f" The sketch predicts {grammar.coverage:.0%} of held-out signals exactly, and glosses "
             f"{grammar.glossed:.0%} of their symbols ({grammar.glossed_by_chance:.0%} by chance)."
         )
-    for link in filter(run.fails_wug, run.roles.links.values()):
+    for link in filter(run.fails_wug, run.answer.links):
         text += f" The link {link} fails the wug test."
     return text

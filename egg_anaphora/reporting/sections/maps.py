@@ -13,12 +13,11 @@ from ...tables import Cell, Number, Table, format_cell
 from ..charts import Picture
 from ..conditions import Condition, Study
 from ..crossing import Map, build_map, default_map
-from ..groups import shortening
+from ..groups import OUTCOME, shortening
 from ..lettering import LINE, WIDTH, n_lines, width_of, wrap
 from ..naming import short, spell
 from ..parts import Part
 from ..runs import Setting
-from ..statistics import SAVING, SHARE
 
 PLACE, HEADING = 40, "Map"
 _FAILING = "Anaphoric, but failing the wug test"
@@ -38,11 +37,7 @@ def build(study: Study) -> Iterator[Part]:
             pooled = Condition(title, [run for c in conditions for run in c.runs])
             counts = {"Conditions": len(conditions), **_counts(pooled)}
             place = {found.across: _cell(x), found.up: _cell(y), "With": title or None}
-            figures = {
-                "Test accuracy": ("accuracy/test", SHARE),
-                "Shortening": (shortening, SAVING),
-            }
-            rows.append({**place, **counts, **pooled.means(figures)})
+            rows.append({**place, **counts, **pooled.means(OUTCOME)})
             squares.append(dict(title=title, x=spell(x), y=spell(y), **_square(pooled, counts)))
         frame = pd.DataFrame(squares)
         caption = [
@@ -61,8 +56,8 @@ def build(study: Study) -> Iterator[Part]:
 
 
 def _cell(value: Setting) -> Cell:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return Number(float(value or 0), spell(value)) if is_number else spell(value)
+    is_text = value is None or isinstance(value, bool | str)
+    return spell(value) if is_text else Number(float(value or 0), spell(value))
 
 
 def _counts(c: Condition) -> dict[str, int]:
@@ -80,8 +75,10 @@ def _square(c: Condition, counts: dict[str, int]) -> dict[str, str | float]:
     return {
         "count": f"{counts['Anaphoric']}/{counts['Runs']}{marks}",
         "share": counts["Anaphoric"] / counts["Runs"],
-        "accuracy": 100 * c["accuracy/test"].mean(),
-        "saving": c[shortening].mean(),
+        "accuracy": (accuracy := c["accuracy/test"].mean()),
+        "percent": f"{100 * accuracy:.1f}",
+        "saving": (saving := c[shortening].mean()),
+        "symbols": format_cell(saving, ".2f"),
     }
 
 
@@ -94,7 +91,7 @@ def _draw(found: Map, squares: pd.DataFrame) -> Figure:
     height += 0.65 + LINE * (n_lines(*layers) + n_lines(*xs.values()))
     figure = Figure(figsize=(width, len(layers) * height), layout="constrained")
     most = 1.3 * max(1, squares["saving"].abs().max())
-    parts = np.ravel(figure.subfigures(len(layers)))
+    parts = figure.subfigures(len(layers), squeeze=False).ravel()
     for part, (title, rows) in zip(parts, layers.items(), strict=True):
         part.suptitle(title, fontsize=8.5)
         places = pd.MultiIndex.from_product([ys, xs])
@@ -105,23 +102,16 @@ def _draw(found: Map, squares: pd.DataFrame) -> Figure:
             axes.set_xticks(range(len(xs)), xs.values())
         left.set_yticks(range(len(ys)), ys.values())
         left.set_ylabel(short(found.up))
-        _paint(left, grid["share"], grid["count"], "Purples", -0.1, 1.1)
-        _paint(middle, grid["accuracy"], grid["accuracy"].map("{:.1f}".format), "Greens", 45, 115)
-        _paint(
-            right,
-            grid["saving"],
-            grid["saving"].apply(format_cell, spec=".2f"),
-            "RdBu",
-            -most,
-            most,
-        )
+        _paint(left, grid["share"], grid["count"], "Purples", Normalize(-0.1, 1.1))
+        _paint(middle, grid["accuracy"], grid["percent"], "Greens", Normalize(0.45, 1.15))
+        _paint(right, grid["saving"], grid["symbols"], "RdBu", Normalize(-most, most))
     return figure
 
 
-def _paint(axes: Axes, values: pd.Series, texts: pd.Series, colours: str, *ends: float) -> None:
+def _paint(axes: Axes, values: pd.Series, texts: pd.Series, colours: str, scale: Normalize) -> None:
     """The values come row by row, and are undefined where the hatching is to show."""
     cells = values.to_numpy().reshape(-1, len(axes.get_xticks()))
-    image = axes.imshow(cells, colours, Normalize(*ends), aspect="auto", origin="lower")
+    image = axes.imshow(cells, colours, scale, aspect="auto", origin="lower")
     for ((y, x), value), text in zip(np.ndenumerate(cells), texts, strict=True):
         if not np.isnan(value):
             is_dark = np.dot(image.to_rgba(value)[:3], [0.299, 0.587, 0.114]) < 0.5

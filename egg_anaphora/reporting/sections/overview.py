@@ -15,7 +15,7 @@ PLACE, HEADING = 10, "Conditions"
 
 
 def build(study: Study) -> Iterator[Part]:
-    in_words, in_flags, terms = [], [], {}
+    in_words, in_flags, terms = [], [], dict[str, str]()
     for c in study.conditions:
         about = c.runs[0].about
         in_words.append(c.row({}, World=about.world, Agents=about.agents))
