@@ -19,6 +19,7 @@ _PHRASES = dict(
     world="{} world",
     start_from="from {}",
 )
+_ALWAYS_NAMED = {*_PHRASES, "false_pairing"}
 
 
 def name_conditions(groups: list[list[FinishedRun]]) -> list[str]:
@@ -90,7 +91,7 @@ def _telling(run: FinishedRun, rivals: list[FinishedRun], is_labelled: bool) -> 
     flags = [title] if unlike(title) or not is_labelled else []
     own = [flag for flag in run.about.chosen if flag != title and unlike(flag)]
     if len(own) > MAX_PARTS:
-        needed = [flag for flag in own if flag in ("world", "start_from", "false_pairing")]
+        needed = [flag for flag in own if flag in _ALWAYS_NAMED]
         left = set(rivals).difference(*map(unlike, flags + needed))
         while unlike(best := max(own, key=lambda flag: len(unlike(flag) & left))) & left:
             needed.append(best)

@@ -56,7 +56,7 @@ def paper(tmp_path_factory):
 
 def test_the_page_is_self_contained_and_every_file_that_it_links_exists(paper):
     page = page_of(paper)
-    assert "15 finished runs in 5 conditions" in page
+    assert "15 finished runs in 5 conditions" in page and "<b>fast</b> recipe" in page
     assert set(re.findall(r'src="([^,]*),', page)) == {"data:image/png;base64"}
     assert "<script" not in page and "<link" not in page and str(paper) not in page
     links = set(re.findall(r'href="([^#"]+)"', page))

@@ -118,3 +118,15 @@ def test_a_run_with_no_roles_has_its_own_answer_and_no_empty_section(tmp_path):
     names = {item.name for section in shown for item in section.items}
     assert names == {"overview", "conditions", "terms", "accuracy", "curves_play"}
     assert not study.runs[0].warnings
+
+
+def test_a_users_world_is_reported_without_its_plugin(tmp_path):
+    for seed, size in enumerate([3, 3, 4]):
+        path = play_run(tmp_path, seed) / "config.json"
+        own = dict(world="board", size=size, given=["world", "size"], description="A board.")
+        own["plugins"] = {"world": {"board": "board.py"}}
+        path.write_text(json.dumps(json.loads(path.read_text()) | own))
+    assert Shown(tmp_path, "overview").rows("overview", "Condition", "Seeds", "World") == [
+        ["α=0, size=3", "2", "A board."],
+        ["α=0, size=4", "1", "A board."],
+    ]

@@ -40,7 +40,8 @@ def build(study: Study) -> Iterator[Part]:
 
 def minimal_pair(run: FinishedRun) -> Table | None:
     """A held-out repeat that shows the run's answer, under the sentence most like it with none."""
-    answer = next((one for one in run.answer.links.values() if one.kind == run.answer.kind), None)
+    answers = [one for one in run.answer.links.values() if one.kind == run.answer.kind]
+    answer = max(answers, key=lambda one: bool(one.forms), default=None)
     if answer is None or (language := run.language) is None:
         return None
 

@@ -48,7 +48,7 @@ def build(study: Study) -> Iterator[Part]:
             *found.notes,
         ]
         if len(frame) < len(found.xs) * len(found.ys) * frame["title"].nunique():
-            caption.append("Hatched places were not run.")
+            caption.append("Places that are hatched and empty were not run.")
         name = f"map-{found.across}-{found.up}"
         title = f"Anaphora by {short(found.across)} and {short(found.up)}"
         yield Picture(name, title, " ".join(caption), partial(_draw, found, frame))
@@ -76,7 +76,7 @@ def _square(c: Condition, counts: dict[str, int]) -> dict[str, str | float]:
         "count": f"{counts['Anaphoric']}/{counts['Runs']}{marks}",
         "share": counts["Anaphoric"] / counts["Runs"],
         "accuracy": (accuracy := c["accuracy/test"].mean()),
-        "percent": f"{100 * accuracy:.1f}",
+        "percent": format_cell(100 * accuracy, ".1f"),
         "saving": (saving := c[shortening].mean()),
         "symbols": format_cell(saving, ".2f"),
     }
@@ -113,9 +113,9 @@ def _paint(axes: Axes, values: pd.Series, texts: pd.Series, colours: str, scale:
     cells = values.to_numpy().reshape(-1, len(axes.get_xticks()))
     image = axes.imshow(cells, colours, scale, aspect="auto", origin="lower")
     for ((y, x), value), text in zip(np.ndenumerate(cells), texts, strict=True):
-        if not np.isnan(value):
+        if isinstance(text, str):  # the place was run, though the value may be undefined
             is_dark = np.dot(image.to_rgba(value)[:3], [0.299, 0.587, 0.114]) < 0.5
-            ink = "white" if is_dark else "black"
+            ink = "white" if is_dark and not np.isnan(value) else "black"
             axes.text(x, y, text, ha="center", va="center", size=7.5, color=ink)
     axes.patch.set(hatch="////", edgecolor="0.85")
     axes.spines[:].set_visible(False)
