@@ -11,12 +11,14 @@ from egg_anaphora.tables import markdown_text
 COMMANDS = "play", "learn", "analyse", "explore", "sweep", "report", "to_zoo"
 OPENING = """# Reference: every flag
 
-Look up any flag here, or with a command's `--help`. `python docs/make_reference.py` writes this page.
+Look up any flag here, or with a command's `--help`. `python docs/make_reference.py` writes this
+page.
 
-A flag's brackets give its default, then what a world or another setting changes it to, and its range. A flag that
-you give overrides them all. Flags may be shortened while they stay unambiguous (`--vocab`), but only full names are
-sure to work in later releases. `learn` also has those of `play`'s flags that are not listed again, as far as its
-`--help` shows them. The flags under "where and how" don't change which run it is, and may differ when it is resumed.
+A flag's brackets give its default, what a world or another setting changes that to, and its range.
+A flag that you give overrides them all. Flags may be shortened while they stay unambiguous
+(`--vocab`), but only full names are sure to work in later releases. Under `learn` are only the
+flags that differ from `play`'s. Those under "where and how" don't change which run it is, and may
+differ when it is resumed.
 """
 
 

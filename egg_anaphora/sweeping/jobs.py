@@ -16,7 +16,7 @@ from .grids import Grid
 MAX_JOBS = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     """One run of a sweep."""
 

@@ -28,9 +28,10 @@ def test_each_kind_learns_and_loads(tmp_path, kind):
     run(tmp_path, *SMALL, *(f"--{flag}" for flag in kind.split()))
     result = read_json(tmp_path / "result.json")
     assert result["accuracy"]["train"] > 0.3  # chance is 1 / 81
-    if "noise" in kind:
-        assert result["accuracy_with_noise"] < result["accuracy"]["test"]
     agents = ea.load_run(tmp_path)
+    if "noise" in kind:
+        assert "accuracy_with_noise" in result
+        assert agents._experiment.accuracy("train", noisy=True) < 0.8 * result["accuracy"]["train"]
     with (tmp_path / "language.csv").open() as file:
         for *words, signal, guess, _ in list(csv.reader(file))[1::7]:
             assert agents.speak(" ".join(words)) == [int(symbol) for symbol in signal.split()]
