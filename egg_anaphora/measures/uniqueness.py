@@ -49,7 +49,9 @@ def draw(
 ) -> dict[str, float]:
     """Eq. 3, where it is defined, on samples of the redundant and the other rows."""
 
-    def commonest(uses: np.ndarray) -> set[int]:
+    def commonest(table: csr_array, sample: int) -> set[int]:
+        part = slice(*table.indptr[[sample * size, (sample + 1) * size]])
+        uses = np.bincount(table.indices[part], table.data[part])
         seen = np.flatnonzero(uses)
         if top is not None and len(seen) > top:
             seen = seen[np.argpartition(-uses[seen] - rng.random(len(seen)), top)[:top]]
@@ -58,10 +60,11 @@ def draw(
     if not 0 < size <= len(rows[0]):
         return {}
     redundant, others = map(rng.permutation, rows)
-    samples = redundant[:size], others[:size], others[size : 2 * size]
+    samples = np.concatenate([redundant[:size], others[: 2 * size]])
     scores = {}
     for name, table in counts.items():
-        r, n, n2 = (commonest(table[sample].sum(axis=0)) for sample in samples)
+        sampled = table[samples]
+        r, n, n2 = (commonest(sampled, sample) for sample in range(3))
         if (n | n2) and (r | n):
             scores[name] = len(n & n2) / len(n | n2) - len(r & n) / len(r | n)
     return scores

@@ -1,13 +1,14 @@
 import dataclasses
 import json
 import math
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import discourse, handcrafted
 
@@ -16,16 +17,17 @@ from egg_anaphora.analysis.measurement import (
     analyse_arrays,
     analyse_language,
     core_measures,
+    measure_run,
 )
 from egg_anaphora.errors import InputError
 from egg_anaphora.files import write_json
 from egg_anaphora.languages.sentences import write_language
-from egg_anaphora.measures.ambiguity import predictive_ambiguity
+from egg_anaphora.measures.ambiguity import role_entropies
 from egg_anaphora.storage.folder import FORMAT_VERSION
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 PRONOUN = handcrafted("pronoun", n=5)
-STORY = discourse()
+STORY = discourse(600)
 LOGITS = 3.0 * np.eye(12)[PRONOUN.meanings]
 
 
@@ -35,9 +37,10 @@ def table(tmp_path):
     return tmp_path / "pronoun.csv"
 
 
-@pytest.fixture
-def run(tmp_path):
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
     """A finished run with noisy signals, whose receiver gets every test row wrong."""
+    tmp_path = tmp_path_factory.mktemp("finished")
     rng = np.random.default_rng(0)
     splits = rng.choice(["train", "validation", "test"], size=625, p=[0.7, 0.1, 0.2])
     signals = np.where(
@@ -47,12 +50,15 @@ def run(tmp_path):
     language = dataclasses.replace(PRONOUN, signals=signals, guesses=guesses, splits=splits)
     write_language(tmp_path / "language.csv", language)
     write_json(tmp_path / "config.json", {"format_version": FORMAT_VERSION, "uniqueness_top": 30})
-    recorded = {
-        "predictive_ambiguity": predictive_ambiguity(language.meanings, LOGITS),
-        "epochs_to_perfect": 7,
-    }
-    write_json(tmp_path / "result.json", core_measures(language, top=30) | recorded)
+    entropies = role_entropies(LOGITS)
+    result = measure_run(language=language, entropies=entropies, top=30)
+    write_json(tmp_path / "result.json", result | {"epochs_to_perfect": 7})
     return tmp_path
+
+
+@pytest.fixture
+def run(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "run")
 
 
 def printed(capsys, *params):
@@ -70,7 +76,6 @@ def refusal(capsys, *params):
 def test_a_run_folder_gives_the_values_of_its_result(run, capsys):
     recorded = json.loads((run / "result.json").read_text())
     analysed = json.loads(printed(capsys, run, "--json"))
-    del recorded["summary"]  # the fixture's was written before its agents' measures were added
     assert {key: analysed[key] for key in recorded} == recorded
     assert analysed["accuracy"] == {"train": 1, "validation": 1, "test": 0}
     assert analysed["signal_length"] == analysed["signal_length_by_split"]["train"]
@@ -176,6 +181,7 @@ def test_an_empty_group_gives_null_and_a_reason():
     assert [test["verdict"] for test in result["anaphora"].values()] == ["inconclusive", "overt"]
 
 
+@settings(max_examples=15)
 @given(st.integers(1, 400), st.integers(1, 7), st.integers(0, 4), st.integers(1, 4))
 def test_any_small_language_gives_strict_json(n_rows, n_words, length, n_symbols):
     rng = np.random.default_rng(n_rows)

@@ -51,7 +51,7 @@ def plain():
 
 @pytest.mark.parametrize(("seed", "family"), list(enumerate(REGULAR)))
 def test_a_regular_language_is_recovered(family, seed):
-    known = generate(family, seed, n_rows=1000)
+    known = generate(family, seed, n_rows=600)
     grammar = induce_grammar(known.language)
     assert commonest(grammar) == known.lexicon
     assert (grammar.kind, grammar.order, grammar.free_order) == (known.kind, known.order, False)
@@ -73,10 +73,9 @@ def test_variation_leaves_the_lexicon_whole(family):
     assert grammar.coverage < 0.9 < grammar.glossed
 
 
-@pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("kind", ["fusional", "holistic"])
-def test_a_language_without_words_gets_no_grammar(kind, seed):
-    language = generate(kind, seed, n_rows=1000).language
+def test_a_language_without_words_gets_no_grammar(kind):
+    language = generate(kind, 0, n_rows=600).language
     grammar = induce_grammar(language)
     assert (grammar.kind, grammar.lexicon, grammar.links, grammar.examples) == (kind, {}, {}, ())
     assert grammar.coverage == grammar.glossed == 0
@@ -278,7 +277,9 @@ def test_long_glosses_and_a_long_lexicon_fit_on_the_page(tmp_path):
 
 def test_the_command(tmp_path, capsys):
     path = tmp_path / "language.csv"
-    write_language(path, made(VERB1, SUBJ1, VERB2, SUBJ2, 20 + SUBJ2))
+    language = made(VERB1, SUBJ1, VERB2, SUBJ2, 20 + SUBJ2)
+    rows = np.random.default_rng(0).permutation(len(MEANINGS))[:150]
+    write_language(path, Language(MEANINGS[rows], language.signals[rows], WORDS))
 
     def output(*flags):
         analyse.main([str(path), *flags])

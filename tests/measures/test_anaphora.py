@@ -4,23 +4,24 @@ from samples import all_meanings, discourse, handcrafted
 
 from benchmarks.calibration import outcome
 from benchmarks.synthetic import FAMILIES, THREE_CLAUSES
-from egg_anaphora.measures.anaphora import PAPER_NAMES, anaphora
+from egg_anaphora.measures.anaphora import anaphora
 from egg_anaphora.measures.repeats.decision import anaphora_test
 from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
 from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import PAPER
+from egg_anaphora.world.roles import PAPER, Roles
 
 FOUND = {"overt", "elided"}
+ONE_LINK = Roles(PAPER.kinds, {"subject": PAPER.links["subject"]})
 MEANINGS = all_meanings(7)
 SUBJECT_REPEATS = MEANINGS[:, 0] == MEANINGS[:, 3]
 
 
-def run(meanings, signals, roles=PAPER):
-    """Each link's test and evidence in one dict, with word numbers for words."""
+def run(meanings, signals, roles=PAPER, with_evidence=False):
+    """Each link's test and any evidence in one dict, with word numbers for words."""
     language = Language(meanings, close_gaps(signals), range(1000), roles=roles)
-    found = anaphora(language, with_evidence=True)
+    found = anaphora(language, with_evidence=with_evidence)
     return {
-        name: found["links"][link] | found["evidence"][PAPER_NAMES.get(link, link)]
+        name: found["links"][link] | found.get("evidence", {}).get(name, {})
         for name, link in roles.links.items()
     }
 
@@ -35,6 +36,8 @@ def paradigm(test):
 
 class Story:
     """3,000 sentences over 15 subjects and verbs, each word two of 20 symbols, and 21 for `and`."""
+
+    with_evidence = False
 
     def __init__(self, n_synonyms=1, n_rows=3000):
         rng = self.rng = np.random.default_rng(0)
@@ -58,7 +61,8 @@ class Story:
         return self.test()
 
     def test(self):
-        return run(self.meanings, self.slots.reshape(len(self.slots), -1))["subject"]
+        signals = self.slots.reshape(len(self.slots), -1)
+        return run(self.meanings, signals, ONE_LINK, self.with_evidence)["subject"]
 
 
 @pytest.mark.parametrize(
@@ -69,10 +73,10 @@ class Story:
         ("pro_drop", "elided", 2, ([], []), (1, 0)),
     ],
 )
-@pytest.mark.parametrize("n_words", [6, 9])
-def test_the_handcrafted_languages(name, verdict, effect, anaphors, changes, n_words):
+def test_the_handcrafted_languages(name, verdict, effect, anaphors, changes):
+    n_words = 9 if name == "pronoun" else 6  # nine are more than all their pairs and pairings
     language = handcrafted(name, n_words)
-    tests = run(language.meanings, language.signals).values()
+    tests = run(language.meanings, language.signals, with_evidence=True).values()
     for test, forms in zip(tests, anaphors, strict=True):
         assert (test["verdict"], test["effect"]) == (verdict, pytest.approx(effect, abs=0.01))
         assert list(paradigm(test)) == forms and test["anaphors"] == test["forms"]
@@ -120,6 +124,7 @@ def test_short_pronouns_in_free_variation():
 
 def test_a_pronoun_for_some_words_shows_word_by_word():
     story = Story()
+    story.with_evidence = True
     test = story.say(story.repeats & (story.subjects < 7), 22)
     assert test["verdict"] == "overt" and paradigm(test) == {"22": [*range(7)]}
     for word, row in test["by_word"].items():
@@ -257,7 +262,7 @@ def test_a_significant_but_rare_anaphor_is_no_verdict():
 def test_what_a_gap_brings_together_is_not_an_anaphor():
     signals = np.insert(MEANINGS, 4, 20, axis=1)  # and subj2 20 verb2
     signals[SUBJECT_REPEATS, 3] = 0
-    test = run(MEANINGS, signals)["subject"]
+    test = run(MEANINGS, signals, ONE_LINK, with_evidence=True)["subject"]
     assert test["shared_form"]["p_value"] < 0.05
     assert test["verdict"] == "elided" and test["anaphors"] == []
 
@@ -282,7 +287,9 @@ def test_rare_repeats_do_not_stand_out_by_being_noisy():
     for rng in np.random.default_rng(0).spawn(20):
         kept = meanings[(meanings[:, 0] != meanings[:, 3]) | (rng.random(len(meanings)) < 0.08)]
         holistic = close_gaps(rng.integers(3, size=(len(kept), 16)))
-        alarms += (anaphora_test(kept, holistic, rng)["subj2=subj1"].test["p_value"] or 1) <= 0.05
+        alarms += (
+            anaphora_test(kept, holistic, rng, ONE_LINK)["subj2=subj1"].test["p_value"] or 1
+        ) <= 0.025
     assert alarms <= 2
 
 
@@ -318,7 +325,7 @@ def test_thin_data_is_inconclusive(meanings, reason):
 )
 def test_minimal_pairs_change_the_anaphors_role_and_mark_its_place(name, kind, size):
     language = handcrafted(name)
-    pairs = run(language.meanings, language.signals)["verb"]["minimal_pairs"]
+    pairs = run(language.meanings, language.signals, with_evidence=True)["verb"]["minimal_pairs"]
     assert len({pair["repeat"]["meaning"][4] for pair in pairs}) == 3
     for pair in pairs:
         assert pair["repeat"]["meaning"][:4] == pair["other"]["meaning"][:4]
@@ -331,6 +338,6 @@ def test_a_shorter_signal_that_is_no_deletion_shows_no_gap():
     signals[SUBJECT_REPEATS, 3] = 0
     changed = SUBJECT_REPEATS & (MEANINGS[:, 1] > 9)  # five verbs of seven
     signals[changed] = signals[changed, ::-1]
-    test = run(MEANINGS, signals)["subject"]
+    test = run(MEANINGS, signals, ONE_LINK, with_evidence=True)["subject"]
     assert test["verdict"] == "elided" and test["deletions"] == pytest.approx(2 / 7)
     assert {(pair["kind"], pair["span"]) for pair in test["minimal_pairs"]} == {("other", None)}

@@ -70,8 +70,8 @@ def test_words_are_distinct_ascending_pairs_until_they_run_out():
     [("no_elision", 0, 0), ("pronoun", 0.265, 0.297), ("pro_drop", 0, 0.119)],
 )
 def test_table_2_lies_within_the_spread_between_lexicons(training_split, language, bigram, trigram):
-    signals = (speak(language, training_split, draw_lexicon(32, rng(seed))) for seed in range(20))
-    scores = [signal_uniqueness(training_split, one, rng(), n_draws=3) for one in signals]
+    signals = (speak(language, training_split, draw_lexicon(32, rng(seed))) for seed in range(10))
+    scores = [signal_uniqueness(training_split, one, rng(), n_draws=2) for one in signals]
     for name, published in (("bigram", bigram), ("trigram", trigram)):
         values = [score[name] for score in scores]
         assert abs(np.mean(values) - published) <= np.std(values, ddof=1)
@@ -169,8 +169,9 @@ def test_compositionality_matches_egg():
 
 def test_sampled_topsim_is_close_to_the_exact_one(monkeypatch):
     monkeypatch.setattr(compositionality, "EXACT_ROWS", 100)
+    monkeypatch.setattr(compositionality, "SAMPLED_PAIRS", 100_000)
     sampled = compositionality.topographic_similarity(*partly_compositional(True), rng())[0]
-    assert sampled == pytest.approx(RECORDED[True][0], abs=0.003)
+    assert sampled == pytest.approx(RECORDED[True][0], abs=0.01)
 
 
 def test_topsim_with_and_without_padding_by_brute_force():

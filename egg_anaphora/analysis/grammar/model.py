@@ -205,11 +205,11 @@ class Grammar:
                         if (places := find(said, form, taken)) is None:
                             continue
                         score += len(places) + 0.1 * (form.share + (form.kind != "word"))
-                        if score > best.get(after := taken.union(places), (-1,))[0]:
-                            best[after] = (
-                                score,
-                                (*claims, _Claim(places, form, slot, word, link)),
-                            )
+                        # In one order, all that bears on what follows is where a reading ends.
+                        after = taken.union(places)
+                        after = after if self.free_order else frozenset(sorted(after)[-1:])
+                        if after not in best or score > best[after][0]:
+                            best[after] = score, (*claims, _Claim(places, form, slot, word, link))
         return max(best.values(), key=lambda reading: reading[0])[1]
 
     def _piece(self, claim: "_Claim", symbols: Symbols) -> Piece:
