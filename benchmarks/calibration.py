@@ -97,7 +97,7 @@ def print_traits(without: list[Outcome], with_it: list[Outcome], small: list[Out
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--per_family", type=int, default=100)
-    parser.add_argument("--first_seed", type=int, default=3_000_000)
+    parser.add_argument("--first_seed", type=int, default=4_000_000)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.per_family)
     more = range(seeds.stop, seeds.stop + options.per_family // 5)

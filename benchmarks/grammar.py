@@ -2,7 +2,7 @@
 
     python benchmarks/grammar.py
 
-Prints the first table of docs/grammar.md. Seeds below 2,000,000 are for development and tests.
+Prints the figures of docs/measures.md. Seeds below 2,000,000 are for development and tests.
 """
 
 import argparse

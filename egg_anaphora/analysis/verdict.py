@@ -119,17 +119,23 @@ def _judge_link(result: Result, link: Link, test: LinkTest) -> LinkAnswer:
         return LinkAnswer(link, kind, None, (), None)
     if test["verdict"] == "elided":
         return LinkAnswer(link, kind, "gap", (), None)
-    telling = [form for form in test.get("forms", []) if is_telling(form)]
+    telling = test.get("forms", [])
+    if _is_old(test):
+        telling = [form for form in telling if is_telling(form["coverage"], form["elsewhere"])]
     forms = _spellings(form["form"] for form in telling) or _own_marks(wug)
     coverage = sum(form["coverage"] for form in telling)
     share = min(coverage, test["effect"] or 1) if 0 < coverage < MIN_USUAL else None
     return LinkAnswer(link, kind, "pronoun" if forms else "mark", forms, share)
 
 
+def _is_old(test: LinkTest) -> bool:
+    """Earlier releases did not ask the listener, and listed forms that tell nothing."""
+    return "understood" not in test
+
+
 def _was_misunderstood(result: Result, test: LinkTest) -> bool:
-    """The tests of earlier releases did not ask the listener, so its accuracy has to tell."""
     shares = [share for share in result.get("accuracy", {}).values() if share is not None]
-    return "understood" not in test and max(shares, default=1) < MIN_UNDERSTOOD
+    return _is_old(test) and max(shares, default=1) < MIN_UNDERSTOOD
 
 
 def _own_marks(wug: Result) -> tuple[str, ...]:

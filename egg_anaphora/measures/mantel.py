@@ -35,7 +35,7 @@ def mantel(language: Language, seed: int = 0) -> Mantel | None:
     meanings, sizes = language.meanings[:, language.roles.n_known :], lengths(language.signals)
     most = int(MAX_MEANINGS / max(1, sizes.mean() / LONG))
     rows = np.unique(row_numbers(meanings), return_index=True)[1][:most]
-    in_meaning = sum(words[:, None] != words for words in meanings[rows].T)
+    in_meaning = (meanings[rows, None] != meanings[rows]).sum(axis=2)
     signals = ["".join(map(chr, language.signals[row, : sizes[row]])) for row in rows]
     in_signal = cdist(signals, signals, scorer=Levenshtein.normalized_distance, dtype=np.float64)
     return mantel_test(in_meaning, in_signal, np.random.default_rng(seed))

@@ -23,7 +23,6 @@ from egg_anaphora.errors import InputError
 from egg_anaphora.files import write_json
 from egg_anaphora.languages.sentences import write_language
 from egg_anaphora.measures.ambiguity import role_entropies
-from egg_anaphora.storage.folder import FORMAT_VERSION
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 PRONOUN = handcrafted("pronoun", n=5)
@@ -49,7 +48,10 @@ def finished(tmp_path_factory):
     guesses = PRONOUN.meanings * (splits != "test")[:, None]
     language = dataclasses.replace(PRONOUN, signals=signals, guesses=guesses, splits=splits)
     write_language(tmp_path / "language.csv", language)
-    write_json(tmp_path / "config.json", {"format_version": FORMAT_VERSION, "uniqueness_top": 30})
+    world = dict(n_subjects=5, n_verbs=5, n_meanings=625)
+    write_json(
+        tmp_path / "config.json", dict(format_version=2, game="play", uniqueness_top=30, **world)
+    )
     entropies = role_entropies(LOGITS)
     result = measure_run(language=language, entropies=entropies, top=30)
     write_json(tmp_path / "result.json", result | {"epochs_to_perfect": 7})
@@ -165,6 +167,7 @@ def test_the_command_runs_without_torch(table):
 @pytest.mark.parametrize(("signal", "reason"), [([3, 4], "the same"), ([], "empty")])
 def test_constant_and_empty_signals_give_null_and_a_reason(signal, reason):
     result = analyse_arrays(PRONOUN.meanings, [signal] * 625)
+    assert result["compositionality"].pop("mantel") == dict.fromkeys("rzp")
     assert result["compositionality"] == dict.fromkeys(
         ["topsim", "topsim_unpadded", "posdis", "bosdis"]
     )
@@ -202,6 +205,8 @@ def test_arrays_of_any_tokens_give_the_same_measures():
     for link, test in result["links"].items():
         for key in ("verdict", "p_value", "effect", "n_repeats"):
             assert test[key] == pytest.approx(expected["links"][link][key], abs=0.01)
+    mantel = expected["compositionality"].pop("mantel")
+    assert result["compositionality"].pop("mantel") == pytest.approx(mantel)
     for key in ("signal_uniqueness", "uniqueness_control", "compositionality"):
         assert result[key] == expected[key]
 
@@ -238,7 +243,8 @@ def test_a_game_without_links(tmp_path, capsys):
     (tmp_path / "things.csv").write_text("\n".join(["colour1,shape1,signal", *rows]))
     result = json.loads(printed(capsys, tmp_path / "things.csv", "--json"))
     assert result["links"] == result["anaphora"] == {} and result["signal_length"]["all"] == 2
-    assert result["compositionality"] == pytest.approx(dict.fromkeys(result["compositionality"], 1))
+    values = result["compositionality"] | {"mantel": result["compositionality"]["mantel"]["r"]}
+    assert values == pytest.approx(dict.fromkeys(values, 1))
     assert "No role repeats" in printed(capsys, tmp_path / "things.csv")
     meanings = [[a, b] for a in range(4) for b in range(4)]
     signals = [[a + 1, b + 5] for a, b in meanings]

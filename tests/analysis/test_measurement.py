@@ -210,10 +210,16 @@ def test_the_example_measure():
 
 
 def test_a_symbol_that_is_as_common_in_other_signals_is_no_pronoun(proven):
-    (form,) = proven["links"][LINK]["forms"]
-    common = form | dict(form=["6"], coverage=0.59, elsewhere=0.6, specificity=0.5)
-    answer = judge(proven | {"links": {LINK: proven["links"][LINK] | {"forms": [form, common]}}})
-    assert answer.links[LINK].forms == ("20",)
+    old = {key: value for key, value in proven["links"][LINK].items() if key != "understood"}
+    old["forms"] = [*old["forms"], dict(form=["6"], coverage=0.59, elsewhere=0.6)]
+    assert judge(proven | {"links": {LINK: old}}).links[LINK].forms == ("20",)
+
+
+def test_a_pronoun_in_two_parts_is_not_two_pronouns():
+    language = story(forms=(HE, HE))
+    signals = np.c_[language.signals, SHE * (language.signals[:, 0] == HE)]
+    answer = judge(measure_run(language=replace(language, signals=signals)))
+    assert answer.links[LINK].forms in [("20",), ("21",)]
 
 
 def test_a_summary_opens_with_the_answer_and_an_example(capsys):

@@ -70,8 +70,8 @@ def test_words_are_distinct_ascending_pairs_until_they_run_out():
     [("no_elision", 0, 0), ("pronoun", 0.265, 0.297), ("pro_drop", 0, 0.119)],
 )
 def test_table_2_lies_within_the_spread_between_lexicons(training_split, language, bigram, trigram):
-    signals = (speak(language, training_split, draw_lexicon(32, rng(seed))) for seed in range(10))
-    scores = [signal_uniqueness(training_split, one, rng(), n_draws=2) for one in signals]
+    signals = (speak(language, training_split, draw_lexicon(32, rng(seed))) for seed in range(20))
+    scores = [signal_uniqueness(training_split, one, rng(), n_draws=3) for one in signals]
     for name, published in (("bigram", bigram), ("trigram", trigram)):
         values = [score[name] for score in scores]
         assert abs(np.mean(values) - published) <= np.std(values, ddof=1)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...world.language import Language
-from .model import Example, Grammar, Symbols
+from ...world.roles import Link
+from .model import Example, Grammar
 
 _N_PREDICTED, _N_GLOSSED, _N_COMPARED, _FEWEST = 20_000, 1_000, 200, 20
 _MANY_ROLES = 6  # glossing takes roles times symbols, so with more roles fewer rows are glossed
@@ -50,12 +51,9 @@ def typical_examples(grammar: Grammar, rows: np.ndarray) -> tuple[Example, ...]:
         group = rows[among & (count == count[among].min())]
         likeness = (language.meanings[group] == first).sum(axis=1)
         group = group[np.argsort(-likeness, kind="stable")[: _thinned(_N_COMPARED, grammar)]]
-        shown = [grammar.example(language.meanings[r], language.signals[r], link) for r in group]
-        guesses = map(grammar.predict, language.meanings[group])
-        ranks = [_clarity(grammar, *pair) for pair in zip(shown, guesses, strict=True)]
-        best = ranks.index(max(ranks))
-        examples.append(shown[best])
-        first = first if link else language.meanings[group[best]]
+        row, example = _clearest(grammar, group, link)
+        examples.append(example)
+        first = first if link else language.meanings[row]
     return tuple(examples)
 
 
@@ -63,15 +61,22 @@ def _thinned(n_rows: int, grammar: Grammar) -> int:
     return max(_FEWEST, int(n_rows / max(1, len(grammar.slots) / _MANY_ROLES) ** 2))
 
 
-def _clarity(grammar: Grammar, example: Example, guess: Symbols | None) -> tuple[int, ...]:
-    pieces, usual = example.pieces, grammar.links[example.link] if example.link else None
-    typical = not usual or any((p.role, p.kind) == (usual.role, usual.strategy) for p in pieces)
-    unexplained = sum(len(p.symbols) for p in pieces if p.kind == "unexplained")
-    spoken = {p.role for p in pieces if p.symbols or p.kind == "gap"}
-    return (
-        typical,
-        -unexplained,
-        len(spoken - {None}),
-        -len(pieces),
-        guess == sum((p.symbols for p in pieces), ()),
-    )
+def _clearest(grammar: Grammar, rows: np.ndarray, link: Link | None) -> tuple[int, Example]:
+    """The first row that no other can beat, or else the best."""
+    language, usual = grammar.language, grammar.links[link] if link else None
+    n_roles = sum(slot.role is not None for slot in grammar.slots)
+    flawless, ranked = (True, 0, n_roles, -len(grammar.slots), True), []
+    for row in rows:
+        example = grammar.example(language.meanings[row], language.signals[row], link)
+        pieces = example.pieces
+        clarity = (
+            not usual or any((p.role, p.kind) == (usual.role, usual.strategy) for p in pieces),
+            -sum(len(p.symbols) for p in pieces if p.kind == "unexplained"),
+            len({p.role for p in pieces if p.symbols or p.kind == "gap"} - {None}),
+            -len(pieces),
+            grammar.predict(language.meanings[row]) == sum((p.symbols for p in pieces), ()),
+        )
+        ranked.append((clarity, row, example))
+        if clarity >= flawless:
+            break
+    return max(ranked, key=lambda one: one[0])[1:]

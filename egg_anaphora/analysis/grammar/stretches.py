@@ -153,7 +153,7 @@ def _without_strays(forms: tuple[Form, ...]) -> dict[Form, Form]:
             if core.kind == form.kind == "pronoun" and Counter(core.symbols) < Counter(form.symbols)
         )
         variants.setdefault(next(cores, form), []).append(form)
-    merged = {}
+    merged: dict[Form, Form] = {}
     for core, group in variants.items():
         words = tuple(dict.fromkeys(word for form in group for word in form.words))
         whole = replace(core, share=sum(form.share for form in group), words=words)

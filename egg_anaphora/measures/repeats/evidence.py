@@ -20,7 +20,7 @@ from .form_finding import MIN_USES
 
 MAX_PAIRS = 5000
 N_SHOWN = 3
-MIN_SPECIFIC = 0.8
+MIN_ODDS = 4  # a rare form is so many times commoner in repeats
 MIN_NEW = 0.01  # of repeats hold a form, and none of those before it
 
 
@@ -89,9 +89,9 @@ def forms_of(language: Language, finding: Finding) -> list[SharedForm]:
     return [form for _, form in _telling_forms(language, finding)]
 
 
-def is_telling(form: SharedForm) -> bool:
+def is_telling(coverage: float, elsewhere: float) -> bool:
     """A symbol may be in excess of what a sentence's words predict, and yet as common elsewhere."""
-    return form["coverage"] - form["elsewhere"] >= MIN_USES or form["specificity"] >= MIN_SPECIFIC
+    return coverage - elsewhere >= MIN_USES or coverage > MIN_ODDS * elsewhere
 
 
 def _telling_forms(language: Language, finding: Finding) -> Iterator[tuple[list[int], SharedForm]]:
@@ -105,17 +105,20 @@ def _telling_forms(language: Language, finding: Finding) -> Iterator[tuple[list[
         symbols = replacement.halves.forms[column]
         held = _holding(language.signals[rows], symbols)
         coverage, elsewhere = held[repeats].mean(), held[~repeats].mean()
-        users = np.sort(mentions.words[mentions.referents[uses >= MIN_USES]])
+        users = mentions.referents[uses >= MIN_USES]
+        of_users = repeats & np.isin(mentions.first[mentions.of_row[rows]], users)
+        if not of_users.any() or not is_telling(held[of_users].mean(), elsewhere):
+            continue
         form = SharedForm(
             form=language.spell(symbols),
-            words=[language.words[word] for word in users],
+            words=[language.words[word] for word in np.sort(mentions.words[users])],
             coverage=_rounded(coverage),
             elsewhere=_rounded(elsewhere),
             specificity=_rounded(coverage / max(coverage + elsewhere, 1e-9)),
             excess=_rounded(share),
             n_referents=len(users),
         )
-        if is_telling(form) and (held & ~covered)[repeats].mean() >= MIN_NEW:
+        if (held & ~covered)[repeats].mean() >= MIN_NEW:
             covered |= held
             yield symbols, form
 
