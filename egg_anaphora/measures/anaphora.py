@@ -77,15 +77,18 @@ def _concluded(language: Language, link: Link, finding: Finding) -> LinkTest:
 
 
 def _understood(language: Language, guesses: np.ndarray, link: Link) -> float:
-    """The share of the anaphor's uses in which the listener gets both roles right, less the share
-    of other sentences in which it copies one role's word into the other.
+    """The share of the anaphor's uses in which the listener gets both roles and most of the
+    sentence right, less the share of other sentences in which it copies one role into the other.
 
-    Wug words are left to the wug test, unless there are no other repeats.
+    An untrained listener may copy by chance, but gets nothing else right. Wug words are left to
+    the wug test, unless there are no other repeats.
     """
     repeats, n_links = language.roles.holds(link, language.meanings), count_links(language)
     usual = repeats & ~rows_in(language, WUG)
     rows = np.flatnonzero(usual if usual.any() else repeats)
     uses = with_anaphor(language.signals, rows, np.flatnonzero(n_links == n_links.min()))
-    right = (guesses == language.meanings)[:, language.roles.columns(link)]
-    copies = language.roles.holds(link, guesses) & right.any(axis=1)
-    return round(float(right[uses].all(axis=1).mean() - copies[~repeats].mean()), 4)
+    right = guesses == language.meanings
+    in_link = right[:, language.roles.columns(link)]
+    heard = in_link.all(axis=1) & (right[:, language.roles.n_known :].mean(axis=1) > 0.5)
+    copies = language.roles.holds(link, guesses) & in_link.any(axis=1)
+    return round(float(heard[uses].mean() - copies[~repeats].mean()), 4)

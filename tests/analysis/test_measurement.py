@@ -92,7 +92,14 @@ def always_copying(signals, context):
     return np.c_[context[:, 0], signals[:, 1]]
 
 
-@pytest.mark.parametrize(("listen", "rate"), [(ignoring_pronouns, 0.4), (always_copying, 1)])
+def untrained(signals, context):
+    """It happens to copy after the pronouns, and hears nothing else."""
+    return np.c_[np.where(signals[:, 0] >= HE, context[:, 0], 1), np.full(len(signals), 13)]
+
+
+@pytest.mark.parametrize(
+    ("listen", "rate"), [(ignoring_pronouns, 0.4), (always_copying, 1), (untrained, 1)]
+)
 def test_a_form_that_the_listener_does_not_understand_is_no_anaphor(listen, rate):
     result = measure_run(**given(story(rate), listen))
     test = result["links"][LINK]
