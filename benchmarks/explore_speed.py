@@ -17,7 +17,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from egg_anaphora.explorer.server import server_for  # noqa: E402
+from egg_anaphora.explorer.server import open_timeline, server_for  # noqa: E402
 from egg_anaphora.storage.folder import RunFolder  # noqa: E402
 from egg_anaphora.training.run import load_run  # noqa: E402
 
@@ -28,7 +28,7 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 def time_run(path: str) -> None:
     run, rng = load_run(path), np.random.default_rng(0)
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = server_for(RunFolder(path), listener)
+        server = server_for(open_timeline(RunFolder(path)), listener)
     threading.Thread(target=server.serve_forever, daemon=True).start()
 
     def row(work: str, queries: list[dict], **headers: str) -> None:
@@ -44,7 +44,6 @@ def time_run(path: str) -> None:
 
     print(f"\n{path}\n\n| Work | n | CPU ms, median (most) | wall ms |\n|---|--:|--:|--:|")
     row("The first page", [{}])
-    row("Once: the last checkpoint's grammar", [{}], Wait="yes")
     sentences = [{r: rng.choice(w) for r, w in run.lexicon.items()} for _ in range(N_ANSWERS)]
     row("Another sentence", sentences)
     language = run.language

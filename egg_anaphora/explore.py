@@ -7,6 +7,7 @@ from .config.parsing import Parser
 from .errors import InputError, command
 from .files import user_path
 from .storage.folder import RunFolder
+from .tables import console, printable
 
 LOOPBACK = "127.0.0.1"
 
@@ -21,10 +22,15 @@ def main(params: list[str]) -> None:
     folder = RunFolder(user_path(options.run))
     folder.read_config()
     with _listening(options.port) as listener:
-        from .explorer.server import server_for  # bad flags don't wait for PyTorch
+        from .explorer.server import open_timeline, server_for  # bad flags don't wait for PyTorch
 
-        server = server_for(folder, listener)
-        print(f"Open http://{LOOPBACK}:{server.port}/ in a browser. Ctrl-C stops it.", flush=True)
+        timeline = open_timeline(folder)
+        server = server_for(timeline, listener)
+        answer = "This run has not finished."
+        if timeline.last.is_final:
+            answer = printable(timeline.last.answer.sentence)
+        address = f"http://{LOOPBACK}:{server.port}/"
+        console().print(f"{answer} Open {address} in a browser. Ctrl-C stops it.", soft_wrap=True)
         server.serve_forever()
 
 

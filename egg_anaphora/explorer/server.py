@@ -1,66 +1,63 @@
 """The page. Its address holds all that it shows, and the server only ever reads the run."""
 
 import logging
+import re
 import socket
 import threading
+from collections.abc import Callable
 from urllib.parse import urlencode
 
 import flask
 import jinja2
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from ..analysis.grammar import render
+from ..analysis.grammar.rendering import KINDS
 from ..analysis.printing import result_tables
 from ..errors import InputError
 from ..measures.anaphora import PAPER_NAMES
+from ..measures.wording import as_sentence, link_in_words, listed, spelt
 from ..storage.folder import RunFolder
-from .talk import HEARD, exchange
-from .timeline import Timeline
-from .wordlist import word_tables
+from .glossing import SentenceCheckpoint
+from .talk import HEARD, talk_view
+from .timeline import Query, Timeline
+from .wordlist import lexicon_view
 
-VIEWS = {"talk": "grammar", "lexicon": "grammar", "verdicts": "verdicts"}  # with what each needs
+# What a view shows beyond its checkpoint's own properties.
+VIEWS: dict[str, Callable[..., dict[str, object]]] = {"talk": talk_view, "lexicon": lexicon_view}
+AT_ONCE = {"talk"}  # these are of use before the checkpoint has been measured
 POLICY = "default-src 'self'; style-src-attr 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
 
-def server_for(folder: RunFolder, listener: socket.socket) -> BaseWSGIServer:
+def open_timeline(folder: RunFolder) -> Timeline:
+    return Timeline(folder, SentenceCheckpoint)
+
+
+def server_for(timeline: Timeline, listener: socket.socket) -> BaseWSGIServer:
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or each key press gets a line
     host, port = listener.getsockname()
-    return make_server(host, port, create_app(folder), threaded=True, fd=listener.fileno())
+    return make_server(host, port, create_app(timeline), threaded=True, fd=listener.fileno())
 
 
-def create_app(folder: RunFolder) -> flask.Flask:
-    checkpoints, turn = Timeline(folder), threading.Lock()  # agents do one thing at a time
-    app = flask.Flask(__name__)
+def create_app(timeline: Timeline) -> flask.Flask:
+    app, turn = flask.Flask(__name__), threading.Lock()  # agents do one thing at a time
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]  # no site can pose as this one
     app.jinja_options = dict(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    helpers = as_sentence, link_in_words, link_to, listed, result_tables, role_name, spelt, zip
+    app.jinja_env.globals.update({helper.__name__: helper for helper in helpers})
     app.jinja_env.globals.update(
-        views=VIEWS,
-        checkpoints=checkpoints,
-        settings=checkpoints.plan.settings.values() | {"game": checkpoints.plan.settings.game},
-        roles=checkpoints.plan.dataset.roles,
-        link_to=_link_to,
-        render=render,
-        result_tables=result_tables,
-        word_tables=word_tables,
-        zip=zip,
+        timeline=timeline,
+        settings=timeline.last.run.plan.settings,
+        roles=timeline.last.run.roles,
         HEARD=HEARD,
+        GRAMMAR_KINDS=KINDS,
         PAPER_NAMES=PAPER_NAMES,
     )
 
     @app.get("/")
     def page() -> tuple[str, int, dict[str, str]]:
-        """It comes at once, without what is not yet worked out, unless the header Wait is set."""
-        query, status = flask.request.args, 200
         with turn:
             try:
-                if (view := query.get("view", "talk")) not in VIEWS:
-                    raise InputError(f"there is no view “{view}”, only {', '.join(VIEWS)}")
-                checkpoint = checkpoints.at(query.get("epoch"))
-                if "Wait" in flask.request.headers:
-                    getattr(checkpoint, VIEWS[view])
-                shown = exchange(checkpoint, query) if view == "talk" else {}
-                shown |= dict(view=view, checkpoint=checkpoint)
-                html = flask.render_template(f"{view}.html.jinja", **shown)
+                html, status = _page(timeline, {**timeline.opening, **flask.request.args}), 200
             except (InputError, OSError) as error:
                 html, status = flask.render_template("page.html.jinja", failure=str(error)), 400
         return html, status, {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
@@ -68,15 +65,31 @@ def create_app(folder: RunFolder) -> flask.Flask:
     return app
 
 
-def _link_to(changes: dict[str, str], afresh: bool = False) -> dict[str, str | None]:
-    """A link's attributes. Afresh, the listener goes back to the sender's signal and context.
+def _page(timeline: Timeline, query: Query) -> str:
+    """It comes at once, without what is not yet worked out, unless the header Wait is set."""
+    views = timeline.last.views
+    if (view := query.get("view", next(iter(views)))) not in views:
+        raise InputError(f"there is no view “{view}”, only {', '.join(views)}")
+    checkpoint, needs = timeline.at(query.get("epoch")), ["example", views[view]]
+    if "Wait" in flask.request.headers:
+        for part in needs:
+            getattr(checkpoint, part)
+    is_pending = not all(map(checkpoint.knows, needs))
+    common = dict(view=view, checkpoint=checkpoint, is_pending=is_pending)
+    if is_pending and view not in AT_ONCE:
+        return flask.render_template("page.html.jinja", **common)
+    shown = VIEWS[view](checkpoint, query) if view in VIEWS else {}
+    return flask.render_template(f"{view}.html.jinja", **common, **shown)
 
-    The script applies the changes to the newest address, which may be ahead of the page.
-    """
-    kept = flask.request.args.items()
-    query = {k: v for k, v in kept if not (afresh and (k == "signal" or k.startswith(HEARD)))}
-    return {
-        "href": "?" + urlencode(query | changes),
-        "data-changes": urlencode(changes),
-        "data-afresh": "" if afresh else None,
-    }
+
+def link_to(changes: Query, keep_edits: bool = False) -> str:
+    """This address with some changes. The listener goes back to the sender's signal and context."""
+    query = flask.request.args.to_dict()
+    if not keep_edits:
+        query = {k: v for k, v in query.items() if k != "signal" and not k.startswith(HEARD)}
+    return "?" + urlencode({**query, **changes})
+
+
+def role_name(role: str) -> str:
+    """Such as "subject 2", for subj2."""
+    return re.sub(r"(?<=\D)(?=\d+$)", " ", re.sub(r"^(subj|obj)(?=\d*$)", r"\1ect", role))

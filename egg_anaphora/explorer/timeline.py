@@ -1,81 +1,71 @@
 """A run's checkpoints, and what takes seconds to work out about each, which is done once."""
 
 import functools
+from collections.abc import Mapping
+from typing import ClassVar
 
-import numpy as np
-
-from ..analysis.grammar import Grammar, induce_grammar
-from ..analysis.measurement import analyse_language, recorded_measures
 from ..analysis.verdict import Answer, judge
 from ..errors import InputError
 from ..registry import Result
 from ..storage.folder import RunFolder, blaming
 from ..training.run import Run, load_run
-from ..world.language import Language
-from ..world.roles import EOS
 
 MAX_OPEN = 32  # earlier checkpoints that stay in memory
 
+Query = Mapping[str, str]
+
 
 class Checkpoint:
-    def __init__(self, run: Run, is_final: bool = False) -> None:
-        self.run, self.plan, self._is_final = run, run.plan, is_final
+    """The agents as of one epoch. There is a subclass for each kind of table that a run has."""
+
+    views: ClassVar[dict[str, str]]  # each with the slowest property that it shows
+
+    def __init__(self, run: Run, is_final: bool) -> None:
+        self.run, self.is_final = run, is_final
 
     def knows(self, part: str) -> bool:
-        """Whether `grammar` or `verdicts` is at hand."""
+        """Whether that property has been worked out."""
         return part in vars(self)
 
     @functools.cached_property
-    def _measured(self) -> tuple[Result, Language]:
-        return (self.run.result, self.run.language) if self._is_final else self.run.measured
-
-    @functools.cached_property
-    def grammar(self) -> Grammar:
-        return induce_grammar(self._measured[1])
-
-    @functools.cached_property
-    def verdicts(self) -> Result:
-        """What `analyse` gives, with the run's warnings."""
-        result, language = self._measured
-        with blaming(self.plan.folder.result_path):
-            recorded, warnings = recorded_measures(result), [*result["warnings"]]
-        more: Result = dict(warnings=warnings, columns=[*language.sentence(0)])
-        more["is_control"] = "false_pairs" in result
-        return analyse_language(language, recorded=recorded) | more
+    def result(self) -> Result:
+        if self.is_final:
+            return self.run.result
+        result = dict(self.run.measured[0])
+        if result.get("epochs_to_perfect") is None:  # "never", though training went on
+            result.pop("epochs_to_perfect", None)
+        return result
 
     @functools.cached_property
     def answer(self) -> Answer:
-        with blaming(self.plan.folder.result_path):
-            return judge(self._measured[0])
+        with blaming(self.run.plan.folder.result_path):
+            return judge(self.result)
 
-    def say(self, words: list[str]) -> list[str] | None:
-        """The sender's signal for a word in each role, or else the taught language's, if any."""
-        plan, known = self.plan, self.run.roles.n_known
-        if self.run.sender is not None:
-            return [*map(str, self.run.speak(words[known:], words[:known] or None))]
-        meaning = np.array([[*map(plan.dataset.words.index, words)]])
-        if plan.source and not plan.is_handcrafted:
-            signals = plan.source.signals[(plan.dataset.meanings == meaning).all(axis=1)]
-        else:
-            signals = plan.handcrafted_signals(meaning)
-        return [plan.symbols[n] for n in signals[0] if n != EOS] if len(signals) else None
+    @property
+    def example(self) -> object:
+        """What illustrates the answer at the head of every page."""
+        raise NotImplementedError
 
-    def hear(self, signal: list[str], context: list[str]) -> dict[str, dict[str, float]]:
-        symbols = signal if self.plan.spelling else [*map(int, signal)]
-        return self.run.probabilities(symbols, context or None)
+    @property
+    def opening(self) -> Query:
+        """The query that shows that example."""
+        raise NotImplementedError
 
 
 class Timeline:
     """The checkpoints that a run had when it was opened, even if it goes on training."""
 
-    def __init__(self, given: RunFolder) -> None:
+    def __init__(self, given: RunFolder, kind: type[Checkpoint]) -> None:
         folder = given.latest()
-        self.name = str(folder.path.resolve().relative_to(given.path.resolve().parent))
-        self.is_finished, run = folder.finished, load_run(folder.path)
-        self.plan = run.plan
-        self.epochs, self.last = run.epochs, Checkpoint(run, self.is_finished)
+        self.name = given.path.resolve().name
+        if folder is not given:
+            self.name += f"/{folder.path.name}"
+        is_finished, run = folder.finished, load_run(folder.path)
+        self.epochs, self.last = run.epochs, kind(run, is_finished)
+        # A finished run's first page is made whole now, so that nothing moves once it is shown.
+        self.opening = self.last.opening if is_finished else {}
         self._open = functools.lru_cache(MAX_OPEN)(
-            lambda epoch: Checkpoint(load_run(folder.path, epoch))
+            lambda epoch: kind(load_run(folder.path, epoch), False)
         )
 
     def at(self, epoch: str | None) -> Checkpoint:
@@ -84,3 +74,10 @@ class Timeline:
         if epoch not in (kept := [*map(str, self.epochs)]):
             raise InputError(f"there is no checkpoint of epoch {epoch}, only of {', '.join(kept)}")
         return self._open(int(epoch))
+
+
+def number_in(query: Query, name: str, default: int = 0) -> int:
+    text = query.get(name, str(default))
+    if not text.isdecimal() or len(text) > 9:
+        raise InputError(f"{name} is “{text[:40]}” in this address, and must be a whole number")
+    return int(text)

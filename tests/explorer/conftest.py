@@ -1,5 +1,6 @@
 """Tiny runs, and a real browser that opens them."""
 
+import functools
 import itertools
 import os
 import shutil
@@ -12,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from tiny import run
 
 from egg_anaphora import learn
-from egg_anaphora.explorer.server import server_for
+from egg_anaphora.explorer.server import open_timeline, server_for
 from egg_anaphora.storage.folder import RunFolder
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
@@ -21,9 +22,10 @@ NOUNS = ["<img src=x onerror=alert(1)>", "R&D", "猫", "{{7*7}}", "Ann Lee", "Bo
 
 @pytest.fixture(scope="session")
 def played(tmp_path_factory):
-    """In the paper's world, with an earlier checkpoint."""
-    flags = "--checkpoint_freq=2", "--lr=0.02", "--max_len=4"
-    return run(tmp_path_factory.mktemp("played"), *flags)
+    """In the paper's world, with a checkpoint from before the length cost began."""
+    flags = "--checkpoint_freq=1", "--lr=0.02", "--max_len=4", "--length_cost=0.01"
+    cost = "--cost_deadline=0.5", "--cost_ramp=0.1"
+    return run(tmp_path_factory.mktemp("played"), *flags, *cost)
 
 
 @pytest.fixture(scope="session")
@@ -66,15 +68,21 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
+@pytest.fixture(scope="session")
+def timeline_of():
+    """A run is measured once, for all the tests that open it."""
+    return functools.cache(lambda folder: open_timeline(RunFolder(folder)))
+
+
 @pytest.fixture(scope="package")
-def serve():
+def serve(timeline_of):
     """The address of a run's explorer."""
     servers = {}
 
     def address(folder):
         if folder not in servers:
             with socket.create_server(("127.0.0.1", 0)) as listener:
-                servers[folder] = server_for(RunFolder(folder), listener)
+                servers[folder] = server_for(timeline_of(folder), listener)
             threading.Thread(target=servers[folder].serve_forever, args=[0.05], daemon=True).start()
         return f"http://127.0.0.1:{servers[folder].port}/"
 
@@ -83,13 +91,26 @@ def serve():
         server.shutdown()
 
 
-@pytest.fixture
-def page(browser):
-    """A page on which no script fails, no dialog opens, and nothing comes from elsewhere."""
-    page, faults, hosts = browser.new_page(), [], set()
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: hosts.add(request.url.split("/")[2].split(":")[0]))
+@pytest.fixture(scope="package")
+def window(browser):
+    return browser.new_page()
+
+
+@pytest.fixture(params=[1280, 390], ids=["laptop", "phone"])
+def page(window, request):
+    """No script fails on it, no dialog opens, nothing comes from elsewhere, and it fits."""
+    page, faults, hosts = window, [], set()
+    page.set_viewport_size({"width": request.param, "height": 700})
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
+        "request": lambda asked: hosts.add(asked.url.split("/")[2].split(":")[0]),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     yield page
-    page.close()
+    page.unroute_all(behavior="ignoreErrors")
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
+    assert page.evaluate("document.documentElement.scrollWidth") <= request.param
     assert not faults and hosts == {"127.0.0.1"}

@@ -1,5 +1,7 @@
 """The command, its server, and run folders of every kind."""
 
+import html
+import itertools
 import re
 import shutil
 import signal
@@ -7,25 +9,55 @@ import socket
 import urllib.error
 import urllib.request
 
+import numpy as np
 import pytest
-from tiny import ROOT, contents, fails, run, spawn
+from tiny import ROOT, contents, fails, forget_plugins, read_json, run, spawn
 
-from egg_anaphora import explore
-from egg_anaphora.explorer.server import VIEWS, create_app
+from egg_anaphora import explore, learn, play
+from egg_anaphora.explorer.server import create_app, open_timeline
 from egg_anaphora.storage.folder import RunFolder
 
 RELEASED = ROOT / "tests" / "fixtures" / "format_1"
+VIEWS = "talk", "lexicon", "verdicts"
+
+
+def reader(timeline):
+    client = create_app(timeline).test_client()
+    return lambda query="": client.get("/" + html.unescape(query), headers={"Wait": "yes"})
 
 
 def opened(folder):
-    client = create_app(RunFolder(folder)).test_client()
-    return lambda **query: client.get("/", query_string=query, headers={"Wait": "yes"})
+    return reader(open_timeline(RunFolder(folder)))
 
 
-def test_the_command_serves_this_computer_only_until_it_is_interrupted(played):
+def said(text):
+    """The Talk view's signal, as pieces with their glosses."""
+    shown = text[text.index('id="said"') : text.index('id="legend"')]
+    return re.findall(r'<bdi class="symbols">(.*?)</bdi> <bdi>(.*?)</bdi>', shown)
+
+
+@pytest.fixture(scope="module")
+def uneven(tmp_path_factory):
+    """A noun's form depends on its verb, a sentence has two signals, and `hums` has no form."""
+    folder, rng = tmp_path_factory.mktemp("uneven"), np.random.default_rng(0)
+    lines, verbs = ["subj1,verb1,subj2,verb2,signal"], ["sits", "runs", "naps", "hums"]
+    for a, b, c, d in itertools.product(range(6), verbs, range(6), verbs):
+        for second in rng.permutation(["he" if a == c else f"n{c}", f"n{c}"]):
+            first = f"m{a}" if b == "sits" else f"n{a}"
+            spoken = [f"x{rng.integers(500)}" if verb == "hums" else verb for verb in (b, d)]
+            lines.append(f"N{a},{b},N{c},{d},{first} {spoken[0]} {second} {spoken[1]}")
+    (folder / "language.csv").write_text("\n".join(lines))
+    flags = "--n_threads=1", "--n_epochs=1", "--rounds_per_epoch=64", f"--run_dir={folder}/run"
+    learn.main([f"--language={folder / 'language.csv'}", *flags])
+    return folder / "run"
+
+
+def test_the_command_gives_the_answer_and_serves_this_computer_only(played):
     process = spawn("-m", "egg_anaphora.explore", played)
     try:
-        (address,) = re.findall(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())
+        line = process.stdout.readline()
+        assert line.startswith(read_json(played / "result.json")["summary"])
+        (address,) = re.findall(r"http://127\.0\.0\.1:\d+/", line)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         assert b"Listener" in direct.open(address).read()
         with pytest.raises(urllib.error.HTTPError, match="400"):
@@ -42,35 +74,86 @@ def test_a_bad_folder_or_port_is_one_message(played, tmp_path, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = f"--port={taken.getsockname()[1]}"
         assert "can't be used" in fails(capsys, 2, explore.main, [str(played), port])
+    folder = shutil.copytree(played, tmp_path / "run")
+    (folder / "result.json").write_text('{"warnings": [], "swap": 1}')
+    assert "result.json is damaged" in fails(capsys, 2, explore.main, [str(folder)])
 
 
 @pytest.mark.parametrize("name", ["finished", "stopped", "learn_finished", "learn_stopped"])
 def test_every_view_of_a_released_run_opens_and_nothing_is_written(name):
     before, get = contents(RELEASED / name), opened(RELEASED / name)
     for view in VIEWS:
-        answer = get(view=view)
+        answer = get(f"?view={view}")
         assert answer.status_code == 200 and "data-pending" not in answer.text
         assert ("unfinished" in answer.text) == name.endswith("stopped")
     assert contents(RELEASED / name) == before
 
 
+def test_a_run_of_a_users_world_and_agent_opens_with_its_plugins(tmp_path, capsys, request):
+    request.addfinalizer(forget_plugins)
+    files = "gapping_world.py", "transformer_sender.py"
+    flags = "--world=gapping --n_things=2 --sender_agent=transformer --hidden_size=12 --embed_dim=8"
+    flags += " --max_len=3 --batch_size=32 --rounds_per_epoch=32 --n_epochs=1 --n_threads=1"
+    plugins = [f"--plugin={ROOT / 'examples' / name}" for name in files]
+    play.main([*plugins, *flags.split(), f"--run_dir={tmp_path}"])
+    get = opened(tmp_path)
+    for view in VIEWS:
+        assert "a repeated verb" in get(f"?view={view}").text
+    assert "can’t occur" in get("?subj1=Ann&subj2=Ann").text
+    forget_plugins()
+    assert "give --plugin" in fails(capsys, 2, explore.main, [str(tmp_path)])
+
+
 def test_the_last_generation_is_shown(tmp_path):
     flags = "--generations=2", "--generation_sample=32", "--generation_epochs=1", "--n_epochs=1"
-    answer = opened(run(tmp_path / "chain", *flags))(view="verdicts")
-    assert answer.status_code == 200 and "<h1>chain/generation-2</h1>" in answer.text
+    assert "<h1>chain/generation-2</h1>" in opened(run(tmp_path / "chain", *flags))().text
 
 
-def test_a_bad_address_or_a_damaged_file_is_named_on_the_page(played, tmp_path):
+def test_a_bad_address_or_a_damaged_checkpoint_is_named_on_the_page(played, tmp_path):
     folder = shutil.copytree(played, tmp_path / "run")
     (folder / "checkpoint-2.pt").write_bytes(b"cut")
-    (folder / "result.json").write_text('{"warnings": [], "swap": 1}')
     get = opened(folder)
     for query, cause in [
-        (dict(subj1="sits"), "no word “sits” for subj1"),
-        (dict(view="parts"), "no view “parts”"),
-        (dict(epoch="2"), "checkpoint-2.pt"),
-        (dict(view="verdicts"), "result.json is damaged"),
+        ("?subj1=sits", "no word “sits” for subj1"),
+        ("?view=parts", "no view “parts”"),
+        ("?drawn1=x", "must be a whole number"),
+        ("?epoch=7", "only of 1, 2, 3, 4"),
+        ("?epoch=2", "checkpoint-2.pt"),
     ]:
-        answer = get(**query)
+        answer = get(query)
         assert answer.status_code == 400 and cause in answer.text
-    assert get().status_code == 200
+    assert "at most 100" in get("?signal=" + "1+" * 101).text
+
+
+@pytest.mark.parametrize("name", ["discourse", "uneven"])
+def test_every_link_from_a_form_opens_a_sentence_with_that_form(name, timeline_of, request):
+    get = reader(timeline_of(request.getfixturevalue(name)))
+    link = r'<a class="form" href="(.*?)" title="(.*?)"><bdi class="symbols">(.*?)</bdi>'
+    links = re.findall(link, get("?view=lexicon").text)
+    assert len(links) >= 16
+    for address, gloss, form in links:
+        assert (form, gloss) in said(get(address).text)
+
+    pair = r'<a href="([^"]*)">[^<]*</a>\s*</td>\s*<td><bdi class="symbols">(.*?)</bdi>'
+    pairs = re.findall(pair, get("?view=verdicts").text)
+    assert pairs
+    for address, shown in pairs:
+        spoken = " ".join(form for form, _ in said(get(address).text))
+        assert spoken.split() == re.sub("</?mark>", "", shown).split()
+
+
+def test_a_word_without_a_form_is_in_the_lexicon(uneven, timeline_of):
+    timeline = timeline_of(uneven)
+    assert "hums" not in timeline.last.grammar.lexicon["verb1"]
+    assert "no form found" in reader(timeline)("?view=lexicon&find=hums").text
+
+
+def test_a_key_draws_every_held_out_sentence_before_any_comes_again(played, timeline_of):
+    timeline = timeline_of(played)
+    frame, get = timeline.last.run.to_frame(), reader(timeline)
+    wanted = frame[(frame.split == "test") & ~frame["subj2=subj1"] & ~frame["verb2=verb1"]]
+    drawn, address = [], ""
+    for _ in range(len(wanted)):
+        address = re.search(r'href="([^"]*)" aria-keyshortcuts="1"', get(address).text)[1]
+        drawn.append(re.findall(r"(?:subj|verb)\d=(\w+)", address))
+    assert sorted(drawn) == sorted(wanted[["subj1", "verb1", "subj2", "verb2"]].values.tolist())

@@ -1,20 +1,15 @@
-"""The explorer in a real browser."""
+"""A run that says sentences, in a real browser, at a laptop's width and at a phone's."""
 
+import re
+
+import numpy as np
+from browsing import press, retype, settle
 from playwright.sync_api import expect
+from tiny import read_json
 
 from egg_anaphora import load_run
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def settle(page):
-    expect(page.locator("[aria-busy=true], [data-pending]")).to_have_count(0)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        expect(page.locator("[aria-busy=true]")).to_have_count(0)
 
 
 def chosen(page):
@@ -28,26 +23,37 @@ def said(page):
 def assert_hears(page, agents, signal, context=None):
     """Each row has the likeliest word of each role, with its probability, after those symbols."""
     expect(page.locator("#reading")).to_have_text(agents.listen(signal, context))
-    rows = page.locator(".steps tbody tr")
-    expect(rows).to_have_count(len(signal) + 1)
+    best = []
     for end in range(len(signal) + 1):
         chances = agents.probabilities(signal[:end], context)
         chances.pop("conj", None)  # which has only one word
-        best = [f"{max(by, key=by.get)} {max(by.values()):.0%}" for by in chances.values()]
-        expect(rows.nth(end).locator(".chance:first-child")).to_have_text(best)
+        best += [f"{max(by, key=by.get)} {max(by.values()):.0%}" for by in chances.values()]
+    expect(page.locator(".steps .chance:first-child")).to_have_text(best)
 
 
-def test_a_sentence_is_said_and_heard_as_by_the_agents_of_each_checkpoint(page, serve, played):
-    page.goto(serve(played))
-    for role, word in dict(subj1="Ada", verb1="sits", subj2="John", verb2="walks").items():
-        page.get_by_label(role).select_option(word)
-    for key, epoch in [("Escape", 4), ("[", 2), ("[", 2), ("]", 4)]:
-        press(page, key)
-        expect(page.locator("#epoch")).to_have_text(f"Epoch {epoch} of 4")
-        agents = load_run(played, epoch)
-        signal = agents.speak("Ada sits and John walks")
-        assert said(page) == [*map(str, signal)]
-        assert_hears(page, agents, signal)
+def test_each_checkpoint_speaks_for_itself_without_edits_or_final_warnings(page, serve, played):
+    page.goto(serve(played) + "?epoch=2&subj1=Ada&verb1=sits&subj2=John&verb2=walks")
+    retype(page, "e", "3 3 3 3 3")
+    press(page, "[", "[")
+    settle(page)
+    expect(page.locator("#epoch")).to_have_text("Epoch 1 of 4")
+    agents = load_run(played, 1)
+    signal = agents.speak("Ada sits and John walks")
+    assert said(page) == [*map(str, signal)]
+    assert_hears(page, agents, signal)
+    assert agents.measured[0]["steps_at_full_cost"] == 0
+    assert read_json(played / "result.json")["steps_at_full_cost"] > 0
+    press(page, "v")
+    settle(page)
+    expect(page.locator(".lead")).to_have_text(agents.measured[0]["summary"])
+    expect(page.locator("main")).not_to_contain_text("never reached")
+    expect(page.locator(".link").first).not_to_contain_text(re.compile("overt|elided"))
+
+    press(page, "t")
+    retype(page, "e", "3 3 3 3 3")
+    page.get_by_role("slider").press("End")
+    expect(page.locator("#epoch")).to_have_text("Epoch 4 of 4")
+    expect(page.get_by_label("Signal")).to_have_value(" ".join(said(page)))
 
 
 def test_the_signal_is_edited_and_bad_input_gets_a_message(page, serve, played):
@@ -58,102 +64,136 @@ def test_the_signal_is_edited_and_bad_input_gets_a_message(page, serve, played):
     page.keyboard.type("3 12 1")  # faster than the answers come, and 3 and 1 are shortcuts too
     assert_hears(page, agents, [3, 12, 1])
     expect(field).to_be_focused()
-    page.keyboard.type(" 26")
-    expect(alert).to_contain_text("“26” is not a symbol here; use 1 to 25")
-    expect(page.locator("#reading")).to_have_count(0)
-    field.fill("1 " * 101)
-    expect(alert).to_contain_text("at most 100")
-    for text, signal in [("[7, 8, 0, 0] ", [7, 8]), ("", [])]:
+    for text, message in [("3 26", "“26” is not a symbol here; use 1 to 25"), ("3 0 4", "0 ends")]:
         field.fill(text)
-        assert_hears(page, agents, signal)
+        expect(alert).to_contain_text(message)
+        expect(page.locator("#reading")).to_have_count(0)
+    field.fill("[7, 8, 0, 0] ")
+    assert_hears(page, agents, [7, 8])
     press(page, "Escape", "r")
     expect(field).to_have_value(original)
 
-    page.goto(serve(played) + "?epoch=3")
-    expect(alert).to_contain_text("only of 2, 4")
-    page.get_by_text("Start again").click()
-    settle(page)
-    page.route("**/*", lambda route: route.abort())
-    press(page, "l")
-    expect(alert).to_contain_text("does not answer")
 
-
-def test_a_pronoun_follows_a_swapped_antecedent_and_a_name_does_not(page, serve, discourse):
+def test_only_a_reading_that_moves_with_the_swap_is_said_to_follow_it(page, serve, discourse):
     page.goto(serve(discourse))
-    agents = load_run(discourse)
-    for _ in range(10):  # so small a listener misreads about one held-out sentence in seven
-        press(page, "3", "a")  # a sentence whose subject was the object, and the swap
-        words, signal = chosen(page), [*map(int, said(page))]
-        other = page.locator("[name='heard.obj1']").input_value()
-        assert words[3] == words[2] and other not in words
-        if agents.listen(signal, [*words[:2], other]).split() == [other, *words[4:]]:
+    agents, outcome = load_run(discourse), page.locator("#outcome")
+
+    def taught(*words):
+        meaning = np.array([[*map(agents.words.index, words)]])
+        return [int(symbol) for symbol in agents.plan.handcrafted_signals(meaning)[0] if symbol]
+
+    for _ in range(20):  # so small a listener misreads some sentences
+        press(page, "2", "a")
+        words, other = chosen(page), page.locator("[name='heard.subj1']").input_value()
+        assert words[3] == words[0] and other not in words
+        signals = taught(*words), taught(*words[:3], other, *words[4:])  # the pronoun; the name
+        contexts = words[:3], [other, *words[1:3]]
+        readings = [agents.listen(one, known).split()[0] for one in signals for known in contexts]
+        if readings == [words[0], other, other, other]:
             break
-    expect(page.locator("#said .pronoun")).to_contain_text("PRO.OBJ1")
-    expect(page.locator("#outcome")).to_have_text(
-        f"subj2 follows the swap: it is {other}, not {words[3]}."
-    )
-    assert_hears(page, agents, signal, [*words[:2], other])
-
-    press(page, "1")
-    assert len(set(chosen(page)[::3] + chosen(page)[2::3])) == 4  # four different nouns
-    expect(page.locator("label.swapped")).to_have_count(0)
-    press(page, "a")
-    expect(page.locator("label.swapped")).to_have_count(1)
-    expect(page.locator("#outcome")).not_to_contain_text("subj2 follows")
-    page.go_back()
-    page.go_back()
-    expect(page.locator("#reading .swapped")).to_have_text(other)
-    page.reload()
-    expect(page.locator("#reading .swapped")).to_have_text(other)
+    expect(outcome).to_contain_text(f"Subject 2 follows the swap: it is {other}, not {words[3]}.")
+    assert_hears(page, agents, signals[0], contexts[1])
+    retype(page, "e", " ".join(map(str, signals[1])))
+    expect(outcome).to_contain_text(f"Subject 2 is {other}, not {words[3]}.")
 
 
-def test_the_lexicon_and_the_verdicts_lead_back_to_the_agents(page, serve, discourse):
+def test_a_page_is_dimmed_while_it_loads_and_keys_wait_their_turn(page, serve, discourse):
     page.goto(serve(discourse))
-    press(page, "l")
-    rows = page.locator("#words tbody tr")
-    expect(rows).to_have_count(8 + 2)
-    press(page, "/")
-    page.keyboard.type("oma")
-    expect(rows.locator("th")).to_have_text(["Omar"])
-    form = rows.get_by_role("link").last.inner_text()
-    page.get_by_label("Find").fill(form)
+    held, main = [], page.locator("main")
+    page.route("**/?*", lambda route: held.append(route), times=1)
+    page.keyboard.press("3")  # a subject that was the object; the page still shows a subject's
+    page.keyboard.press("a")
+    expect(main).to_have_css("opacity", "0.45")
+    held[0].continue_()
+    expect(main).to_have_css("opacity", "1")
+    words = chosen(page)
+    assert words[3] == words[2]
+    expect(page.locator("label.swapped select")).to_have_attribute("name", "heard.obj1")
+
+    page.route("**/?*", lambda route: route.abort())
+    page.locator("footer").scroll_into_view_if_needed()
+    press(page, "1")
+    expect(page.get_by_text("does not answer")).to_be_in_viewport(ratio=1)
+    expect(main).to_have_css("opacity", "0.45")
+
+
+def test_back_retraces_every_step(page, serve, discourse):
+    page.goto(serve(discourse))
+    first = chosen(page)
+    press(page, "s", "ArrowUp" if first[3] != "Mary" else "ArrowDown", "Escape")
+    second = chosen(page)
+    page.keyboard.press("l")
+    page.keyboard.press("v")
+    page.keyboard.press("v")
     settle(page)
-    expect(rows.locator("th")).to_have_text(["Omar"])
-    rows.get_by_role("link").last.click()
-    expect(page.locator("#said .word").last).to_have_text(f"{form} Omar")
-
-    press(page, "v")
-    expect(page.locator(".link h2")).to_contain_text(["subj2=subj1: overt", "subj2=obj1: overt"])
-    result = load_run(discourse).result
-    wug, follows = result["wug"]["subj2=obj1"]["verdict"], result["swap"]["subj2=obj1"]["follows"]
-    expect(page.locator("main")).to_contain_text(f"the former object: {wug}")
-    expect(page.locator("[data-label=Follows]").last).to_have_text(f"{follows:.1%}")
-    repeat = page.locator(".pairs tr:has(mark)").last
-    pronoun = repeat.locator("mark").inner_text()
-    repeat.get_by_role("link").click()
-    expect(page.locator("#said .pronoun")).to_have_text(f"{pronoun} PRO.OBJ1")
+    for view in ("lexicon", "talk"):
+        page.go_back()
+        expect(page.locator("main")).to_have_id(view)
+    assert chosen(page) == second != first
+    page.go_back()
+    expect(page.locator("[name=subj2]")).to_have_value(first[3])
 
 
-def test_words_stay_text_in_a_narrow_window(page, serve, taught):
+def test_draws_are_fresh_and_odd_sentences_are_pointed_out(page, serve, discourse):
+    page.goto(serve(discourse))
+    drawn, standing = set(), page.locator("#standing")
+    for _ in range(3):
+        press(page, "4")
+        drawn.add(tuple(words := chosen(page)))
+        expect(standing).to_contain_text(re.compile(rf"{words[3]}( and \w+)? (is a|are) wug word"))
+    assert len(drawn) == 3
+    expect(standing).not_to_contain_text("can’t occur")
+    page.locator("[name=obj2]").select_option(words[3])
+    expect(standing).to_contain_text(
+        re.compile("can’t occur.*repeats the subject of its own clause")
+    )
+
+
+def test_every_view_opens_with_the_answer_and_forms_have_one_spelling(page, serve, discourse):
+    page.goto(serve(discourse))
+    result, lexicon = read_json(discourse / "result.json"), load_run(discourse).lexicon
+    assert "a pronoun, 26, for a repeated subject" in result["summary"]
+    for key, form in [("t", "#said .pronoun .symbols"), ("v", ".pairs mark"), ("l", ".anaphor a")]:
+        press(page, key)
+        expect(page.locator(form).first).to_have_text("26")
+        expect(page.locator("main > :first-child > :first-child")).to_have_text(result["summary"])
+        expect(page.locator("#example mark")).to_be_in_viewport()
+        expect(page.locator("#example mark")).to_have_text("26")
+
+    rows = page.locator("#words tbody th bdi")
+    expect(rows).to_have_text([*sorted(lexicon["subj2"]), *sorted(lexicon["verb2"])])
+    expect(page.locator(".anaphor").first.locator(".note bdi")).to_have_text(
+        sorted(lexicon["subj2"])
+    )
+    expect(page.locator(".anaphor").first.get_by_text("(wug)")).to_have_count(2)
+    for text in ("26", "PRO.SUBJ1"):
+        retype(page, "/", text)
+        expect(page.locator("#words a")).to_have_text(["26"])
+    retype(page, "/", "oma")
+    form = page.locator("#words a").last.inner_text().strip()
+    retype(page, "/", form)
+    expect(rows).to_have_text(["Omar"])
+    page.locator("#words a").last.press("Enter")
+    expect(page.locator("#said [data-role=obj2]")).to_have_text(f"{form} Omar")
+
+
+def test_words_stay_text(page, serve, taught):
     def assert_is_text_and_fits(text):
         settle(page)
         expect(page.locator("main")).to_contain_text(text)
         expect(page.locator("img, i, u")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
-    page.set_viewport_size({"width": 360, "height": 700})
     page.goto(serve(taught) + "?subj1=Bob&subj2=Eve&verb1=x&verb2=y")
     expect(page.locator("h1")).to_have_text("<u>run")
     assert_is_text_and_fits("has no signal for that sentence")
-    for role in ("subj1", "subj2"):
+    for role in ("subject 1", "subject 2"):
         page.get_by_label(role).select_option(MARKUP)
-    assert_is_text_and_fits("but the listener does not understand it")
+    assert_is_text_and_fits("REP comes with this repeat")  # since this listener understands nothing
     assert said(page) == ["<n0>", "x", "<i>she", "y"]
-    assert_hears(page, load_run(taught), said(page))
-    page.get_by_label("Signal").fill('"><u>')
+    retype(page, "e", '"><u>')
     assert_is_text_and_fits('“"><u>” is not a symbol')
-    press(page, "Escape", "l")
+    press(page, "l")
     assert_is_text_and_fits("{{7*7}}")
-    expect(page.get_by_role("rowheader", name=MARKUP)).to_be_visible()
     press(page, "v")
-    assert_is_text_and_fits("but the listener does not understand it")
+    assert_is_text_and_fits("the listener does not understand it")

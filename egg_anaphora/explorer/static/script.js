@@ -1,46 +1,61 @@
 // The address holds the state: controls and links change it, and the server draws the page for it.
+// Changes wait their turn, so that each acts on the page that the one before it has left.
 
 const PAUSE = 600; // ms without a change, after which it is worth keeping the server busy
+const waiting = []; // each has `apply`, and `field` if it is an edit of one
 let isBusy = false;
+let editedField = null; // further edits of it are one step in the history
 let timer;
 
-async function refresh(wait = false) {
+async function enqueue(change) {
   clearTimeout(timer);
-  if (isBusy) return; // the request under way will see that the address has moved on
+  waiting.push(change);
+  if (!change.isQuiet) document.documentElement.ariaBusy = "true";
+  if (isBusy) return;
   isBusy = true;
-  document.documentElement.ariaBusy = "true";
-  const address = location.href;
-  const fresh = await download(address, wait);
-  isBusy = false;
-  if (address !== location.href) return refresh();
-  if (fresh) show(fresh);
-  else document.getElementById("offline").hidden = false;
-  document.documentElement.ariaBusy = "false";
-  if (fresh) askForTheRest();
-}
-
-async function download(address, wait) {
-  try {
-    const response = await fetch(address, { headers: wait ? { Wait: "yes" } : {} });
-    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-    return fresh.querySelector("main") && fresh;
-  } catch {
-    return null;
+  let isOnline = true;
+  while (waiting.length) {
+    const { apply, field, isQuiet } = waiting.shift();
+    const isOvertaken = field && waiting[0]?.field === field;
+    if (apply() !== false && !isOvertaken) isOnline = await load(isQuiet);
   }
+  isBusy = false;
+  document.documentElement.ariaBusy = "false";
+  if (isOnline) askForTheRest();
 }
 
 function askForTheRest() {
-  if (document.querySelector("[data-pending]")) timer = setTimeout(refresh, PAUSE, true);
+  const change = { apply() {}, isQuiet: true };
+  if (document.querySelector("[data-pending]")) timer = setTimeout(enqueue, PAUSE, change);
+}
+
+async function load(wait) {
+  const address = location.href;
+  const fresh = await fetch(address, { headers: wait ? { Wait: "yes" } : {} })
+    .then((response) => response.text())
+    .then((text) => new DOMParser().parseFromString(text, "text/html"))
+    .catch(() => null);
+  const isAnswer = Boolean(fresh?.querySelector("main"));
+  if (!isAnswer) document.getElementById("offline").hidden = false;
+  else if (address === location.href) show(fresh); // or else Back was pressed meanwhile
+  return isAnswer;
 }
 
 function show(fresh) {
   const isNewView = document.querySelector("main").id !== fresh.querySelector("main").id;
   const wanted = new Map([...fresh.querySelectorAll("[name]")].map((one) => [one.name, one.value]));
+  const held = [...document.body.querySelectorAll("[name]")].filter(isEditPending);
+  const edits = new Map(held.map((control) => [control.name, control.value]));
   morph(document.body, fresh.body);
   for (const control of document.body.querySelectorAll("[name]")) {
-    if (control.value !== wanted.get(control.name)) control.value = wanted.get(control.name);
+    const value = edits.get(control.name) ?? wanted.get(control.name);
+    if (control.value !== value) control.value = value;
   }
   if (isNewView) scrollTo(0, 0);
+}
+
+function isEditPending(control) {
+  return waiting.some(({ field }) => field === control.name);
 }
 
 // Make one node like another in place, which keeps the focus, the caret and the scrolling.
@@ -49,6 +64,7 @@ function morph(old, fresh) {
   if (!old.tagName || old.tagName !== fresh.tagName || old.id !== fresh.id) {
     return old.replaceWith(fresh);
   }
+  if (old.open) fresh.open = true;
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
   const [olds, freshes] = [[...old.childNodes], [...fresh.childNodes]];
@@ -56,46 +72,68 @@ function morph(old, fresh) {
   olds.slice(freshes.length).forEach((node) => node.remove());
 }
 
-function changed(source, changes) {
-  const query = new URLSearchParams(location.search);
-  if ("afresh" in source.dataset) {
-    for (const name of [...query.keys()]) if (/^(signal$|heard\.)/.test(name)) query.delete(name);
-  }
-  for (const [name, value] of new URLSearchParams(changes)) query.set(name, value);
-  return `?${query}`;
+function go(address, field = null) {
+  const isSameStep = (field && field === editedField) || new URL(address, location).href === location.href;
+  history[isSameStep ? "replaceState" : "pushState"](null, "", address);
+  editedField = field;
+}
+
+function withShortcut(key) {
+  return document.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+}
+
+// A key's control is looked up when its turn comes, since the page may have changed by then.
+function press(key) {
+  const control = withShortcut(key);
+  if (control?.href) return go(control.href);
+  if (control) enter(control);
+  return false;
+}
+
+function enter(field) {
+  field.focus();
+  field.setSelectionRange?.(field.value.length, field.value.length);
 }
 
 document.addEventListener("input", ({ target }) => {
-  const value = target.dataset.values?.split(" ")[target.value] ?? target.value;
-  history.replaceState(null, "", changed(target, { [target.name]: value }));
-  refresh();
+  const { name, dataset } = target;
+  const value = dataset.values?.split(" ")[target.value] ?? target.value;
+  const isGradual = !target.matches("select");
+  function apply() {
+    const query = new URLSearchParams(location.search);
+    for (const edit of [...query.keys()]) {
+      if ("afresh" in dataset && /^(signal$|heard\.)/.test(edit)) query.delete(edit);
+    }
+    query.set(name, value);
+    go(`?${query}`, isGradual ? name : null);
+  }
+  enqueue({ apply, field: name });
 });
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("[data-changes]");
-  const button = event.target.closest("[data-step]");
-  if (button) {
-    const slider = document.querySelector("[type=range]");
-    slider.stepUp(Number(button.dataset.step));
-    slider.dispatchEvent(new Event("input", { bubbles: true }));
-  } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    event.preventDefault();
-    history.pushState(null, "", changed(link, link.dataset.changes));
-    refresh();
-  }
+  const link = event.target.closest("a[href^='?']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const { href, ariaKeyShortcuts: key } = link;
+  enqueue({ apply: () => (key ? press(key) : go(href)) });
 });
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") return event.target.blur();
-  const isTyping = event.target.matches("select, input:not([type=range])");
+  const isTyping = event.target.matches("select, textarea, input:not([type=range])");
   const isChord = event.metaKey || (event.ctrlKey && !event.altKey); // AltGr is Ctrl with Alt
-  const target = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
-  if (!target || isTyping || isChord || (event.altKey && /\w/.test(event.key))) return;
+  if (isTyping || isChord || !/^\S$/.test(event.key) || (event.altKey && /\w/.test(event.key))) return;
+  const control = withShortcut(event.key);
+  if (!control && !isBusy) return;
   event.preventDefault();
-  if (target.matches("a, button")) return target.click();
-  target.focus();
-  target.setSelectionRange?.(target.value.length, target.value.length);
+  if (control?.name) enter(control); // at once, or what is typed next would count as keys
+  else enqueue({ apply: () => press(event.key) });
 });
 
-addEventListener("popstate", () => refresh());
+document.addEventListener("focusout", () => (editedField = null));
+addEventListener("popstate", () => {
+  waiting.length = 0;
+  editedField = null;
+  enqueue({ apply() {} });
+});
 askForTheRest();
