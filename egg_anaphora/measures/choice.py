@@ -1,0 +1,88 @@
+"""Name, pronoun or zero? The shares of each form, for agents and for people alike."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..registry import Result, measure
+from ..tables import Table
+from .mentions import FORMS, held_out_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FIRST = "first mention"
+FACTORS = {  # each with its heading
+    "distance": "Clauses since the last mention",
+    "antecedent_role": "Its role in the last clause",
+    "role": "Its role now",
+    "rivals": "Rivals",
+    "same_class_rivals": "Rivals of its class",
+}
+_CAPTIONS = {
+    "distance": "All mentions.",
+    "rivals": "Referents of the last clause. A rival is anyone else in that clause or in this one.",
+}
+_DISTANCES = {"0": 0, "1": 1, "2": 2, "3-4": 3, "5+": 5}  # where each level begins
+_COUNTS = {"0": 0, "1": 1, "2+": 2}
+
+
+def choice_tables(result: Result) -> Iterator[Table]:
+    choice = result["choice"]
+    for language, shares in choice.get("by_language", {None: choice}).items():
+        for factor, heading in FACTORS.items():
+            rows = [
+                {heading: level, **{form.title(): row[form] for form in FORMS}, "Mentions": row["n"]}
+                for level, row in shares[factor].items()
+            ]
+            title = f"Choice of form, by {factor.replace('_', ' ')}"
+            caption = _CAPTIONS.get(factor, "Referents of the last clause.")
+            yield Table(f"{language}: {title}" if language else title, rows, caption, ".0%")
+
+
+def _overall(value: Result) -> Result:
+    return {form: value["all"][form] for form in FORMS}
+
+
+@measure("choice", show=choice_tables, logged=_overall, place=22)
+def choice(mentions: "pd.DataFrame", held_out: str = "test") -> Result:
+    """The shares of each form with their count `n`: of `all` mentions, and by each of FACTORS.
+
+    All factors but distance are taken on referents of the last clause, so that distance does not
+    stand in for them. Several languages are also given one by one, under `by_language`.
+    """
+    mentions = held_out_rows(mentions, held_out)
+    found = _by_factor(mentions)
+    if mentions["language"].nunique() > 1:
+        languages = mentions.groupby("language", sort=False)
+        found["by_language"] = {str(name): _by_factor(rows) for name, rows in languages}
+    return found
+
+
+def _by_factor(mentions: "pd.DataFrame") -> Result:
+    import pandas as pd
+
+    distance = mentions["distance"].astype(float)
+    last, roles = mentions[distance == 1], pd.CategoricalDtype(["subject", "object", "other"])
+    levels = {
+        "distance": _binned(distance, _DISTANCES).cat.add_categories(FIRST).fillna(FIRST),
+        "antecedent_role": last["antecedent_role"].astype(roles),
+        "role": last["role"].astype(roles),
+        "rivals": _binned(last["rivals"], _COUNTS),
+        "same_class_rivals": _binned(last["same_class_rivals"], _COUNTS),
+    }
+    found = {"all": _shares(mentions["form"])}
+    for factor, level in levels.items():
+        groups = mentions["form"].groupby(level, observed=True)
+        found[factor] = {name: _shares(forms) for name, forms in groups}
+    return found
+
+
+def _binned(values: "pd.Series", starts: dict[str, int]) -> "pd.Series":
+    import pandas as pd
+
+    edges = [*starts.values(), float("inf")]
+    return pd.cut(values.astype(float), edges, right=False, labels=list(starts))
+
+
+def _shares(forms: "pd.Series") -> Result:
+    return {form: float((forms == form).mean()) for form in FORMS} | {"n": len(forms)}

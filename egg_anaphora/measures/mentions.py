@@ -1,0 +1,63 @@
+"""The table of mentions, which is the same for agents and for people."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMS = ("name", "pronoun", "zero", "other")
+REDUCED = ("pronoun", "zero")
+CONTEXT_COLUMNS = ("distance", "antecedent_role", "rivals", "same_class_rivals")
+
+
+def with_context(mentions: "pd.DataFrame") -> "pd.DataFrame":
+    """Add distance, antecedent_role, rivals and same_class_rivals to mentions in telling order.
+
+    They need the columns language, text, clause (a number), referent, role and class. A rival is
+    another referent that has been mentioned so far in this clause or in the one before.
+    """
+    import pandas as pd
+
+    own = mentions[["clause", "referent", "class"]].reset_index(drop=True)
+    texts = mentions.groupby(["language", "text"], sort=False, dropna=False).ngroup().to_numpy()
+    order = texts.argsort(kind="stable")
+    columns = texts[order].tolist(), *(own[name].iloc[order].tolist() for name in own)
+    counts = pd.DataFrame(_rivals(zip(*columns, strict=True)), order, CONTEXT_COLUMNS[2:])
+    counts = counts.sort_index().set_axis(mentions.index)
+    before = mentions.groupby([texts, "referent"], sort=False)[["clause", "role"]].shift()
+    distance = (mentions["clause"] - before["clause"]).astype("Int64")
+    return mentions.assign(distance=distance, antecedent_role=before["role"], **counts)
+
+
+def _rivals(mentions: Iterable[tuple[int, int, Hashable, Hashable]]) -> Iterator[tuple[int, int]]:
+    """For each (text, clause, referent, class), its rivals and those of them in its class."""
+    recent: dict[Hashable, tuple[int, int, Hashable]] = {}  # by referent
+    classes: Counter[Hashable] = Counter()
+    place = None
+    for text, clause, referent, noun_class in mentions:
+        if (text, clause) != place:
+            place = text, clause
+            recent = {
+                one: last for one, last in recent.items() if last[0] == text and last[1] >= clause - 1
+            }
+            classes = Counter(last[2] for last in recent.values())
+        if referent in recent:
+            classes[recent.pop(referent)[2]] -= 1
+        yield len(recent), classes[noun_class]
+        recent[referent] = text, clause, noun_class
+        classes[noun_class] += 1
+
+
+def held_out_rows(mentions: "pd.DataFrame", held_out: str) -> "pd.DataFrame":
+    """The mentions of that split, or all of them if none is in it."""
+    if "split" in mentions and (mentions["split"] == held_out).any():
+        return mentions[mentions["split"] == held_out]
+    return mentions
+
+
+def mean_of(values: "pd.Series") -> float | None:
+    """Without its missing values; None if that leaves none."""
+    known = values.dropna()
+    return float(known.astype(float).mean()) if len(known) else None

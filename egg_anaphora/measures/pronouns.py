@@ -1,0 +1,110 @@
+"""Each pronoun of a pair of storytellers with its use in plain words, and the answer in short."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..registry import Result, measure
+from ..tables import Table
+from .mentions import REDUCED, held_out_rows
+from .narration import SILENCE
+from .wording import listed, spelt
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MIN_SHARE = 0.02  # of given mentions, for a signal to be listed
+TYPICAL = 0.9  # of a pronoun's uses share whatever its description says
+MIN_UNDERSTOOD = 0.8  # of new mentions; a listener without names just picks the likeliest card
+MIN_WUG = 0.9
+MAX_NAMED = 2  # pronouns in the one sentence
+
+
+def _tables(result: Result) -> Iterator[Table]:
+    rows = [
+        {"Signal": one["signal"], "Used for": one["use"], "Of given mentions": one["share"]}
+        for one in result["pronouns"]
+    ]
+    caption = f"Signals whose reading follows a swap, down to {MIN_SHARE:.0%} of given mentions."
+    yield Table("Pronouns", rows, caption, ".0%")
+
+
+@measure("pronouns", show=_tables, logged=False, place=21, merged=True)
+def pronouns(mentions: "pd.DataFrame", reference: Result, held_out: str = "test") -> Result:
+    """`pronouns`, commonest first, each with its `signal`, `form`, `use`, `class` and `share`."""
+    mentions = held_out_rows(mentions, held_out)
+    reduced = mentions[mentions["form"].isin(REDUCED)]
+    shares = reduced["signal"].value_counts() / reference["given"]["n"]
+    found = []
+    for signal, share in shares[shares >= MIN_SHARE].items():
+        uses = reduced[reduced["signal"] == signal]
+        found.append(
+            {
+                "signal": spelt([]) if signal == SILENCE else signal,
+                "form": uses["form"].iloc[0],
+                "use": f"{_antecedent(uses)}{_whose(uses, mentions)}{_when(uses)}",
+                "class": _typical(uses["class"]),
+                "share": share,
+            }
+        )
+    kind, sentence = _answer(found, reference)
+    return {"pronouns": found, "summary": sentence, "summary_kind": kind}
+
+
+def _typical(values: "pd.Series") -> str | int | None:
+    """The value that nearly all have, if there is one."""
+    shares = values.value_counts(normalize=True)
+    return shares.index.tolist()[0] if shares.iloc[0] >= TYPICAL else None
+
+
+def _antecedent(uses: "pd.DataFrame") -> str:
+    role, distance = _typical(uses["antecedent_role"]), _typical(uses["distance"])
+    noun = role if role in ("subject", "object") else None
+    if distance in (0, 1):
+        clause = "the last clause" if distance else "this clause"
+        return f"{clause}'s {noun}" if noun else f"someone in {clause}"
+    if distance:
+        return f"{f'the {noun}' if noun else 'someone'} of {distance} clauses back"
+    near, far = uses["distance"].quantile([1 - TYPICAL, TYPICAL], interpolation="nearest")
+    span = f"{near} to {far}" if near < far else f"about {near}"
+    return f"{f'the {noun}' if noun else 'someone'} of {span} clauses back"
+
+
+def _whose(uses: "pd.DataFrame", mentions: "pd.DataFrame") -> str:
+    n_classes, own = mentions["class"].nunique(), _typical(uses["class"])
+    if n_classes == 1:
+        return ""
+    if own is not None:
+        return f", class {own} (such as {uses['name'][uses['class'] == own].min()})"
+    return ", either class" if n_classes == 2 else ", of several classes"
+
+
+def _when(uses: "pd.DataFrame") -> str:
+    role = _typical(uses["role"])
+    return f", when it comes as {role}" if role in ("subject", "object") else ""
+
+
+def _answer(found: list[Result], reference: Result) -> tuple[str, str]:
+    """One of the verdict's kinds, and its sentence."""
+    understood, wug = reference["new"]["understood"], reference["given"]["wug"]
+    if understood is not None and understood < MIN_UNDERSTOOD:
+        return "inconclusive", (
+            f"The listener understands only {understood:.0%} of new mentions, so the agents have "
+            "no names yet to choose a pronoun against."
+        )
+    if not found:
+        return "none", "The agents have no pronoun: they name a referent however recent it is."
+    devices = [
+        f"a zero for {one['use']}"
+        if one["form"] == "zero"
+        else f"a pronoun, {one['signal']}, for {one['use']}"
+        for one in found[:MAX_NAMED]
+    ]
+    if len(found) > MAX_NAMED:
+        devices.append(f"{len(found) - MAX_NAMED} more")
+    have = f"The agents have {'; '.join(devices[:-1])}; and {devices[-1]}"
+    have = have if len(devices) > 1 else f"The agents have {listed(devices)}"
+    if wug is None:
+        return "untested", f"{have}. Whether that serves new names is untested."
+    if wug < MIN_WUG:
+        return "fails", f"{have}. But only {wug:.0%} of new names are understood in its place."
+    return "proven", f"{have}."
