@@ -29,6 +29,7 @@ _PUBLIC = {
     "errors": ["InputError", "RunError"],
     "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
     "games": ["LengthPenalisedGame"],
+    "agents.parts.endings": ["SummedEndingGame"],
     "length_penalty": ["CostSchedule", "LengthPenalisedSender"],
     "measures.ambiguity": ["predictive_ambiguity"],
     "measures.length": ["signal_length"],

@@ -1,4 +1,4 @@
-"""End layers for a story's cards (see world/cards.py).
+"""Agents that read a story's cards (see world/cards.py).
 
 Neither compares or copies words. The sender may describe a referent's name, its status, both or
 neither, and the receiver weighs the two alike. No symbol has a use before training.
@@ -8,12 +8,19 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
+from ..errors import InputError
+from ..registry import agent
+from ..world import Dataset
 from ..world.cards import COMING_ROLE, DISTANCE, N_VALUES, NAME, NOBODY, Cast
+from ..world.storybook import Storybook
+from .parts.interface import AgentSettings
+from .parts.recurrent import recurrent_receiver, recurrent_sender
 
-NAME_STD = 1.0
-SCORE_GAIN = 6.0
+# The initial spread of a class's embedding, and of each part of a status, beside a name's of 1.
+# With much less, agents learn names alone and later clip them into nicknames.
+CLASS_STD, PART_STD, INNER_STD = 0.5, 0.35, 0.3
+SCORE_GAIN = 24.0
 RULED_OUT = -1e4  # the logit of a name that can't be meant
 
 
@@ -26,7 +33,7 @@ class _Cards(nn.Module):
         self.n_features, self.n_own = int(sizes.sum()), sum(N_VALUES[:-1])
         self.starts = nn.Buffer(sizes.cumsum(0) - sizes, persistent=False)
         self.classes = nn.Buffer(torch.tensor(cast.classes), persistent=False)
-        self.names = nn.Parameter(torch.randn(len(cast.names), hidden_size) * NAME_STD)
+        self.names = nn.Parameter(torch.randn(len(cast.names), hidden_size))
         self.class_embedding = nn.Parameter(torch.randn(len(cast.pools), hidden_size) * CLASS_STD)
         self.parts = nn.Parameter(torch.randn(self.n_own, hidden_size) * PART_STD)
         inner = nn.Linear(self.n_features, hidden_size)
@@ -45,10 +52,6 @@ class _Cards(nn.Module):
     def status(self, features: Tensor) -> Tensor:
         return features[..., : self.n_own] @ self.parts + self.mlp(features)
 
-CLASS_STD = 0.5
-PART_STD = 0.5
-INNER_STD = 0.4
-
 
 class CardsIn(_Cards):
     """The referent's card and the others (B, 1 + memory, 6), to the sender's first state."""
@@ -56,14 +59,16 @@ class CardsIn(_Cards):
     def __init__(self, cast: Cast, hidden_size: int) -> None:
         super().__init__(cast, hidden_size)
         self.pair = nn.Linear(2 * self.n_features, hidden_size)
-        self.norm = nn.LayerNorm(hidden_size)
+        self.fc = nn.LayerNorm(
+            hidden_size
+        )  # the last layer, by the name that an LSTM's start needs
 
     def forward(self, cards: Tensor, aux_input: Any = None) -> Tensor:
         features = self.features(cards)
         own, others = features[:, :1], features[:, 1:]
         pairs = self.pair(torch.cat([own.expand_as(others), others], dim=2)).relu()
         rivals = (pairs * (cards[:, 1:, NAME, None] != NOBODY)).amax(dim=1)
-        return self.norm(self.embed(cards[:, 0, NAME]) + self.status(own[:, 0]) + rivals)
+        return self.fc(self.embed(cards[:, 0, NAME]) + self.status(own[:, 0]) + rivals)
 
 
 class CardsOut(_Cards):
@@ -88,3 +93,19 @@ class CardsOut(_Cards):
         # A wug name can be meant only while it is on a card.
         can_be = self.is_trained.repeat(len(cards), 1).scatter_(1, names, names != NOBODY)
         return logits.where(can_be[:, None], RULED_OUT).flatten(0, 1)
+
+
+@agent("cards", "sender")
+def sender(dataset: Dataset, settings: AgentSettings) -> nn.Module:
+    return recurrent_sender(CardsIn(_cast_of(dataset), settings.hidden_size), settings)
+
+
+@agent("cards", "receiver")
+def receiver(dataset: Dataset, settings: AgentSettings) -> nn.Module:
+    return recurrent_receiver(CardsOut(_cast_of(dataset), settings.hidden_size), settings)
+
+
+def _cast_of(dataset: Dataset) -> Cast:
+    if not isinstance(dataset, Storybook):
+        raise InputError("the cards agents read stories; use --world narrative, or other agents")
+    return dataset.cast

@@ -138,6 +138,7 @@ def _check(settings: Settings) -> None:
                 f"--{role}_agent {name} is unknown; use one of {', '.join(known)}, or give the "
                 "--plugin that has it"
             )
+    settings.world.check_game(values)
     if shared := flags_of(type(settings)).keys() & flags_of(type(settings.world)).keys():
         raise InputError(f"--{min(shared)} is a flag of {settings.game}; rename it in the world")
 

@@ -50,7 +50,7 @@ class Settings:
     sender_cell: str = shape_flag("gru", "the sender's cell", choices=CELLS)
     receiver_cell: str = shape_flag("gru", "the receiver's cell", choices=CELLS)
     sender_agent: str = shape_flag(
-        "generic", "generic, attending (to a context), or a plugin's", metavar="NAME"
+        "generic", "generic, attending (to a context), cards, or a plugin's", metavar="NAME"
     )
     receiver_agent: str = shape_flag("generic", "the same choice, for the receiver", metavar="NAME")
     mode: str = shape_flag(
@@ -319,6 +319,25 @@ class PlaySettings(Settings):
     recurrent_init_gain: float = initial_flag(
         0.2, "factor on their initial recurrent weights", (0, 100)
     )
+    estimator: str = reinforce_flag(
+        "sampled",
+        "whether training samples where a signal ends, or sums over every place",
+        choices=("sampled", "summed"),
+    )
+    prefix_floor: float = training_flag(
+        0.4,
+        "share of a round's weight that goes evenly to all beginnings of its signal",
+        (0, 1),
+        needs=("estimator", "summed"),
+    )
+
+    @property
+    def sums_endings(self) -> bool:
+        return self.mode == "rf" and self.estimator == "summed"
+
+    @property
+    def may_be_tuned(self) -> bool:
+        return super().may_be_tuned and not self.sums_endings
 
     @classmethod
     def derived(cls, values: Values) -> dict[str, Any]:

@@ -20,7 +20,8 @@ def understood(language: Language) -> np.ndarray | None:
 
 
 def _tables(result: Result) -> Iterator[Table]:
-    splits = result["accuracy_by_group"]
+    if not (splits := result.get("accuracy_by_group")):  # mentions have no groups
+        return
     rows = [
         {"Sentences": name} | {split: shares[group] for split, shares in splits.items()}
         for group, name in group_names(next(iter(splits.values()))).items()

@@ -31,7 +31,11 @@ def choice_tables(result: Result) -> Iterator[Table]:
     for language, shares in choice.get("by_language", {None: choice}).items():
         for factor, heading in FACTORS.items():
             rows = [
-                {heading: level, **{form.title(): row[form] for form in FORMS}, "Mentions": row["n"]}
+                {
+                    heading: level,
+                    **{form.title(): row[form] for form in FORMS},
+                    "Mentions": row["n"],
+                }
                 for level, row in shares[factor].items()
             ]
             title = f"Choice of form, by {factor.replace('_', ' ')}"

@@ -28,6 +28,8 @@ def mean(values: np.ndarray | list[float]) -> float | None:
 
 
 def _tables(result: Result) -> list[Table]:
+    if "measured_on" not in result:  # mentions have no groups
+        return []
     by_group = result["signal_length"]
     rows = [
         {"Sentences": name, "Symbols": by_group[group]}

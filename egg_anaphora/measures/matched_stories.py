@@ -27,7 +27,8 @@ VERBS = {"greets": NO_BIAS, "amazes": TO_SUBJECT, "admires": TO_OBJECT}
 _FILLER = "Ivan greets Hugo. "
 EXPERIMENTS = {
     "distance": {
-        f"{n} back": f"{_FILLER * (5 - n)}Ada greets Vera. {_FILLER * (n - 1)}" for n in (1, 2, 3, 5)
+        f"{n} back": f"{_FILLER * (5 - n)}Ada greets Vera. {_FILLER * (n - 1)}"
+        for n in (1, 2, 3, 5)
     },
     "antecedent_role": {
         "subject": f"{_FILLER}Ada greets Vera.",
@@ -60,7 +61,11 @@ TITLES = {
     "verb_and_subject": "A former subject's verb",
     "verb_and_object": "A former object's verb",
 }
-OUTCOMES = {"production": "Production", "interpretation": "Interpretation", "expectation": "Expectation"}
+OUTCOMES = {
+    "production": "Production",
+    "interpretation": "Interpretation",
+    "expectation": "Expectation",
+}
 CAPTION = (
     "Short stories that differ in one thing, after which one referent comes as subject. Production "
     "is how often the speaker uses a pronoun or a zero for it. Interpretation is the listener's "
@@ -126,16 +131,16 @@ def _commonest_pronouns(narration: Narration, mentions: "pd.DataFrame") -> dict[
 def _outcomes(
     narration: Narration, rounds: Rounds, pronouns: dict[int, list[int]], rng: np.random.Generator
 ) -> Result:
-    def belief(signal: list[int], rounds: Rounds) -> np.ndarray:
-        signals = np.tile([*signal, EOS], (len(rounds.labels), 1))
-        return np.take_along_axis(narration.listen(signals, rounds.receiver_input), rounds.labels, 1)
+    def belief(signal: list[int]) -> np.ndarray:
+        chances = narration.chances(np.tile([*signal, EOS], (N_ITEMS, 1)), rounds.receiver_input)
+        return np.take_along_axis(chances, rounds.labels, axis=1)
 
     signals = narration.speak(rounds.sender_input)
     classes = narration.book.cast.classes[rounds.labels[:, 0]]
-    beliefs = [belief(signal, rounds.take(classes == one)) for one, signal in pronouns.items()]
+    beliefs = [belief(signal)[classes == one] for one, signal in pronouns.items()]
     return {
         "production": float(np.isin(narration.forms(signals, rounds, rng), REDUCED).mean()),
         "interpretation": float(np.concatenate(beliefs).mean()) if beliefs else None,
-        "expectation": float(belief([], rounds).mean()),
+        "expectation": float(belief([]).mean()),
         "length": float((signals != EOS).sum(axis=1).mean()),
     }

@@ -40,7 +40,9 @@ def _rivals(mentions: Iterable[tuple[int, int, Hashable, Hashable]]) -> Iterator
         if (text, clause) != place:
             place = text, clause
             recent = {
-                one: last for one, last in recent.items() if last[0] == text and last[1] >= clause - 1
+                one: last
+                for one, last in recent.items()
+                if last[0] == text and last[1] >= clause - 1
             }
             classes = Counter(last[2] for last in recent.values())
         if referent in recent:

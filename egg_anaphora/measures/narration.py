@@ -20,15 +20,16 @@ SILENCE = "[]"  # the empty signal, as in language.csv
 
 @dataclass(frozen=True)
 class Narration:
-    """Signals (B, L) are padded with EOS. The listener gives each name's probability (B, names)."""
+    """Signals (B, L) are padded with EOS."""
 
     book: Storybook
     speak: Callable[[np.ndarray], np.ndarray]  # from the sender's cards
-    listen: Callable[[np.ndarray, np.ndarray], np.ndarray]  # from signals and the receiver's cards
+    listen: Callable[[np.ndarray, np.ndarray], np.ndarray]  # from signals and cards, to names (B,)
+    chances: Callable[[np.ndarray, np.ndarray], np.ndarray]  # or to their probabilities (B, names)
     symbols: Sequence[str]  # the text of each symbol number
 
     def understood(self, signals: np.ndarray, rounds: Rounds) -> np.ndarray:
-        return self.listen(signals, rounds.receiver_input).argmax(axis=1) == rounds.labels[:, 0]
+        return self.listen(signals, rounds.receiver_input) == rounds.labels[:, 0]
 
     def forms(self, signals: np.ndarray, rounds: Rounds, rng: np.random.Generator) -> np.ndarray:
         """The swap test, which says whether each signal (B,) is a name, a pronoun or a zero.
@@ -40,7 +41,7 @@ class Narration:
         """
         stand_ins = self.book.cast.stand_ins(rounds, rng)
         understood = self.understood(signals, rounds)
-        reading = self.listen(signals, rounds.recast(stand_ins).receiver_input).argmax(axis=1)
+        reading = self.listen(signals, rounds.recast(stand_ins).receiver_input)
         follows = understood & rounds.in_memory & (reading == stand_ins)
         stays = understood & (reading == rounds.labels[:, 0])
         is_empty = signals[:, 0] == EOS
@@ -67,7 +68,7 @@ class Narration:
         book, rng = self.book, np.random.default_rng(0)
         chains, rounds = book.chains.take(rows), book.rounds.take(rows)
         names, signals = np.array(book.cast.names), self.speak(rounds.sender_input)
-        guesses = self.listen(signals, book.with_lapses(rounds, rng).receiver_input).argmax(axis=1)
+        guesses = self.listen(signals, book.tested_rounds.receiver_input[rows])
         where = {"language": "agents", "text": chains.text, "clause": chains.clause}
         who = {"referent": chains.referent, "role": np.array(ROLES)[chains.role]}
         table = with_context(pd.DataFrame(where | who | {"class": chains.noun_class}))

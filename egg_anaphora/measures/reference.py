@@ -10,7 +10,7 @@ from .mentions import REDUCED, held_out_rows, mean_of
 if TYPE_CHECKING:
     import pandas as pd
 
-AGENTS_COLUMNS = {"name", "signal", "guess", "length", "in_memory", "wug_understood"}
+AGENTS_COLUMNS = {"name", "signal", "guess", "split", "length", "in_memory", "wug_understood"}
 FAR = 5  # clauses
 KINDS = {
     "new": "New: not on a card",
@@ -19,6 +19,7 @@ KINDS = {
     "far": f"Last mentioned {FAR} or more clauses ago",
     "far_given": "Those of them that are still on a card",
 }
+_WHY_NULL = "there are no such mentions"
 
 
 def _tables(result: Result) -> Iterator[Table]:
@@ -46,14 +47,16 @@ def _to_log(value: Result) -> Result:
     return {kind: {key: row[key] for key in row if key != "n"} for kind, row in value.items()}
 
 
-@measure("reference", show=_tables, logged=_to_log, place=21)
+@measure("reference", show=_tables, logged=_to_log, place=21, merged=True, why_null=_WHY_NULL)
 def reference(mentions: "pd.DataFrame", held_out: str = "test") -> Result | None:
-    """For each of KINDS: `understood`, `length`, `follows_swap`, `wug` and the count `n`.
+    """`reference` has, for each of KINDS, `understood`, `length`, `follows_swap`, `wug` and the
+    count `n`. `accuracy` by split and `signal_length` are of all mentions.
 
     A listener forgets as it did in training, but not in the swap and wug tests.
     """
     if not AGENTS_COLUMNS.issubset(mentions):
         return None
+    by_split = (mentions["guess"] == mentions["name"]).groupby(mentions["split"]).mean()
     mentions = held_out_rows(mentions, held_out)
     given, distance = mentions["in_memory"] == 1, mentions["distance"].astype(float)
     subjects = (mentions["role"] == "subject") & (mentions["antecedent_role"] == "subject")
@@ -64,7 +67,11 @@ def reference(mentions: "pd.DataFrame", held_out: str = "test") -> Result | None
         "far": distance >= FAR,
         "far_given": given & (distance >= FAR),
     }
-    return {kind: _scores(mentions[rows[kind]]) for kind in KINDS}
+    return {
+        "reference": {kind: _scores(mentions[rows[kind]]) for kind in KINDS},
+        "accuracy": by_split.to_dict(),
+        "signal_length": {"all": mean_of(mentions["length"])},
+    }
 
 
 def _scores(mentions: "pd.DataFrame") -> Result:

@@ -30,9 +30,11 @@ def whole_stories(narration: Narration, held_out: str = "test") -> Result:
         now = np.array([texts[number][place] for number in going])
         notes = np.array([memories[number].recall() for number in going])
         cards = forget(cards_of(notes, chains.clause[now], chains.role[now]), book.forgetting, rng)
-        guesses[now] = narration.listen(signals[now], cards).argmax(axis=1)
+        guesses[now] = narration.listen(signals[now], cards)
         for number, row in zip(going, now, strict=True):
-            memories[number].note(guesses[row], chains.clause[row], chains.role[row], chains.bias[row])
+            memories[number].note(
+                guesses[row], chains.clause[row], chains.role[row], chains.bias[row]
+            )
     right = guesses == rounds.labels[:, 0]
     flawless = np.mean([right[text].all() for text in texts])
     return {"understood": float(right.mean()), "flawless": float(flawless), "n": len(texts)}

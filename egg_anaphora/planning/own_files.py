@@ -10,7 +10,9 @@ from ..errors import InputError
 from ..flags import READING
 from ..languages.interactions import load_interaction, unpack_interaction
 from ..languages.sentences import Reading, read_language
+from ..languages.told_stories import read_told_stories
 from ..world.language import Language
+from ..world.narrative import Narrative
 from ..world.roles import Roles
 from ..world.table import Table
 from .plan import numerals
@@ -21,9 +23,12 @@ MIN_ROWS, MAX_ROWS, MAX_SYMBOLS, MAX_LENGTH = 12, 500_000, 4096, 100  # as for a
 def read_table(path: Path, settings: Settings, with_signals: bool) -> Language:
     """With its splits, and with no role that the file does not have."""
     world, flags = settings.world, settings.flags()
-    assert isinstance(world, Table)
+    assert isinstance(world, Table | Narrative)
     options = {k: value for k, value in settings.values().items() if flags[k].about == READING}
-    if (logs := load_interaction(path)) is not None:
+    if isinstance(world, Narrative):
+        reading = Reading(**{name: options[name] for name in Reading._fields if name in options})
+        table = read_told_stories(path, reading, settings.encoding)
+    elif (logs := load_interaction(path)) is not None:
         eos = settings.eos if isinstance(settings, LearnSettings) else None
         table = unpack_interaction(logs, None, None, Reading(eos, context=world.context))[0]
     else:

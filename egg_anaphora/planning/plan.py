@@ -12,7 +12,8 @@ import numpy as np
 from ..config.settings import LearnSettings, PlaySettings, Settings
 from ..config.stored import paths_of
 from ..errors import InputError
-from ..storage.folder import RunFolder
+from ..measures.narration import SILENCE
+from ..storage.folder import RunFolder, blaming
 from ..storage.sources import read_source
 from ..world import Dataset, handcrafted
 from ..world.base import World
@@ -34,7 +35,8 @@ class Plan:
     @functools.cached_property
     def dataset(self) -> Dataset:
         world, settings = self.settings.world, self.settings
-        if self.source and (isinstance(world, Table) or isinstance(settings, LearnSettings)):
+        has_own_rows = isinstance(world, Table) or world.tells_mentions
+        if self.source and (has_own_rows or isinstance(settings, LearnSettings)):
             dataset = world.dataset_of(self.source)
         else:
             dataset = _dataset_of(world)
@@ -100,7 +102,8 @@ class Plan:
     def check(self) -> None:
         """Refuse a run that would not fit in memory, or could not learn."""
         settings, dataset = self.settings, self.dataset
-        if max(len(dataset.meanings), settings.batch_size) * len(dataset.words) > MAX_WORLD_CELLS:
+        n_coded = 0 if settings.world.tells_mentions else len(dataset.meanings)
+        if max(n_coded, settings.batch_size) * len(dataset.words) > MAX_WORLD_CELLS:
             raise InputError(
                 f"--n_meanings and --batch_size, each times the {len(dataset.words)} words, may be "
                 f"at most {MAX_WORLD_CELLS}; lower them, --n_subjects or --n_verbs"
@@ -144,6 +147,8 @@ def needs_source(settings: Settings) -> bool:
 def spoken_language(plan: Plan) -> Language:
     """A finished run's language.csv, with words and symbols numbered as its agents have them."""
     plan.folder.read_result()
+    if plan.settings.world.tells_mentions:
+        return _spoken_mentions(plan)
     read, known = plan.folder.read_language(), plan.dataset.words
     spelt = read.symbols or numerals(int(read.signals.max()) + 1)
     if read.guesses is None or set(read.words) - set(known) or set(spelt) - set(plan.symbols):
@@ -157,6 +162,17 @@ def spoken_language(plan: Plan) -> Language:
         signals=numbers[read.signals],
         symbols=plan.symbols,
     )
+
+
+def _spoken_mentions(plan: Plan) -> Language:
+    dataset, cells = plan.dataset, plan.folder.read_mentions()["signal"]
+    signals = np.zeros((len(cells), plan.max_len), dtype=int)
+    with blaming(plan.folder.mentions_path):
+        for cell, rows in cells.groupby(cells).indices.items():
+            symbols = [] if cell == SILENCE else cell.split()
+            signals[rows, : len(symbols)] = [*map(plan.symbols.index, symbols)]
+    parts = dataset.meanings, signals, dataset.words, None, dataset.splits
+    return Language(*parts, plan.symbols, roles=dataset.roles)
 
 
 def numerals(vocab_size: int) -> list[str]:

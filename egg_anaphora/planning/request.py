@@ -83,7 +83,7 @@ def _open_origin(game: str, given: Values, paths: dict[str, str]) -> Origin:
     elif flag in ("language", "world"):
         if not path.is_file():
             raise _wanted(flag, paths[flag], "won't do")
-        if flag == "language":
+        if flag == "language" and not world_class(given.get("world")).tells_mentions:
             fixed["world"] = os.path.join(".", path) if paths[flag] in WORLDS.all() else paths[flag]
         reader = resolve(game, given, Inheritance(name, defaults, fixed))
         source = read_table(path, reader, with_signals=flag == "language")

@@ -4,7 +4,7 @@ import contextlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,10 +13,15 @@ from ..config.stored import Description, describe, from_config, require_plugins,
 from ..errors import InputError
 from ..files import write_atomically, write_json
 from ..languages.sentences import read_language
+from ..languages.told_stories import read_own_mentions
 from ..world.language import Language
 from ..world.roles import Roles
+from ..world.storybook import MENTION
 from . import locks
 from .migrations import FORMAT_VERSION, check_version, complete_config
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class RunFolder:
@@ -26,6 +31,7 @@ class RunFolder:
         self.metrics_path = self.path / "metrics.jsonl"
         self.checkpoint_path = self.path / "checkpoint.pt"
         self.language_path = self.path / "language.csv"
+        self.mentions_path = self.path / "mentions.csv"
         self.result_path = self.path / "result.json"
         self.source_path = self.path / "source.npz"
         self.origin_path = self.path / "origin.pt"
@@ -93,19 +99,40 @@ class RunFolder:
     def roles(self) -> Roles:
         return Roles(**self.read_config()["roles"])
 
+    @property
+    def tells_mentions(self) -> bool:
+        return self.roles == MENTION
+
+    @property
+    def table_path(self) -> Path:
+        return self.mentions_path if self.tells_mentions else self.language_path
+
     def read_language(self, **options: Any) -> Language:
         """language.csv, which must have a row for each of the run's meanings."""
+        if self.tells_mentions:
+            raise InputError(
+                f"{self.path} is a run of stories, with mentions.csv and no language of sentences; "
+                "use analyse, report or load_run on it"
+            )
         exactly = {"symbol_separator": "space", "eos": "none", "keep_case": True}
         options = {**exactly, "roles": self.roles, **options}
         language = read_language(self.language_path, **options)
-        n_rows = len(language.meanings)
+        self._check_whole(len(language.meanings))
+        return language
+
+    def read_mentions(self) -> "pd.DataFrame":
+        with blaming(self.mentions_path):
+            mentions = read_own_mentions(self.mentions_path)
+        self._check_whole(len(mentions))
+        return mentions
+
+    def _check_whole(self, n_rows: int) -> None:
         if n_rows != (n_meanings := self.read_config().get("n_meanings", n_rows)):
             raise InputError(
-                f"{self.language_path} has {n_rows:,} rows, and the run has {n_meanings:,} "
+                f"{self.table_path} has {n_rows:,} rows, and the run has {n_meanings:,} "
                 "meanings: it was cut short or changed. Restore it, or delete result.json and run "
                 "the command again, which writes both from the checkpoint"
             )
-        return language
 
     def read_result(self) -> dict[str, Any]:
         if not self.finished:
@@ -135,7 +162,8 @@ class RunFolder:
         for path in (self.path, *self.path.parents):
             if path.is_file():
                 raise InputError(f"{path} is a file, not a folder; choose another --run_dir")
-        for path in (self.metrics_path, self.checkpoint_path, self.language_path, self.result_path):
+        tables = self.language_path, self.mentions_path
+        for path in (self.metrics_path, self.checkpoint_path, *tables, self.result_path):
             if path.exists():
                 raise InputError(
                     f"{self.path} holds {path.name} but no config.json, so it is not this "

@@ -1,21 +1,24 @@
 """The paper's second experiment: a sender and a receiver invent a language."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
+from ..agents.parts.endings import SummedEndingGame
 from ..agents.parts.gumbel import GumbelGame
 from ..agents.parts.interface import Receiver, Sender
 from ..agents.parts.noise import NoisyChannel
-from ..analysis.measurement import core_measures
+from ..analysis.measurement import core_measures, with_reasons
 from ..archs import initialise_cell, initialise_ends
 from ..config.settings import PlaySettings
+from ..errors import InputError
 from ..fast_gru.pieces import GameInPieces, count_pieces
 from ..game_callbacks import Scalars
 from ..length_penalty import CostSchedule, LengthPenalisedSender
 from ..losses import reconstruction_loss
 from ..planning.plan import Plan
 from ..registry import Result
-from ..world.language import Language
 from ..world.roles import SPLITS
 from .experiment import Experiment, share_spoken
 
@@ -41,10 +44,14 @@ class Communication(Experiment):
         sender = LengthPenalisedSender(speaker, settings.length_cost, schedule)
         if self.is_tuned:
             self.pieces = count_pieces(plan.epoch_rounds, settings.batch_size, self.samples)
+        parts = sender, receiver, reconstruction_loss, settings.sender_entropy_coeff
         if settings.mode == "gs":
             self.game = GumbelGame(sender, receiver)
+        elif settings.sums_endings:
+            if isinstance(speaker, Sender) or isinstance(receiver, Receiver):
+                raise InputError("your own agent has no RNN to unroll; use --estimator sampled")
+            self.game = SummedEndingGame(*parts, samples=self.samples, floor=settings.prefix_floor)
         else:
-            parts = sender, receiver, reconstruction_loss, settings.sender_entropy_coeff
             self.game = GameInPieces(*parts, samples=self.samples, pieces=self.pieces)
         if settings.channel_noise:
             self.game.channel = NoisyChannel(settings.channel_noise, settings.vocab_size)
@@ -68,7 +75,7 @@ class Communication(Experiment):
             return {}
         return {"still_spoken": self._still_spoken("validation")}
 
-    def conclude(self, language: Language, result: Result) -> Result:
+    def conclude(self, result: Result) -> Result:
         more = dict(steps_at_full_cost=self.game.sender.steps_at_full_cost)
         more["warnings"] = self._warnings(result)
         if self.settings.start_from:
@@ -76,17 +83,22 @@ class Communication(Experiment):
         if self.settings.channel_noise:
             torch.manual_seed(self.settings.random_seed)
             more["accuracy_with_noise"] = self.accuracy("test", noisy=True)
+        return more
+
+    def measure(self) -> tuple[Result, Any]:
+        result, language = super().measure()
         if control := self.settings.world.control(language):
             measures = core_measures(control)
             kept = "anaphora", "links", "signal_length_by_split", "accuracy_by_group"
-            more["false_pairs"] = {key: measures[key] for key in kept if key in measures}
-        return more
+            result["false_pairs"] = {key: measures[key] for key in kept if key in measures}
+        return with_reasons(result), language
 
     def _still_spoken(self, split: str) -> float:
         start = self.plan.source
         assert start
-        meanings = self.dataset.meanings[self.dataset.rows(split)]
-        return share_spoken(meanings, self.speak(meanings), (start.meanings, start.signals))
+        rows = self.dataset.rows(split)
+        signals = self.speak(self.shown(rows)[0])
+        return share_spoken(self.dataset.meanings[rows], signals, (start.meanings, start.signals))
 
     def _warnings(self, result: Result) -> list[str]:
         cost, warnings = self.settings.length_cost, []

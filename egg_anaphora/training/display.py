@@ -5,6 +5,7 @@ import json
 import sys
 import textwrap
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
@@ -17,7 +18,11 @@ from ..planning.plan import Plan
 from ..registry import Result
 from ..storage.folder import blaming
 from ..tables import Table, console, printable
-from .showcase import example_lines
+from ..world.language import Language
+from .showcase import example_lines, story_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SHARES = dict(
     speaker_accuracy="The sender says it right",
@@ -87,7 +92,8 @@ class Display:
     def summary(self, plan: Plan) -> None:
         """The answer and some sentences come first, and then the evidence."""
         folder = plan.folder
-        result, language = folder.read_result(), folder.read_language()
+        result = folder.read_result()
+        table = folder.read_mentions() if folder.tells_mentions else folder.read_language()
         with blaming(folder.result_path):
             answer = (
                 f"{judge(result).sentence}\nThe receiver gets {result['accuracy']['test']:.1%} of "
@@ -98,18 +104,23 @@ class Display:
             tables = [*result_tables(result), *_training_tables(result)]
         self.log(json.dumps({"mode": "result", "run_dir": str(folder.path), **result}))
         if not (self.is_piped or self.is_quiet):
-            glossed = map(render_example, induce_grammar(language).examples[:4])
-            sentences = "\n\n".join(["\n".join(example_lines(language)), *glossed])
-            self.say(f"\n{answer}\n\n{textwrap.indent(sentences, '  ')}\n")
-            for table in filter(None, tables):
-                self.console.print(table, "")
+            self.say(f"\n{answer}\n\n{textwrap.indent(_examples(table), '  ')}\n")
+            for one in filter(None, tables):
+                self.console.print(one, "")
             curves = plan.settings.tensorboard_dir or folder.path
-            self.say(f"Language:  {folder.language_path}")
+            self.say(f"Language:  {folder.table_path}")
             self.say(f"Curves:    {shell_line('tensorboard', '--logdir', curves)}")
             self.say(
                 f"Talk:      {shell_line('python', '-m', 'egg_anaphora.explore', folder.path)}"
             )
         self.warn(warnings)
+
+
+def _examples(table: "Language | pd.DataFrame") -> str:
+    if not isinstance(table, Language):
+        return "\n".join(story_lines(table))
+    glossed = map(render_example, induce_grammar(table).examples[:4])
+    return "\n\n".join(["\n".join(example_lines(table)), *glossed])
 
 
 def _facts(plan: Plan) -> dict[str, object]:
@@ -123,9 +134,11 @@ def _training_tables(result: Result) -> Iterator[Table]:
     if "accuracy_with_noise" in result:
         shares.append({"": "Accuracy with noise", "test": result["accuracy_with_noise"]})
     yield Table("Shares of meanings", shares, formats=".1%")
-    columns = "generation", "accuracy", "length", "coverage", "inherited"
-    rows = [{key: row[key] for key in columns} for row in result.get("generations", [])]
-    caption = "Coverage is the share of signals that a grammar predicts."
+    columns = "generation", "accuracy", "length", "coverage", "pronoun", "zero", "inherited"
+    rows = [{key: row.get(key) for key in columns} for row in result.get("generations", [])]
+    caption = "Inherited is the share of signals that are the parents'."
+    if any(row["coverage"] is not None for row in rows):
+        caption += " Coverage is the share that a grammar predicts."
     yield Table("Generations", rows, caption, formats=".2f")
     links = result.get("false_pairs", {}).get("links", {})
     rows = [{"Link": link, "Verdict": test["verdict"]} for link, test in links.items()]

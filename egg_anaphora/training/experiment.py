@@ -70,7 +70,8 @@ class Experiment:
         """Put each of these agents on the tuned path if it can take it. Tell whether one does."""
         if not self.plan.settings.may_be_tuned:
             return False
-        codes, _, context = encode(self.dataset.meanings[[0, 0, 1, -1]], self.dataset)
+        shown, known = self.shown(np.array([0, 0, 1, -1]))
+        codes, context = self.codes(shown), torch.tensor(known).long() if known.size else None
         signals = F.pad(torch.arange(12).view(4, 3) % len(self.plan.symbols), (0, 1))
         examples = dict(sender=(codes,), receiver=(signals, context))
         dtype = torch.bfloat16 if self.plan.settings.precision == "bfloat16" else None
@@ -80,10 +81,22 @@ class Experiment:
     def batch_of(self, rows: np.ndarray) -> Batch:
         return encode(self.dataset.meanings[rows], self.dataset)
 
+    def training_batch(self, rows: np.ndarray) -> Batch:
+        return self.batch_of(rows)
+
+    def shown(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What `speak` takes for these rows, and the context that `listen` takes."""
+        meanings = self.dataset.meanings[rows]
+        return meanings, meanings[:, : self.dataset.roles.n_known]
+
+    def codes(self, meanings: np.ndarray) -> Tensor:
+        """The sender's input."""
+        return encode(meanings, self.dataset)[0]
+
     def training_batches(self) -> ShuffledInPieces:
         settings = self.plan.settings
         sizes = self.plan.epoch_rounds, settings.batch_size, self.samples
-        batches = ShuffledInPieces(self.dataset, self.batch_of, *sizes, settings.random_seed)
+        batches = ShuffledInPieces(self.dataset, self.training_batch, *sizes, settings.random_seed)
         batches.pieces = self.pieces
         return batches
 
@@ -109,19 +122,19 @@ class Experiment:
         """What this game adds to a validation's line."""
         return {}
 
-    def measure(self) -> tuple[Result, Language]:
-        """The result, and every meaning with its greedy signal and the guess."""
+    def measure(self) -> tuple[Result, Any]:
+        """The result, and the table of every meaning with its greedy signal and the guess."""
         rows = np.arange(len(self.dataset.meanings))
         given = self._observed(rows, self.greedy(rows))
         result = measure_run(**given) | self.world_tests("test")
-        result = with_reasons(result | self.conclude(given["language"], result))
+        result = with_reasons(result | self.conclude(result))
         result["warnings"] += self.cautions()
         return result, given["language"]
 
-    def save_table(self, language: Language) -> None:
-        write_language(self.plan.folder.language_path, language)
+    def save_table(self, table: Any) -> None:
+        write_language(self.plan.folder.language_path, table)
 
-    def conclude(self, language: Language, result: Result) -> Result:
+    def conclude(self, result: Result) -> Result:
         """What this game adds to `result`, `warnings` among it."""
         raise NotImplementedError
 
@@ -154,7 +167,7 @@ class Experiment:
     def speak(self, meanings: np.ndarray) -> np.ndarray:
         """The sender's greedy signals (N, T) for any meanings, with EOS."""
         self.game.eval()
-        codes = (encode(part, self.dataset)[0].to(self.device) for part in _chunks(meanings))
+        codes = (self.codes(part).to(self.device) for part in _chunks(meanings))
         return torch.cat([say(self.agents["sender"], part) for part in codes]).cpu().numpy()
 
     @torch.no_grad()

@@ -15,9 +15,11 @@ from ..analysis.grammar import induce_grammar
 from ..config.settings import PlaySettings, Settings
 from ..files import write_atomically, write_json
 from ..measures.compositionality import topographic_similarity
+from ..measures.mentions import FORMS
 from ..planning.inheriting import agents_of, language_of
 from ..planning.plan import Plan, stored_plan
 from ..planning.request import placed_like
+from ..registry import Result
 from ..storage.folder import RunFolder
 from ..world.language import Language
 from .display import Display
@@ -75,18 +77,14 @@ def _gather(count: int, folder: RunFolder) -> None:
     lines: list[dict[str, Any]] = []
     for number in range(1, count + 1):
         run = folder.generation(number)
-        result, language = run.read_result(), run.read_language()
-        told = language.meanings[:, language.roles.n_known :]
-        topsim = topographic_similarity(told, language.signals, np.random.default_rng(0))[1]
+        result = run.read_result()
         rows.append(
             dict(
                 generation=number,
                 accuracy=result["accuracy"]["test"],
                 length=result["signal_length"]["all"],
-                topsim_unpadded=topsim,
-                coverage=induce_grammar(language).coverage,
                 inherited=_inherited(folder.generation(number - 1), run) if number > 1 else None,
-                links={link: test["verdict"] for link, test in result["links"].items()},
+                **_structure(run, result),
             )
         )
         before = {key: max((line.get(key, 0) for line in lines), default=0) for key in _COUNTS}
@@ -94,7 +92,7 @@ def _gather(count: int, folder: RunFolder) -> None:
             line |= {key: line[key] + before[key] for key in _COUNTS if key in line}
             lines.append(line | {"generation": number})
     write_atomically(folder.metrics_path, "".join(json.dumps(line) + "\n" for line in lines))
-    write_atomically(folder.language_path, run.language_path.read_bytes())
+    write_atomically(folder.table_path, run.table_path.read_bytes())
     first, last = rows[0]["accuracy"], rows[-1]["accuracy"]
     if last < first / 2:
         result["warnings"].append(
@@ -104,8 +102,24 @@ def _gather(count: int, folder: RunFolder) -> None:
     write_json(folder.result_path, result | {"generations": rows})
 
 
+def _structure(run: RunFolder, result: Result) -> Result:
+    if run.tells_mentions:
+        return {form: result["choice"]["all"][form] for form in FORMS}
+    language = run.read_language()
+    told = language.meanings[:, language.roles.n_known :]
+    return dict(
+        topsim_unpadded=topographic_similarity(told, language.signals, np.random.default_rng(0))[1],
+        coverage=induce_grammar(language).coverage,
+        links={link: test["verdict"] for link, test in result["links"].items()},
+    )
+
+
 def _inherited(parents: RunFolder, children: RunFolder) -> float:
     """The share of meanings that the two say alike. Their files list them in one order."""
+    if parents.tells_mentions:
+        return float(
+            (parents.read_mentions()["signal"] == children.read_mentions()["signal"]).mean()
+        )
     one, other = parents.read_language(), children.read_language()
     pairs = zip(map(one.spell, one.signals), map(other.spell, other.signals), strict=True)
     return float(np.mean([a == b for a, b in pairs]))

@@ -22,12 +22,16 @@ from .experiment import Experiment
 from .lesson import Learning
 from .machine import started
 from .recording import Recorder
+from .storytelling import StoryCommunication, StoryLearning
 
 State = dict[str, Any]  # of a checkpoint
 
 
 def experiment_of(plan: Plan) -> Experiment:
-    return {"play": Communication, "learn": Learning}[plan.settings.game](plan)
+    kinds: dict[str, type[Experiment]] = dict(play=Communication, learn=Learning)
+    if plan.settings.world.tells_mentions:
+        kinds = dict(play=StoryCommunication, learn=StoryLearning)
+    return kinds[plan.settings.game](plan)
 
 
 def launch(plan: Plan, display: Display) -> None:

@@ -17,7 +17,6 @@ from ..measures.ambiguity import mean_by_group
 from ..planning.plan import Plan
 from ..registry import Result
 from ..world.base import Pair
-from ..world.language import Language
 from ..world.roles import SPLITS
 from .experiment import Experiment, share_spoken
 
@@ -79,7 +78,7 @@ class Learning(Experiment):
     def own_numbers(self) -> Result:
         return self._speaking("validation") if "sender" in self.agents else {}
 
-    def conclude(self, language: Language, result: Result) -> Result:
+    def conclude(self, result: Result) -> Result:
         curves = {key: [epoch[key] for epoch in self.history] for key in self.history[0]}
         scores = curves["test_accuracy"]
         perfect = scores.index(1.0) + 1 if 1.0 in scores else None
@@ -93,9 +92,9 @@ class Learning(Experiment):
 
     def _speaking(self, split: str) -> Scalars:
         """How often the sender says what the language would, and how often it is understood."""
-        dataset = self.dataset
-        meanings, known = dataset.meanings[dataset.rows(split)], dataset.roles.n_known
-        signals = self.speak(meanings)
-        right = (self.listen(signals, meanings[:, :known]) == meanings[:, known:]).all(axis=1)
+        dataset, rows = self.dataset, self.dataset.rows(split)
+        meanings, (shown, context) = dataset.meanings[rows], self.shown(rows)
+        signals = self.speak(shown)
+        right = (self.listen(signals, context) == meanings[:, dataset.roles.n_known :]).all(axis=1)
         spoken = share_spoken(meanings, signals, (dataset.meanings, self.plan.taught_signals))
         return {"speaker_accuracy": spoken, "pair_accuracy": float(right.mean())}

@@ -16,7 +16,6 @@ from torch import Tensor
 
 from ..agents.parts.interface import likeliest
 from ..analysis.verdict import judge
-from ..data import encode
 from ..errors import InputError
 from ..files import user_path
 from ..planning.plan import spoken_language, stored_plan
@@ -25,11 +24,13 @@ from ..registry import Result, load_plugins
 from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder
 from ..tables import Table
+from ..world.cards import Rounds, rounds_for
 from ..world.language import Language
 from ..world.pairing import word_ranges
 from ..world.roles import EOS
 from . import carry_out
 from .launch import experiment_of
+from .storytelling import Storytelling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,8 +65,12 @@ class Run:
         experiment.history, self.epoch = state["history"], state["epoch"]
         self.sender, self.receiver = experiment.agents.get("sender"), experiment.agents["receiver"]
         self.plan, self.words, self.roles = plan, plan.dataset.words, plan.dataset.roles
-        numbers = word_ranges(self.roles, plan.dataset.meanings)
-        self.lexicon = {  # a table's empty cell is a word, which stands for no other role
+
+    @functools.cached_property
+    def lexicon(self) -> dict[str, list[str]]:
+        """The words that each role takes."""
+        numbers = word_ranges(self.roles, self.plan.dataset.meanings)
+        return {  # a table's empty cell is a word, which stands for no other role
             role: [w for w in map(self.words.__getitem__, numbers[kind]) if _fits(w, role)]
             for role, kind in self.roles.kinds.items()
         }
@@ -84,8 +89,8 @@ class Run:
         return dataclasses.replace(language, symbols=self.plan.spelling)
 
     @functools.cached_property
-    def measured(self) -> tuple[Result, Language]:
-        """The result and the language of this checkpoint, worked out anew. It takes seconds."""
+    def measured(self) -> tuple[Result, Any]:
+        """The result and the table of this checkpoint, worked out anew. It takes seconds."""
         with torch.random.fork_rng(devices=[]):
             result, language = self._experiment.measure()
         if self.epoch < self.plan.settings.n_epochs:  # they are about how the run ended
@@ -136,7 +141,7 @@ class Run:
         """The sender's likeliest signals with their probabilities, the likeliest first."""
         if top < 1:
             raise InputError(f"top is {top}; ask for 1 or more signals")
-        codes = encode(np.array([self._meaning(sentence, context)]), self.plan.dataset)[0]
+        codes = self._experiment.codes(np.array([self._meaning(sentence, context)]))
         return [(self._spelt(said), chance) for said, chance in likeliest(self.sender, codes, top)]
 
     def listen(self, signal: Signal, context: Text | None = None) -> str:
@@ -199,12 +204,12 @@ class Run:
             raise InputError(f"{unknown[0]!r} is no symbol; a signal is a list of {kinds}")
         return [*map(symbols.index, signal)]
 
-    def _meaning(self, sentence: Text, context: Text | None) -> list[int]:
+    def _meaning(self, sentence: Text, context: Text | None) -> Sequence[Any]:
         if self.sender is None:
             raise InputError(f"{self.path} has no sender: it is of learn, without --speaker")
-        return self._context(context) + self._read(sentence, self.roles.told)
+        return [*self._context(context), *self._read(sentence, self.roles.told)]
 
-    def _context(self, context: Text | None) -> list[int]:
+    def _context(self, context: Text | None) -> Sequence[Any]:
         known = self.roles.names[: self.roles.n_known]
         if bool(known) != (context is not None):
             advice = f"needs a context: {', '.join(known)}" if known else "has no context"
@@ -232,6 +237,63 @@ class Run:
         return meaning
 
 
+class StoryRun(Run):
+    """A run that tells stories. Its agents speak of one name, and the context is the story so far.
+
+    If the story's last clause is unfinished, as in "Ada greets Omar. Vera sees", the mention is
+    that clause's object, and else the subject of a new one. The listener forgets nothing.
+    """
+
+    _experiment: Storytelling
+
+    @functools.cached_property
+    def lexicon(self) -> dict[str, list[str]]:
+        """The names and the verbs that a story may use. The first verb has no bias."""
+        return {"name": list(self.words[1:]), "verb": list(self._experiment.dataset.verbs)}
+
+    @property
+    def classes(self) -> dict[str, int]:
+        classes = self._experiment.dataset.cast.classes.tolist()
+        return dict(zip(self.words[1:], classes[1:], strict=True))
+
+    @property
+    def wug_words(self) -> list[str]:
+        """The names that training never had."""
+        return [self.words[name] for name in self._experiment.dataset.cast.wugs]
+
+    @property
+    def language(self) -> Language:
+        raise InputError(f"{self.path} has mentions, and no sentences; use to_frame()")
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each mention: mentions.csv, or the same for an earlier checkpoint."""
+        if not self._is_last:
+            return self.measured[1].copy()
+        self._folder.read_result()
+        return self._folder.read_mentions()
+
+    def form(self, signal: Signal, name: str, context: Text | None = None) -> str:
+        """Whether the listener takes a signal for this name as a name, a pronoun or a zero."""
+        signals = np.array([[*self._numbered(signal), EOS]])
+        rounds, rng = self._round(name, context), np.random.default_rng(0)
+        return str(self._experiment.narration.forms(signals, rounds, rng)[0])
+
+    def _round(self, name: Text, context: Text | None) -> Rounds:
+        number = self._experiment.dataset.number_of(_joined(name).strip(" .,;"))
+        return rounds_for(np.array([number]), np.array([self._context(context)]))
+
+    def _meaning(self, sentence: Text, context: Text | None) -> Sequence[Any]:
+        return self._round(sentence, context).sender_input[0].tolist()
+
+    def _context(self, context: Text | None) -> Sequence[Any]:
+        return self._experiment.dataset.cards_after(_joined(context or "")).tolist()
+
+
+def _joined(text: Text) -> str:
+    words = text if isinstance(text, list | tuple) else [text]
+    return normalize("NFC", " ".join(map(str, words)))
+
+
 def _fits(word: str, role: str) -> bool:
     return not word.startswith("(no ") or word == f"(no {role})"
 
@@ -253,7 +315,8 @@ def _load(plugin: Plugins) -> None:
 def load_run(path: str | Path, epoch: int | None = None, plugin: Plugins = ()) -> Run:
     """Open a run folder of `play` or `learn`, at its last checkpoint or at one that it kept."""
     _load(plugin)
-    return Run(path, epoch)
+    kind = StoryRun if RunFolder(user_path(path)).tells_mentions else Run
+    return kind(path, epoch)
 
 
 def train(plugin: Plugins = (), **settings: object) -> Run:
@@ -262,7 +325,7 @@ def train(plugin: Plugins = (), **settings: object) -> Run:
     given = {name: _plain(value) for name, value in settings.items()}
     plan = plan_run("learn" if "language" in given else "play", given)
     carry_out(plan, is_quiet=True)
-    return Run(plan.folder.path)
+    return load_run(plan.folder.path)
 
 
 def _plain(value: object) -> object:

@@ -1,8 +1,15 @@
 """A few sentences with their signals, for a run's log and its summary."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ..world.language import Language
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+N_CLAUSES = 6
 
 
 def sentence_of(language: Language, row: int) -> str:
@@ -26,3 +33,11 @@ def example_lines(language: Language) -> list[str]:
     spoken = [" ".join(language.spell(language.signals[row])) or "(silence)" for row in chosen]
     width = max(map(len, sentences))
     return [f"{a:{width}}  ->  {b}" for a, b in zip(sentences, spoken, strict=True)]
+
+
+def story_lines(mentions: "pd.DataFrame") -> list[str]:
+    """The opening of the last story, a clause to a line, with each mention's signal and form."""
+    story = mentions[mentions["text"] == mentions["text"].iloc[-1]]
+    told = story["name"] + " -> " + story["signal"] + " (" + story["form"] + ")"
+    clauses = told.str.ljust(told.str.len().max()).groupby(story["clause"]).agg("  ".join)
+    return clauses.str.rstrip().tolist()[:N_CLAUSES]

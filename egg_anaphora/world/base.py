@@ -26,6 +26,7 @@ class World:
 
     name: ClassVar[str] = ""
     presets: ClassVar[dict[str, Any]] = {}  # by game: its defaults for the flags of play or learn
+    tells_mentions: ClassVar[bool] = False  # its dataset is a Storybook, and not one of sentences
 
     def __str__(self) -> str:
         """What --world is, for this one."""
@@ -38,6 +39,9 @@ class World:
 
     def check(self) -> None:
         """Raise InputError if its flags don't go together."""
+
+    def check_game(self, values: Values) -> None:
+        """Raise InputError if it can't be played with these settings."""
 
     def dataset(self) -> Dataset:
         raise InputError(f"the world {self.name} needs a method dataset(); write one")

@@ -165,7 +165,11 @@ def rounds_of(chains: Chains, names: np.ndarray, memory_size: int) -> Rounds:
             recalled.append(memory.recall())
             memory.note(*mention)
         notes[rows] = recalled
-    cards = cards_of(notes, chains.clause, chains.role)
+    return rounds_for(names, cards_of(notes, chains.clause, chains.role))
+
+
+def rounds_for(names: np.ndarray, cards: np.ndarray) -> Rounds:
+    """The rounds in which these names (B,) come, when the agents hold these cards."""
     is_own = cards[..., NAME] == names[:, None]
     own = blanked(cards, ~is_own).max(axis=1, keepdims=True)
     own[:, 0, NAME] = names

@@ -12,11 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..engine import core
-from ..engine.wrappers import advance
-from ..games import LengthPenalisedGame, Outcome
-from ..length_penalty import LengthPenalisedSender
-from ..world.roles import EOS
+from ...engine import core
+from ...engine.wrappers import advance
+from ...games import LengthPenalisedGame, Outcome
+from ...length_penalty import LengthPenalisedSender
+from ...world.roles import EOS
 
 FLOOR = 0.4
 
