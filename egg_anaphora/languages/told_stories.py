@@ -113,9 +113,8 @@ def _chosen(sheet: Sheet, column: str, choices: tuple[str, ...]) -> np.ndarray:
     cells = [cell_text(cell).casefold() for cell in sheet.column(column)]
     for row, cell in enumerate(cells):
         if cell not in choices:
-            raise InputError(
-                f"{sheet.place(row)}: the {column} is {cell[:40]!r}; use one of {', '.join(choices)}"
-            )
+            advice = f"use one of {', '.join(choices)}"
+            raise InputError(f"{sheet.place(row)}: the {column} is {cell[:40]!r}; {advice}")
     return np.array([*map(choices.index, cells)])
 
 

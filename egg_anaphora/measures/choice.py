@@ -5,42 +5,47 @@ from typing import TYPE_CHECKING
 
 from ..registry import Result, measure
 from ..tables import Table
+from ..world.stories import ROLES
 from .mentions import FORMS, held_out_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FIRST = "first mention"
+FIRST = "first"
 FACTORS = {  # each with its heading
-    "distance": "Clauses since the last mention",
-    "antecedent_role": "Its role in the last clause",
-    "role": "Its role now",
+    "distance": "Distance in clauses",
+    "antecedent_role": "Role last time",
+    "role": "Role now",
     "rivals": "Rivals",
     "same_class_rivals": "Rivals of its class",
 }
-_CAPTIONS = {
-    "distance": "All mentions.",
-    "rivals": "Referents of the last clause. A rival is anyone else in that clause or in this one.",
-}
 _DISTANCES = {"0": 0, "1": 1, "2": 2, "3-4": 3, "5+": 5}  # where each level begins
 _COUNTS = {"0": 0, "1": 1, "2+": 2}
+LEVELS = {
+    "distance": [*_DISTANCES, FIRST],
+    "antecedent_role": [*ROLES],
+    "role": [*ROLES],
+    "rivals": [*_COUNTS],
+    "same_class_rivals": [*_COUNTS],
+}
+_CAPTION = (
+    "Distance counts all mentions, and the rest those whose referent was in the last clause. A "
+    "rival is anyone else who has come up in that clause or in this one."
+)
 
 
 def choice_tables(result: Result) -> Iterator[Table]:
     choice = result["choice"]
     for language, shares in choice.get("by_language", {None: choice}).items():
-        for factor, heading in FACTORS.items():
-            rows = [
-                {
-                    heading: level,
-                    **{form.title(): row[form] for form in FORMS},
-                    "Mentions": row["n"],
-                }
-                for level, row in shares[factor].items()
-            ]
-            title = f"Choice of form, by {factor.replace('_', ' ')}"
-            caption = _CAPTIONS.get(factor, "Referents of the last clause.")
-            yield Table(f"{language}: {title}" if language else title, rows, caption, ".0%")
+        rows = [
+            {"By": "" if place else heading, "Is": level}
+            | {form.title(): row[form] for form in FORMS}
+            | {"Mentions": row["n"]}
+            for factor, heading in FACTORS.items()
+            for place, (level, row) in enumerate(shares[factor].items())
+        ]
+        title = f"Choice of form: {language}" if language else "Choice of form"
+        yield Table(title, rows, _CAPTION, ".0%")
 
 
 def _overall(value: Result) -> Result:
@@ -66,7 +71,7 @@ def _by_factor(mentions: "pd.DataFrame") -> Result:
     import pandas as pd
 
     distance = mentions["distance"].astype(float)
-    last, roles = mentions[distance == 1], pd.CategoricalDtype(["subject", "object", "other"])
+    last, roles = mentions[distance == 1], pd.CategoricalDtype(ROLES)
     levels = {
         "distance": _binned(distance, _DISTANCES).cat.add_categories(FIRST).fillna(FIRST),
         "antecedent_role": last["antecedent_role"].astype(roles),

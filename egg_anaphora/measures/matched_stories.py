@@ -45,21 +45,21 @@ EXPERIMENTS = {
     "verb_and_subject": {
         "favours it": f"{_FILLER}Ada amazes Vera.",
         "no bias": f"{_FILLER}Ada greets Vera.",
-        "favours the rival": f"{_FILLER}Ada admires Vera.",
+        "favours rival": f"{_FILLER}Ada admires Vera.",
     },
     "verb_and_object": {
         "favours it": f"{_FILLER}Vera admires Ada.",
         "no bias": f"{_FILLER}Vera greets Ada.",
-        "favours the rival": f"{_FILLER}Vera amazes Ada.",
+        "favours rival": f"{_FILLER}Vera amazes Ada.",
     },
 }
 TITLES = {
-    "distance": "Clauses since the last mention",
-    "antecedent_role": "Its role in the last clause",
-    "rival_of_subject": "A former subject's rival",
-    "rival_of_object": "A former object's rival",
-    "verb_and_subject": "A former subject's verb",
-    "verb_and_object": "A former object's verb",
+    "distance": "Distance",
+    "antecedent_role": "Former role",
+    "rival_of_subject": "Subject's rival",
+    "rival_of_object": "Object's rival",
+    "verb_and_subject": "Subject's verb",
+    "verb_and_object": "Object's verb",
 }
 OUTCOMES = {
     "production": "Production",
@@ -67,19 +67,19 @@ OUTCOMES = {
     "expectation": "Expectation",
 }
 CAPTION = (
-    "Short stories that differ in one thing, after which one referent comes as subject. Production "
-    "is how often the speaker uses a pronoun or a zero for it. Interpretation is the listener's "
-    "probability for it on hearing the commonest pronoun of its class, and expectation is the same "
-    "on hearing nothing."
+    "Short stories that differ in one thing, after which their last subject or object comes again, "
+    "as subject. Production is how often the speaker uses a pronoun or a zero for it. "
+    "Interpretation is the listener's probability for it on hearing the commonest pronoun of its "
+    "class, and expectation is the same on hearing nothing."
 )
 
 
 def _tables(result: Result) -> Iterator[Table]:
     rows = [
-        {"Experiment": TITLES[name], "Condition": condition}
+        {"Experiment": "" if place else TITLES[name], "Story": condition}
         | {heading: scores[outcome] for outcome, heading in OUTCOMES.items()}
         for name, conditions in result["experiments"].items()
-        for condition, scores in conditions.items()
+        for place, (condition, scores) in enumerate(conditions.items())
     ]
     yield Table("Matched stories", rows, CAPTION, ".0%")
 

@@ -7,7 +7,7 @@ from ..registry import Result, measure
 from ..tables import Table
 from .mentions import REDUCED, held_out_rows
 from .narration import SILENCE
-from .wording import listed, spelt
+from .wording import spelt
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,11 +62,13 @@ def _antecedent(uses: "pd.DataFrame") -> str:
     if distance in (0, 1):
         clause = "the last clause" if distance else "this clause"
         return f"{clause}'s {noun}" if noun else f"someone in {clause}"
+    who = f"the {noun} of" if noun else "someone from"
     if distance:
-        return f"{f'the {noun}' if noun else 'someone'} of {distance} clauses back"
-    near, far = uses["distance"].quantile([1 - TYPICAL, TYPICAL], interpolation="nearest")
-    span = f"{near} to {far}" if near < far else f"about {near}"
-    return f"{f'the {noun}' if noun else 'someone'} of {span} clauses back"
+        return f"{who} {distance} clauses back"
+    margin = (1 - TYPICAL) / 2
+    near = uses["distance"].quantile(margin, interpolation="lower")
+    far = uses["distance"].quantile(1 - margin, interpolation="higher")
+    return f"{who} {near} to {far} clauses back"
 
 
 def _whose(uses: "pd.DataFrame", mentions: "pd.DataFrame") -> str:
@@ -92,7 +94,7 @@ def _answer(found: list[Result], reference: Result) -> tuple[str, str]:
             "no names yet to choose a pronoun against."
         )
     if not found:
-        return "none", "The agents have no pronoun: they name a referent however recent it is."
+        return "none", "The agents have no pronoun: no common signal's reading follows a swap."
     devices = [
         f"a zero for {one['use']}"
         if one["form"] == "zero"
@@ -101,8 +103,9 @@ def _answer(found: list[Result], reference: Result) -> tuple[str, str]:
     ]
     if len(found) > MAX_NAMED:
         devices.append(f"{len(found) - MAX_NAMED} more")
-    have = f"The agents have {'; '.join(devices[:-1])}; and {devices[-1]}"
-    have = have if len(devices) > 1 else f"The agents have {listed(devices)}"
+    if len(devices) > 1:
+        devices[-1] = f"and {devices[-1]}"
+    have = f"The agents have {'; '.join(devices)}"
     if wug is None:
         return "untested", f"{have}. Whether that serves new names is untested."
     if wug < MIN_WUG:

@@ -19,6 +19,11 @@ KINDS = {
     "far": f"Last mentioned {FAR} or more clauses ago",
     "far_given": "Those of them that are still on a card",
 }
+CAPTION = (
+    "A reading follows a swap if it moves to another name that is put on the referent's card. "
+    "The wug test tells those mentions again with a name that training never had, and counts "
+    "how many are understood."
+)
 _WHY_NULL = "there are no such mentions"
 
 
@@ -34,13 +39,8 @@ def _tables(result: Result) -> Iterator[Table]:
         }
         for kind, row in result["reference"].items()
     ]
-    caption = (
-        "A reading follows a swap if it moves to another name that is put on the referent's card. "
-        "The wug test tells those mentions again with a name that training never had, and counts "
-        "how many are understood."
-    )
     formats = dict.fromkeys(["Understood", "Follows a swap", "Wug test"], ".1%")
-    yield Table("Mentions", rows, caption, formats | {"Symbols": ".2f"})
+    yield Table("Mentions", rows, CAPTION, formats | {"Symbols": ".2f"})
 
 
 def _to_log(value: Result) -> Result:

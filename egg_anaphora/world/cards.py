@@ -132,7 +132,7 @@ class Memory:
 
 
 def cards_of(notes: np.ndarray, clauses: np.ndarray, roles: np.ndarray) -> np.ndarray:
-    """The cards (B, memory, 6) that recalled notes give, for mentions in these clauses and roles."""
+    """The cards (B, memory, 6) of recalled notes, for mentions in these clauses and roles."""
     cards = np.pad(notes, [(0, 0), (0, 0), (0, 1)])
     distances = clauses[:, None] - notes[..., DISTANCE]
     steps = np.searchsorted(DISTANCE_STEPS, distances, side="right")

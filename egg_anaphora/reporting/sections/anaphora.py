@@ -25,11 +25,11 @@ MAX_LINKS = 4  # in one figure of curves
 
 
 def build(study: Study) -> Iterator[Part]:
-    typical = {c: _typical_run(c) for c in study.play if c.links or "summary" in c.runs[0].values}
-    strongest = sorted(typical, key=lambda c: list(KINDS).index(typical[c].answer.kind))
-    yield from (_finding(c, typical[c]) for c in strongest)
-    yield from (minimal_pair(typical[c]) for c in strongest[:1])
-    counts = {c: sum(bool(run.false_pairs.anaphoric_links) for run in c.runs) for c in typical}
+    judged = [c for c in study.play if c.links or "summary" in c.runs[0].values]
+    findings = answers([c for c in judged if not c.has("reference/")])  # stories have a section
+    yield from findings.values()
+    yield from (minimal_pair(typical_run(c)) for c in list(findings)[:1])
+    counts = {c: sum(bool(run.false_pairs.anaphoric_links) for run in c.runs) for c in judged}
     alike = "In {}, words that are predictable but no repeats are left out or replaced too."
     yield naming(alike, [f"{c.quoted} ({c.share(n)})" for c, n in counts.items() if n])
 
@@ -46,7 +46,13 @@ def build(study: Study) -> Iterator[Part]:
     yield Appendix("The verdict of each seed", rows, caption, name="verdicts")
 
 
-def _typical_run(condition: Condition) -> FinishedRun:
+def answers(conditions: list[Condition]) -> dict[Condition, str]:
+    """Each condition's finding, the strongest first."""
+    strongest = sorted(conditions, key=lambda c: list(KINDS).index(typical_run(c).answer.kind))
+    return {c: _finding(c, typical_run(c)) for c in strongest}
+
+
+def typical_run(condition: Condition) -> FinishedRun:
     """The lowest seed with the commonest kind of answer; of equally common kinds, the weakest."""
     counts = Counter(run.answer.kind for run in condition.runs)
     kind = max(reversed(KINDS), key=counts.__getitem__)
