@@ -115,7 +115,7 @@ def _last_rounds(story: str, castings: np.ndarray, narration: Narration) -> Roun
     names = castings[:, [list(PARTS).index(word) for word in words if word in PARTS]]
     biases = np.tile([VERBS[word] for word in words if word in VERBS], (len(names), 1))
     chains = chains_of(names, narration.book.cast.classes[names], biases)
-    rounds = rounds_of(chains, names.ravel(), narration.book.memory)
+    rounds = rounds_of(chains, names.ravel(), narration.book.new_memory)
     return rounds.take(np.array([text[-1] for text in chains.texts()]))
 
 

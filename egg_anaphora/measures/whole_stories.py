@@ -6,7 +6,7 @@ import numpy as np
 
 from ..registry import Result, measure
 from ..tables import Table
-from ..world.cards import Memory, cards_of, forget
+from ..world.cards import cards_of, forget
 from .narration import Narration
 
 
@@ -24,7 +24,7 @@ def whole_stories(narration: Narration, held_out: str = "test") -> Result:
     rows = book.rows(held_out)
     chains, rounds = book.chains.take(rows), book.rounds.take(rows)
     signals, texts = narration.speak(rounds.sender_input), chains.texts()
-    memories, guesses = [Memory(book.memory) for _ in texts], np.zeros(len(rows), dtype=int)
+    memories, guesses = [book.new_memory() for _ in texts], np.zeros(len(rows), dtype=int)
     for place in range(max(map(len, texts))):  # the stories go on side by side
         going = [number for number, text in enumerate(texts) if place < len(text)]
         now = np.array([texts[number][place] for number in going])

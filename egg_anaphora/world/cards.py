@@ -5,23 +5,24 @@ cards: the referent's, and then the others. It shows the receiver (memory) cards
 says nothing of the referent. Cards are made from any `Chains`, be they made up or a corpus's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from .stories import BIASES, ROLES, Chains
+from .stories import NO_BIAS, OBJECT, OTHER, ROLES, SUBJECT, TO_OBJECT, TO_SUBJECT, Chains
 
-NAME, DISTANCE, LAST_ROLE, TIMES, BIAS, COMING_ROLE = range(6)
+NAME, DISTANCE, LAST_ROLE, TIMES, FAVOUR, COMING_ROLE = range(6)
 NOBODY = 0  # the name on a blank card
 NEW = 0  # the distance of a referent that has no card
+NEUTRAL, FAVOURED, PASSED_OVER = FAVOURS = range(3)  # by the verb of its last mention's clause
 # A card tells only which step its distance in clauses, and its count of mentions, have reached.
 DISTANCE_STEPS = (0, 1, 2, 3, 5, 9)
 TIMES_STEPS = (2, 3, 6)
 LAST_CLAUSE = 1 + DISTANCE_STEPS.index(1)
-N_VALUES = (1 + len(DISTANCE_STEPS), len(ROLES), 1 + len(TIMES_STEPS), len(BIASES), len(ROLES))
+N_VALUES = (1 + len(DISTANCE_STEPS), len(ROLES), 1 + len(TIMES_STEPS), len(FAVOURS), len(ROLES))
 
 
 class Rounds(NamedTuple):
@@ -116,13 +117,15 @@ class Cast:
 class Memory:
     """One agent's notes on one story, from which `cards_of` makes cards."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, role_blind: bool = False) -> None:
+        self.size, self.role_blind = size, role_blind
         self._notes: dict[int, tuple[int, ...]] = {}  # by name, stalest first
 
     def note(self, name: int, clause: int, role: int, bias: int) -> None:
         times = self._notes.pop(name)[TIMES] if name in self._notes else 0
-        self._notes[name] = name, clause, role, times + 1, bias
+        is_favoured = (bias, role) in ((TO_SUBJECT, SUBJECT), (TO_OBJECT, OBJECT))
+        favour = NEUTRAL if bias == NO_BIAS else FAVOURED if is_favoured else PASSED_OVER
+        self._notes[name] = name, clause, OTHER if self.role_blind else role, times + 1, favour
         if len(self._notes) > self.size:
             del self._notes[next(iter(self._notes))]
 
@@ -155,12 +158,12 @@ def forget(cards: np.ndarray, rate: float, rng: np.random.Generator) -> np.ndarr
     return blanked(cards, rng.random(chances.shape) < chances)
 
 
-def rounds_of(chains: Chains, names: np.ndarray, memory_size: int) -> Rounds:
+def rounds_of(chains: Chains, names: np.ndarray, new_memory: Callable[[], Memory]) -> Rounds:
     """A round for each mention, given its name (N,). The receiver has forgotten nothing yet."""
-    notes = np.zeros((len(chains), memory_size, COMING_ROLE), dtype=np.int32)
+    notes = np.zeros((len(chains), new_memory().size, COMING_ROLE), dtype=np.int32)
     mentions = np.column_stack([names, chains.clause, chains.role, chains.bias])
     for rows in chains.texts():
-        memory, recalled = Memory(memory_size), []
+        memory, recalled = new_memory(), []
         for mention in mentions[rows].tolist():
             recalled.append(memory.recall())
             memory.note(*mention)

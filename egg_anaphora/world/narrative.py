@@ -78,6 +78,7 @@ class Narrative(World):
         3.0, "factor on its chance of being the next subject, if its verb favours it", (1, 100)
     )
     memory: int = flag(6, "referents that the agents remember, each on a card", (1, 64))
+    role_blind: bool = flag(False, "cards don't tell whether a referent was a subject or an object")
     forgetting: float = flag(
         0.2,
         "the listener's chance of missing a card 2 clauses old; it is twice that at 3, three times "
@@ -184,9 +185,10 @@ class Narrative(World):
             lapses = (
                 f"misses {self.forgetting:.0%} of those two clauses old, and more of older ones"
             )
+        but = ", though not their roles" if self.role_blind else ""
         return (
             f"Stories are told one mention at a time. Both agents remember the last {self.memory} "
-            f"referents, and the listener {lapses}. {plot}"
+            f"referents{but}, and the listener {lapses}. {plot}"
         )
 
     def _changed(self, *flags: str) -> list[str]:
@@ -212,5 +214,6 @@ class Narrative(World):
             cast=cast,
             verbs=first_words(self.n_verbs, VERBS),
             memory=self.memory,
+            role_blind=self.role_blind,
             forgetting=self.forgetting,
         )

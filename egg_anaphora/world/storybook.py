@@ -32,6 +32,7 @@ class Storybook(Dataset):
     cast: Cast
     verbs: Sequence[str]  # which take the biases in turn
     memory: int  # cards
+    role_blind: bool
     forgetting: float
 
     @property
@@ -41,12 +42,15 @@ class Storybook(Dataset):
     @cached_property
     def rounds(self) -> Rounds:
         """A round for each row, with nothing forgotten."""
-        return rounds_of(self.chains, self.meanings[:, -1], self.memory)
+        return rounds_of(self.chains, self.meanings[:, -1], self.new_memory)
 
     @cached_property
     def tested_rounds(self) -> Rounds:
         """With lapses that are the same in every test, and for every pair of agents."""
         return self.with_lapses(self.rounds, np.random.default_rng(0))
+
+    def new_memory(self) -> Memory:
+        return Memory(self.memory, self.role_blind)
 
     def with_lapses(self, rounds: Rounds, rng: np.random.Generator) -> Rounds:
         """The receiver forgets some cards, and the sender can't see which."""
@@ -58,7 +62,7 @@ class Storybook(Dataset):
         If its last clause is unfinished, that clause's object comes next, and else a new subject.
         """
         *finished, last = (clause.split() for clause in re.split(r"[.!?;]", story))
-        clauses, memory = [*filter(None, [*finished, last])], Memory(self.memory)
+        clauses, memory = [*filter(None, [*finished, last])], self.new_memory()
         for number, words in enumerate(clauses):
             if len(words) not in (2, 3):
                 raise InputError(

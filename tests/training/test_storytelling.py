@@ -1,0 +1,187 @@
+"""Runs in the narrative world, from the flags to the report. They are too short to learn much."""
+
+import json
+import runpy
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+import torch
+from tiny import ENGINES, ROOT, events, fails, logged, read_json
+
+from egg_anaphora import InputError, analyse, learn, load_run, play, report, sweep
+from egg_anaphora.training.recording import Recorder
+from egg_anaphora.world.cards import NAME
+
+BRIEF = ["--hidden_size=16", "--batch_size=32", "--rounds_per_epoch=96", "--n_threads=1"]
+SMALL = ["--world=narrative", "--n_stories=20", "--n_clauses=8", *BRIEF, "--n_epochs=2"]
+STORY = "Ada greets Omar. Vera sees Ada."
+COLUMNS = "language text clause referent role class distance antecedent_role rivals"
+COLUMNS += " same_class_rivals form signal guess split"
+
+
+def told(folder, *flags):
+    play.main([*SMALL, f"--run_dir={folder}", *flags])
+    return folder
+
+
+def outcome(folder):
+    return {n: (folder / n).read_bytes() for n in ("mentions.csv", "metrics.jsonl", "result.json")}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return told(
+        tmp_path_factory.mktemp("stories") / "run", "--engine=builtin", "--checkpoint_freq=1"
+    )
+
+
+@pytest.fixture(scope="module")
+def english(tmp_path_factory):
+    """The first ten stories of the example."""
+    path = tmp_path_factory.mktemp("english") / "english.csv"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "argv", ["", str(path)])
+        runpy.run_path(str(ROOT / "examples" / "english_stories.py"), run_name="__main__")
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:241]))
+    return path
+
+
+def test_a_run_writes_its_mentions_and_logs_the_shares_of_each_form(folder):
+    mentions, result = pd.read_csv(folder / "mentions.csv"), read_json(folder / "result.json")
+    assert list(mentions)[:14] == COLUMNS.split()
+    assert len(mentions) == 20 * 8 * 2
+    shares = mentions[mentions["split"] == "validation"]["form"].value_counts(normalize=True)
+    for form in ("name", "pronoun", "zero"):
+        assert logged(folder)[-1][f"choice/{form}"] == pytest.approx(shares.get(form, 0))
+        assert f"test/choice/{form}" in events(folder).Tags()["scalars"]
+    assert result["summary_kind"] == "inconclusive"  # guessing the likeliest card is no pronoun
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_resumed_run_is_the_unbroken_one(engine, folder, tmp_path, monkeypatch):
+    unbroken = folder if engine == "builtin" else told(tmp_path / "whole", f"--engine={engine}")
+    with monkeypatch.context() as patch:
+
+        def stop(self, loss, logs, epoch, end=Recorder.on_epoch_end):
+            end(self, loss, logs, epoch)
+            if epoch == 2:
+                raise KeyboardInterrupt
+
+        patch.setattr(Recorder, "on_epoch_end", stop)
+        with pytest.raises(SystemExit):
+            told(tmp_path / "broken", f"--engine={engine}")
+    assert outcome(told(tmp_path / "broken", f"--engine={engine}")) == outcome(unbroken)
+    ours, theirs = (load_run(path).sender.state_dict() for path in (unbroken, folder))
+    assert all(torch.allclose(ours[name], theirs[name], atol=1e-3) for name in theirs)
+
+
+def test_training_deals_names_afresh_and_never_has_a_wug_name(folder):
+    experiment = load_run(folder)._experiment
+    book, rows = experiment.dataset, experiment.dataset.rows("train").repeat(4)
+    one, other = experiment.training_batch(rows), experiment.training_batch(rows)
+    assert (one[1] != other[1]).float().mean() > 0.8
+    assert (book.cast.classes[one[1][:, 0]] == book.chains.noun_class[rows]).all()
+    assert book.cast.is_trained[one[1]].all()
+    experiment.game.train()(*one)[0].backward()
+    for agent in experiment.agents.values():
+        moved = agent.agent.names.grad.any(dim=1).numpy()
+        assert not moved[book.cast.wugs].any()
+        assert moved[one[0][:, 0, NAME]].all()
+
+
+def test_talking_to_a_run_gives_what_its_table_has(folder):
+    run = load_run(folder)
+    verbs, story = dict(zip(["none", "subject", "object"], run.lexicon["verb"], strict=False)), ""
+    for row in run.to_frame()[:4].itertuples():  # nothing is forgotten in two clauses
+        signal = run.speak(row.name, context=story)
+        assert (" ".join(map(str, signal)) or "[]") == row.signal
+        assert run.listen(signal, context=story) == row.guess
+        story += f" {row.name}." if row.role == "object" else f" {row.name} {verbs[row.verb_bias]}"
+    assert (run.classes["Ada"], run.classes["Omar"], len(run.classes)) == (0, 1, 48)
+    (best, chance), (_, next_chance) = run.signals("Vera", context=STORY, top=2)
+    assert 1 > chance >= next_chance > 0
+    assert run.form(best, "Vera", STORY) in ("name", "pronoun", "zero", "other")
+    wug = run.wug_words[0]
+    assert run.probabilities([1], STORY)["name"][wug] == 0
+    assert run.probabilities([1], f"{wug} greets Ada.")["name"][wug] > 0
+    with pytest.raises(InputError, match="'Nobody' is no name"):
+        run.speak("Nobody", context=STORY)
+    assert len(load_run(folder, epoch=1).to_frame()) == len(run.to_frame())
+
+
+def test_analyse_gives_the_runs_result_again_and_refuses_a_cut_table(folder, tmp_path, capsys):
+    capsys.readouterr()
+    analyse.main([str(folder), "--json"])
+    found, result = json.loads(capsys.readouterr().out), read_json(folder / "result.json")
+    for key in ("summary", "choice", "reference", "pronouns", "whole_stories", "experiments"):
+        assert found[key] == result[key]
+    table = shutil.copytree(folder, tmp_path / "copy") / "mentions.csv"
+    table.write_text("".join(table.read_text().splitlines(keepends=True)[:50]))
+    assert "cut short" in fails(capsys, 2, analyse.main, [str(table.parent)])
+
+
+def test_a_sweep_is_reported_with_intervals_over_seeds(tmp_path):
+    grid = dict(world="narrative", n_stories=10, n_clauses=4, n_epochs=1, rounds_per_epoch=256)
+    (tmp_path / "grid.json").write_text(json.dumps(grid | {"random_seed": [0, 1]}))
+    sweep.main([str(tmp_path / "grid.json"), f"--run_dir={tmp_path / 'runs'}", "--n_workers=1"])
+    report.main([str(tmp_path / "runs")])
+    (table,) = tmp_path.rglob("matched_stories.csv")
+    results = [read_json(path) for path in tmp_path.rglob("result.json")]
+    values = [one["experiments"]["distance"]["1 back"]["expectation"] for one in results]
+    first = pd.read_csv(table).iloc[0]
+    assert (first["Seeds"], first["Expectation"]) == (2, pytest.approx(sum(values) / 2, rel=1e-3))
+    assert (table.parent / "choice.png").exists()
+
+
+def test_agents_that_were_taught_english_play_on_and_hand_it_down(english, tmp_path):
+    lesson = [f"--language={english}", "--world=narrative", "--speaker", *BRIEF, "--n_epochs=1"]
+    learn.main([*lesson, f"--run_dir={tmp_path / 'taught'}"])
+    flags = ["--generations=2", "--generation_epochs=1", "--generation_sample=50", "--n_epochs=1"]
+    flags += [f"--start_from={tmp_path / 'taught'}", f"--run_dir={tmp_path / 'chain'}"]
+    play.main([*flags, *BRIEF[1:]])
+    run = load_run(tmp_path / "chain")
+    assert run.classes["Alice"] != run.classes["Aaron"]
+    assert set(run.speak("Alice", "Alice greets Aaron.")) <= set("abcdeghilmnoprstuvy")
+    tables = [pd.read_csv(tmp_path / "chain" / f"generation-{n}" / "mentions.csv") for n in (1, 2)]
+    assert tables[1]["name"].tolist() == pd.read_csv(english)["referent"].tolist()
+    alike = (tables[0]["signal"] == tables[1]["signal"]).mean()
+    assert run.result["generations"][1]["inherited"] == pytest.approx(alike)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("subject", "topic", "line 2: the role is 'topic'"),
+        ("\n0,0,", "\n0,first,", "line 2: the clause is 'first'"),
+        (",she,", ",he,", "had another class before"),
+        ("referent", "who", "no column called referent"),
+    ],
+)
+def test_a_broken_table_is_refused_by_its_line(old, new, fault, english, tmp_path, capsys):
+    (path := tmp_path / "broken.csv").write_text(english.read_text().replace(old, new, 1))
+    flags = [f"--language={path}", "--world=narrative", f"--run_dir={tmp_path / 'run'}"]
+    assert fault in fails(capsys, 2, learn.main, flags)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "fault"),
+    [
+        ("--n_subjects=19", "use 20 or more"),
+        ("--n_stories=50000", "the limit is 500,000"),
+        ("--equal_names --recency=0.9", "--recency changes nothing"),
+        ("--sender_agent=generic", "can't read a story's cards"),
+        ("--estimator=sampled --prefix_floor=0.1", "works only with --estimator summed"),
+    ],
+)
+def test_flags_that_cannot_work_are_refused(flags, fault, tmp_path, capsys):
+    assert fault in fails(capsys, 2, told, tmp_path / "run", *flags.split())
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("flag", ["--estimator=sampled", "--sender_cell=lstm", "--mode=gs"])
+def test_other_ways_to_train_tell_stories_too(flag, tmp_path):
+    result = read_json(told(tmp_path, flag, "--n_epochs=1") / "result.json")
+    assert result["choice"]["all"]["n"] == 4 * 8 * 2
