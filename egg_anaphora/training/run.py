@@ -18,6 +18,7 @@ from ..agents.parts.interface import likeliest
 from ..analysis.verdict import judge
 from ..errors import InputError
 from ..files import user_path
+from ..measures.narration import Narration
 from ..planning.plan import spoken_language, stored_plan
 from ..planning.request import plan_run
 from ..registry import Result, load_plugins
@@ -252,6 +253,11 @@ class StoryRun(Run):
         return {"name": list(self.words[1:]), "verb": list(self._experiment.dataset.verbs)}
 
     @property
+    def narration(self) -> Narration:
+        """The pair, as the measures see it."""
+        return self._experiment.narration
+
+    @property
     def classes(self) -> dict[str, int]:
         classes = self._experiment.dataset.cast.classes.tolist()
         return dict(zip(self.words[1:], classes[1:], strict=True))
@@ -276,7 +282,7 @@ class StoryRun(Run):
         """Whether the listener takes a signal for this name as a name, a pronoun or a zero."""
         signals = np.array([[*self._numbered(signal), EOS]])
         rounds, rng = self._round(name, context), np.random.default_rng(0)
-        return str(self._experiment.narration.forms(signals, rounds, rng)[0])
+        return str(self.narration.forms(signals, rounds, rng)[0])
 
     def _round(self, name: Text, context: Text | None) -> Rounds:
         number = self._experiment.dataset.number_of(_joined(name).strip(" .,;"))

@@ -35,7 +35,7 @@ _PLAY = dict(
     _AGENTS,
     vocab_size=6,  # so that a name takes about three symbols
     max_len=5,
-    length_cost=0.15,
+    length_cost=0.2,
     estimator="summed",
     n_epochs=10,
     lr=0.004,
@@ -44,7 +44,8 @@ _PLAY = dict(
     weight_decay=0.02,
     receiver_decay_factor=1.0,
     adam_beta2=0.98,
-    sender_entropy_coeff=0.4,
+    # With less of a bonus and of a cost, some seeds keep a mark for old referents before a pronoun.
+    sender_entropy_coeff=0.7,
     entropy_growth=0.0,
     cost_start_accuracy=1.0,  # names come first, since a cost that starts early clips them
     cost_deadline=0.3,

@@ -22,7 +22,7 @@ def in_last_clause(cards, role=None):
 
 
 def pair(rules, misheard=0):
-    """Each rule maps a short signal to the cards that it fits. It is said if one card alone does."""
+    """A rule gives a short signal's cards. The signal is said where it fits only one card."""
 
     def speak(cards):
         signals = np.pad(cards[:, 0, [NAME, NAME]], [(0, 0), (0, 1)])

@@ -125,7 +125,7 @@ def likeliest(
     said, chances = meaning.new_zeros(1, 0, dtype=torch.long), meaning.new_ones(1).double()
     found: list[tuple[list[int], float]] = []
     while len(said) and said.shape[1] < sender.max_len:
-        logits = symbol_logits(sender, meaning.expand(len(said), -1), said)[:, -1]
+        logits = symbol_logits(sender, meaning.repeat_interleave(len(said), dim=0), said)[:, -1]
         onward = chances[:, None] * logits.double().softmax(dim=1)
         found += zip(said.tolist(), onward[:, EOS].tolist(), strict=True)
         found = sorted(found, key=lambda one: -one[1])[:top]
