@@ -14,7 +14,7 @@ play: setup
 	$(BIN)/python -m egg_anaphora.play --length_cost 0.15 --vocab_size 26 --max_len 10
 
 pronoun: setup
-	$(BIN)/python -m egg_anaphora.play --world discourse --length_cost 0.065 --random_seed 10 --n_threads 1
+	$(BIN)/python -m egg_anaphora.play --world narrative --n_threads 1
 
 test: setup
 	$(BIN)/ruff check .

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 COLUMNS = "text", "clause", "referent", "role", "signal"
 _TEXTS = "language", "role", "antecedent_role", "form", "signal", "guess", "split", "name"
 _COUNTS = "text", "clause", "referent", "class", "distance", "rivals", "same_class_rivals"
-_COUNTS_OF_AGENTS = "length", "in_memory", "wug_understood"
+_COUNTS_OF_AGENTS = "length", "in_memory", "times_mentioned", "wug_understood"
 
 
 def read_own_mentions(path: Path) -> "pd.DataFrame":
@@ -35,7 +35,7 @@ def read_own_mentions(path: Path) -> "pd.DataFrame":
     text = io.StringIO(read_text(path, "utf-8")[0])
     table = pd.read_csv(text, dtype=types, keep_default_na=False, na_values=[""])
     spelt = {name: table[name].map(cell_text) for name in ("signal", "guess", "name")}
-    return table.assign(**spelt)[[*types, "verb_bias"]][table.columns]
+    return table.assign(**spelt)[[*types, "verb_bias", "last_verb"]][table.columns]
 
 
 def read_told_stories(path: Path, reading: Reading, encoding: str | None = None) -> Language:

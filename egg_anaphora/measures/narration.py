@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..world.cards import Rounds
+from ..world.cards import FAVOUR, TIMES, TIMES_STEPS, Rounds
 from ..world.roles import EOS
 from ..world.stories import BIASES, ROLES
 from ..world.storybook import Storybook
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SILENCE = "[]"  # the empty signal, as in language.csv
+_FAVOURS = np.array(["neutral", "favoured", "passed_over"])
+_TIMES = np.array([1, *TIMES_STEPS])  # at least so many
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Narration:
         chains, rounds = book.chains.take(rows), book.rounds.take(rows)
         names, signals = np.array(book.cast.names), self.speak(rounds.sender_input)
         guesses = self.listen(signals, book.tested_rounds.receiver_input[rows])
+        card = rounds.sender_input[:, 0]
         where = {"language": "agents", "text": chains.text, "clause": chains.clause}
         who = {"referent": chains.referent, "role": np.array(ROLES)[chains.role]}
         table = with_context(pd.DataFrame(where | who | {"class": chains.noun_class}))
@@ -81,6 +84,10 @@ class Narration:
             length=(signals != EOS).sum(axis=1),
             in_memory=rounds.in_memory.astype(int),
             verb_bias=np.array(BIASES)[chains.bias],
+            last_verb=pd.Series(_FAVOURS[card[:, FAVOUR]]).where(rounds.in_memory),
+            times_mentioned=pd.Series(_TIMES[card[:, TIMES]], dtype="Int64").where(
+                rounds.in_memory
+            ),
             wug_understood=pd.array(self.wug_test(rounds, rng), dtype="Int64"),
         )
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MIN_SHARE = 0.02  # of given mentions, for a signal to be listed
 TYPICAL = 0.9  # of a pronoun's uses share whatever its description says
+HARDLY_EVER = 0.02
 MIN_UNDERSTOOD = 0.8  # of new mentions; a listener without names just picks the likeliest card
 MIN_WUG = 0.9
 MAX_NAMED = 2  # pronouns in the one sentence
@@ -81,8 +82,17 @@ def _whose(uses: "pd.DataFrame", mentions: "pd.DataFrame") -> str:
 
 
 def _when(uses: "pd.DataFrame") -> str:
-    role = _typical(uses["role"])
-    return f", when it comes as {role}" if role in ("subject", "object") else ""
+    """Whatever else on a card tells two pronouns apart."""
+    role, verbs, is_second = _typical(uses["role"]), uses["last_verb"], uses["times_mentioned"] == 1
+    favoured, passed_over = ((verbs == one).mean() for one in ("favoured", "passed_over"))
+    conditions = {
+        f"when it comes as {role}": role in ("subject", "object"),
+        "unless its verb favours another": passed_over <= HARDLY_EVER < favoured,
+        "unless its verb favours it": favoured <= HARDLY_EVER < passed_over,
+        "at its second mention": is_second.mean() >= TYPICAL,
+        "from its third mention on": is_second.mean() <= HARDLY_EVER,
+    }
+    return "".join(f", {words}" for words, holds in conditions.items() if holds)
 
 
 def _answer(found: list[Result], reference: Result) -> tuple[str, str]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 AGENTS_COLUMNS = {"name", "signal", "guess", "split", "length", "in_memory", "wug_understood"}
+AGENTS_COLUMNS |= {"last_verb", "times_mentioned"}
 FAR = 5  # clauses
 KINDS = {
     "new": "New: not on a card",
