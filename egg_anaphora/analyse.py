@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .analysis.grammar import FORMATS, induce_grammar, render
-from .analysis.measurement import ambiguity_of, analyse_language, recorded_measures
+from .analysis.measurement import ambiguity_of, analyse, analyse_language, recorded_measures
 from .analysis.printing import print_analysis
 from .config.parsing import Parser
 from .errors import InputError, command
@@ -29,6 +29,8 @@ Export = Callable[[Language], str]
 
 _EXPORTS: dict[str, Export] = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
 _FOR_TABLES = "symbol_separator", "empty_signal", "encoding"
+_FOR_SENTENCES = *_FOR_TABLES, *_EXPORTS, "roles", "context", "eos", "keep_case", "uniqueness_top"
+_FOR_SENTENCES += "grammar", "grammar_as"
 
 
 class Source(NamedTuple):
@@ -43,6 +45,10 @@ def main(params: list[str]) -> None:
     if options.grammar_as and options.json:
         raise InputError("--grammar_as prints a sketch and no JSON; use --grammar with --json")
     run = RunFolder(options.path) if options.path.is_dir() else None
+    if run and run.tells_mentions:
+        _refuse(options, _FOR_SENTENCES, "a language of sentences")
+        _show_stories(run, options)
+        return
     exports = _planned_exports(options, run.language_path if run else options.path)
     language, recorded, top = _read_run(run, options) if run else _read_file(options)
     for path, export in exports.items():
@@ -62,6 +68,24 @@ def main(params: list[str]) -> None:
         print_analysis(str(options.path), result)
         if grammar:
             print(f"\n{render(grammar)}")
+
+
+def _show_stories(run: RunFolder, options: argparse.Namespace) -> None:
+    if options.epoch is None:
+        stored, mentions = run.read_result(), run.read_mentions()
+    else:
+        from .training.run import load_run  # only this needs PyTorch
+
+        stored, mentions = load_run(run.path, options.epoch).measured
+    with blaming(run.result_path):
+        recorded = recorded_measures(stored)
+        notes = [f"The run ended with a warning: {text}." for text in stored["warnings"]]
+    result = analyse(recorded, mentions=mentions, seed=options.random_seed)
+    result |= {"n_rows": len(mentions), "notes": notes}
+    if options.json:
+        print(json.dumps(result, indent=2, allow_nan=False))
+    else:
+        print_analysis(str(options.path), result)
 
 
 def _read_file(options: argparse.Namespace) -> Source:
@@ -101,7 +125,7 @@ def _read_run(run: RunFolder, options: argparse.Namespace) -> Source:
 def _refuse(options: argparse.Namespace, flags: Sequence[str], kind: str) -> None:
     """A flag that would have no effect on this kind of input is a mistake."""
     for flag in flags:
-        if getattr(options, flag) is not None:
+        if (value := getattr(options, flag)) is not None and value is not False:
             raise InputError(f"--{flag} is for {kind}, and {options.path} is none; leave it out")
 
 

@@ -30,6 +30,7 @@ from .verdict import judge
 
 # What only a run's agents could measure, and its language can't give again.
 _RECORDED = "predictive_ambiguity", "epochs_to_perfect", "train_loss", "swap", "stories", "measures"
+_RECORDED_OF_STORIES = "whole_stories", "experiments"
 _NEVER_PERFECT = "the receiver never got the whole test split right"
 
 
@@ -120,7 +121,7 @@ def ambiguity_of(language: Language, logits: np.ndarray | None) -> Result:
 
 def recorded_measures(result: Result) -> Result:
     """What an analysis takes over from a run's result.json. A damaged one makes this raise."""
-    recorded = {key: result[key] for key in _RECORDED if key in result}
+    recorded = {key: result[key] for key in (*_RECORDED, *_RECORDED_OF_STORIES) if key in result}
     json.dumps(recorded, allow_nan=False)
     list(result_tables(recorded))
     for name, value in recorded.items():

@@ -14,9 +14,9 @@ from ..registry import Result
 from ..world.cards import Rounds
 from ..world.storybook import Storybook
 from .communication import Communication
-from .showcase import story_lines
 from .experiment import Experiment
 from .lesson import Learning
+from .showcase import story_lines
 
 if TYPE_CHECKING:
     import pandas as pd
