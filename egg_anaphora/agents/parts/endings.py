@@ -47,10 +47,11 @@ class SummedEndingGame(LengthPenalisedGame):
         floor: float = FLOOR,
     ) -> None:
         super().__init__(sender, receiver, loss, sender_entropy_coeff)
-        is_sender = isinstance(sender.sender, core.RnnSenderReinforce)
+        speaker: Any = sender.sender
+        is_sender = isinstance(speaker, core.RnnSenderReinforce)
         if not (is_sender and isinstance(receiver, core.RnnReceiverDeterministic)):
             raise ValueError("give an RnnSenderReinforce and an RnnReceiverDeterministic")
-        if len(sender.sender.cells) > 1:
+        if len(speaker.cells) > 1:
             raise ValueError("the sender has several layers; give it num_layers=1")
         if not 0 <= floor <= 1:
             raise ValueError(f"floor {floor} must be from 0 to 1")
@@ -93,12 +94,13 @@ class SummedEndingGame(LengthPenalisedGame):
         aux = _take(aux | dict(receiver_loss=loss.detach(), length_penalty=penalty), chosen)
         aux |= dict(length=length.float(), sender_entropy=entropy.detach())
         self.remember(aux)
-        given = sender_input, receiver_input, labels, aux_input
-        logs = core.Interaction(*given, messages[chosen], output.detach()[chosen], length, aux)
+        batch = sender_input, receiver_input, labels, aux_input
+        logs = core.Interaction(*batch, messages[chosen], output.detach()[chosen], length, aux)
         return objective, logs
 
     def _unroll(self, sender_input: Tensor, aux_input: Any) -> Unrolled:
-        sender, distinct = self.sender.sender, slice(None, None, self.samples)
+        sender: Any = self.sender.sender
+        distinct = slice(None, None, self.samples)
         state = sender.agent(sender_input[distinct], _take(aux_input, distinct))
         state, memory = state.repeat_interleave(self.samples, dim=0), None
         last, symbols, logits = sender.sos_embedding.expand(len(state), -1), [], []
@@ -117,7 +119,8 @@ class SummedEndingGame(LengthPenalisedGame):
 
     def _answers(self, symbols: Tensor, receiver_input: Any, aux_input: Any) -> Tensor:
         """The receiver's output (B × (max_len + 1), ...) for each prefix of each row."""
-        layer, states = self.receiver.agent, _read_prefixes(self.receiver.encoder, symbols)
+        layer: Any = self.receiver.agent
+        states = _read_prefixes(self.receiver.encoder, symbols)
         rows = torch.arange(len(symbols), device=symbols.device)
         if getattr(layer, "shares_input", False):
             rows = rows[:: self.samples]

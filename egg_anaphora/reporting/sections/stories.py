@@ -10,7 +10,7 @@ from ...measures import matched_stories, reference
 from ...measures.choice import FACTORS, LEVELS
 from ...measures.matched_stories import EXPERIMENTS, OUTCOMES, TITLES
 from ...measures.mentions import FORMS
-from ..charts import Picture, chart, dots, leading, logged
+from ..charts import Panel, Picture, chart, dots, leading, logged
 from ..choice import CAPTION, draw_choice
 from ..comparisons import Comparison, t_tests, within
 from ..conditions import Condition, Study, columns
@@ -48,7 +48,7 @@ def build(study: Study) -> Iterator[Part]:
     caption = f"{CAPTION} Bars are means over seeds."
     yield Picture("choice", "Name, pronoun or zero?", caption, partial(draw_choice, choices))
 
-    panels = [dots(title, SHARE, lambda _, rows=rows: rows) for title, rows in _MATCHED.items()]
+    panels = [*map(_matched_panel, _MATCHED)]
     yield chart("experiments", "Matched stories", matched_stories.CAPTION, told, panels)
     rows = [
         c.row({title: (keys[story], SHARE) for title, keys in _MATCHED.items()}, Story=story)
@@ -75,6 +75,10 @@ def build(study: Study) -> Iterator[Part]:
     yield tabulate("own_cards", "Whole stories", rows, "The listener keeps its own cards.")
     panels = [logged(form.title(), SHARE, f"choice/{form}") for form in FORMS]
     yield chart("curves_choice", "Forms during training", "Of all mentions.", told, panels)
+
+
+def _matched_panel(title: str) -> Panel:
+    return dots(title, SHARE, lambda _: _MATCHED[title])
 
 
 def _pronouns(run: FinishedRun) -> Iterator[dict[str, str]]:
