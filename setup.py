@@ -27,6 +27,7 @@ setup(
         "numpy>=1.26",
         "scipy>=1.11",
         "chardet>=7",
+        "conllu>=6",
         "filelock>=3.30",
         "flask>=3.1",
         "jinja2>=3.1",

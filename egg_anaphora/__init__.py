@@ -18,6 +18,7 @@ _PUBLIC = {
     "training.run": ["train", "load_run", "Run"],
     "analysis.measurement": ["analyse_arrays", "analyse_interaction", "analyse_language"],
     "languages.sentences": ["read_language"],
+    "languages.mentions": ["read_mentions"],
     "world.language": ["Language"],
     "reporting.results": ["load_results"],
     "registry": ["measure", "agent"],

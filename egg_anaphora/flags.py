@@ -17,6 +17,7 @@ GAME, WORLD, READING, TRAINING, PLACE = HEADINGS = (
     "optimisation",
     "where and how",
 )
+AND = "; "
 MAX_SEED = 2**32 - 1  # NumPy's limit, which EGG's seeding inherits
 
 
@@ -28,6 +29,8 @@ class Flag:
     too_low: str = "is too low"  # why a value under the range can't work
     about: str = WORLD  # its heading in the help
     metavar: str = "TEXT"
+    alias: str | None = None  # another name for it on the command line
+    many: bool = False  # it takes several texts, which are kept as one, with AND between them
     needs: tuple[str, object] | None = None  # another flag's value, without which it does nothing
     off: float | None = None  # a value of a world's flag that the other worlds accept too
     shapes: bool = False  # weights fit only a run that agrees on it
@@ -89,6 +92,8 @@ def checked(kind: type, values: Values) -> dict[str, Any]:
 
 
 def _checked(name: str, value: Any, spec: Flag, wanted: type) -> Any:
+    if spec.many and isinstance(value, list | tuple):
+        value = AND.join(map(str, value))
     if type(value) is not wanted and (type(value), wanted) != (int, float):
         raise InputError(f"--{name} can't be {value!r:.40}; give a value of {wanted.__name__}")
     if spec.choices and value not in spec.choices:

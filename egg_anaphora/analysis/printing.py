@@ -39,7 +39,7 @@ def result_tables(result: Result) -> Iterator[Table]:
 def _parts(source: str, result: Result) -> Iterator[RenderableType]:
     answer, tests = judge(result), link_tests(result)
     evidence = {link: result["evidence"][PAPER_NAMES.get(link, link)] for link in tests}
-    yield Text(printable(answer.sentence), "bold")
+    yield Text(printable(result.get("summary", answer.sentence)), "bold")
     for link, one in answer.links.items():
         if one.kind == answer.kind and evidence[link]["minimal_pairs"]:
             yield _pairs_table("For example", evidence[link]["minimal_pairs"][:1], one)

@@ -83,9 +83,12 @@ def game_parser(game: str) -> Parser:
             metavar = {int: "N", float: "X"}.get(value_type, spec.metavar)
             options = dict(type=value_type, choices=spec.choices)
             options["metavar"] = None if spec.choices else metavar
+        if spec.many:
+            options |= dict(nargs="+", action="extend")
         text = _help(game, name, owners).replace("%", "%%")
+        spellings = [f"--{one}" for one in (spec.alias, name) if one]
         groups[spec.about].add_argument(
-            f"--{name}", default=argparse.SUPPRESS, help=text, **options
+            *spellings, dest=name, default=argparse.SUPPRESS, help=text, **options
         )
     return parser
 

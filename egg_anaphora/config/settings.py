@@ -19,6 +19,7 @@ game_flag = partial(flag, about=GAME)
 shape_flag = partial(game_flag, shapes=True, inherited=True, in_lesson=True)
 channel_flag = partial(game_flag, inherited=True)
 reading_flag = partial(flag, about=READING)
+column_flag = partial(reading_flag, None, metavar="COLUMN")
 training_flag = partial(flag, about=TRAINING)
 adam_flag = partial(training_flag, within=(0, 0.9999), needs=("optimizer", "adam"))
 reinforce_flag = partial(training_flag, needs=("mode", "rf"))
@@ -208,6 +209,13 @@ class LearnSettings(Settings):
     )
     empty_signal: str | None = reading_flag(
         None, "what an empty cell is, if the file doesn't show it", choices=("silence", "missing")
+    )
+    # In config.json, `roles` are the world's.
+    role_columns: str | None = column_flag("the columns of the meaning", many=True, alias="roles")
+    meaning: str | None = column_flag("or one column that holds it as a phrase")
+    signal: str | None = column_flag("the column of signals, if it is not called signal")
+    where: str | None = column_flag(
+        "keep only these rows", many=True, metavar="COLUMN=VALUE[,VALUE]"
     )
     shared_embeddings: bool = shared_flag()
     hidden_size: int = _default("hidden_size", 64)

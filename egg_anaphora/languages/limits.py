@@ -7,6 +7,8 @@ LIMITS = {
     "rows": 1_000_000,
     "symbols in a signal": 1_000,
     "rows times the longest signal": 30_000_000,
+    "rows of a corpus": 2_000_000,
+    "languages": 2_000,
     "roles": 50,
     "links": 100,
     "different words": 20_000,

@@ -1,15 +1,61 @@
 """Which rows of a table hold a signal. In an experiment's log, many don't."""
 
+import json
+import re
 from collections.abc import Mapping
 
 from ..errors import InputError
 from ..files import NO_VALUE
 from .reading import Reading
 from .signals import split_tokens
+from .spreadsheets import Sheet
 
 EMPTY_SIGNALS = ("silence", "missing")
 # A spreadsheet's other errors stand where a signal was given and then lost.
 _MISSED = {mark for mark in NO_VALUE if not mark.startswith("#")} | {"#N/A"}
+
+
+def responses(sheet: Sheet, name: str) -> list[str]:
+    """A column of signals, without what jsPsych and PsychoPy wrap around them."""
+    stem, _, part = name.rpartition(".")
+    cells = sheet.column(name if sheet.has(name) else stem)
+    question = None if sheet.has(name) else part  # as in response.Q0
+    cells = [_answer(cell, question) if cell.startswith('{"') else cell for cell in cells]
+    if part == "keys":
+        cells = list(map(_typed, cells))
+    elif part == "text":
+        cells = [cell.removesuffix("\\n") for cell in cells]  # the key that submitted it
+    # A trial that ended without a response has no response time.
+    clock = f"{stem}.rt" if sheet.has(f"{stem}.rt") else "rt"
+    if "" in cells and sheet.has(clock):
+        timed = zip(cells, sheet.column(clock), strict=True)
+        cells = ["null" if not cell and time in ("", *_MISSED) else cell for cell, time in timed]
+    return cells
+
+
+def _answer(cell: str, question: str | None) -> str:
+    """From {"Q0": "kamo"}. Several answers stay as they are, unless one is asked for."""
+    try:
+        answers = json.loads(cell)
+    except (ValueError, RecursionError):
+        return cell
+    if question is None and len(answers) > 1:
+        return cell
+    answer = answers.get(question or next(iter(answers)))
+    return answer.strip() if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+
+
+def _typed(cell: str) -> str:
+    """The text that a list of key presses leaves, such as ['k', 'x', 'backspace', 'a']."""
+    if not cell.startswith("["):
+        return cell
+    text = ""
+    for key in re.findall(r"""['"]([^'"]+)['"](?=[,\]])""", cell):
+        if key == "backspace":
+            text = text[:-1]
+        elif not re.fullmatch("return|num_enter|[lr]shift|capslock", key):
+            text += {"space": " ", "minus": "-", "apostrophe": "'"}.get(key, key)
+    return text.strip() or "None"
 
 
 def missed_marks(cells: list[str], separator: str | None) -> set[str]:
@@ -43,8 +89,15 @@ def answered_rows(
                 raise InputError(
                     f"{reading.place(row)}: the signal is empty, and no guess shows that a "
                     "listener heard it; give --empty_signal silence if nothing was said on "
-                    "purpose, or --empty_signal missing to leave such rows out"
+                    "purpose, or --empty_signal missing to leave such rows out. If it is another "
+                    "kind of trial, choose the right kind with --where"
                 )
+    for row, signal in enumerate(signals):
+        if answers := re.match(r'\{"([^"]*)"\s*:', signal):
+            raise InputError(
+                f"{reading.place(row)}: the response holds several answers, or is damaged; name "
+                f"one after its column, as in --signal response.{answers[1][:40]}"
+            )
     rows = [row for row, signal in enumerate(signals) if signal not in missed]
     if not rows:
         raise InputError(f"{reading.place(0)}: this row and all the others have no signal")

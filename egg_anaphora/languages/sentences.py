@@ -13,12 +13,12 @@ from ..errors import InputError
 from ..files import NO_VALUE, cell_text, csv_text, user_path, write_atomically
 from ..world.language import Language
 from ..world.roles import ALL_SPLITS, PAPER, Roles
-from .columns import are_alike, doubtful_roles, in_order, infer_roles, is_role, with_context
+from .columns import are_alike, in_order, infer_roles, with_context
 from .limits import check_limit
 from .reading import Reading
 from .responses import answered_rows
+from .selection import Conditions, Layout, Selection, as_names, pooled_columns, pooling_note, select
 from .signals import number_signals, plain_number, plain_text, split_signals, split_tokens
-from .spreadsheets import column_name, read_sheet
 
 _SPLIT_NAMES = {name: name for name in ALL_SPLITS} | dict(
     training="train", val="validation", valid="validation", dev="validation", testing="test"
@@ -52,66 +52,49 @@ def read_language(
     empty_signal: str | None = None,
     encoding: str | None = None,
     roles: Roles | Sequence[str] | None = None,
+    meaning: str | None = None,
+    signal: str | Sequence[str] | None = None,
+    where: Conditions | None = None,
     needs_signals: bool = True,
 ) -> Language:
-    """Read a language file. The options are those of `analyse`; see docs/analyse.md.
+    """Read a table, or a folder of tables, as one language. The options are those of `analyse`.
 
     `roles` names the columns that hold the meaning. A run gives its Roles instead, and its file is
     then read exactly as it was written. Without `needs_signals`, the table is a world: only its
     meanings and splits are read, and words that differ in case are different words.
     """
-    known = roles if isinstance(roles, Roles) else None
-    named = [role for role in known.names if role != "conj"] if known else roles or []
-    assert not isinstance(named, Roles)
-    required = [*named, "signal"] if needs_signals else named
-
-    def lacks(names: list[str]) -> list[str]:
-        missing = [name for name in required if column_name(name) not in names]
-        if not named and sum(map(is_role, names)) < (1 if needs_signals else 2):
-            return ["subj1, verb1 or the like", *missing]
-        return missing
-
-    advice = "A role's column needs a name and a clause number, and the signals' the name signal"
-    sheet = read_sheet(user_path(path), lacks, advice, encoding)
-    header = [column_name(cell) for cell in sheet.header]
-    names = [name for name in known.names if name in header] if known else named
-    names = names or list(filter(is_role, header))
-    check_limit("roles", len(names), path)
-    columns = {column_name(name): sheet.column(name) for name in names}
-    if not roles and (doubtful := doubtful_roles(columns)):
-        raise InputError(
-            f"{path}: can't tell whether {' and '.join(doubtful)} are part of the meaning. If not, "
-            "remove those columns or take the numbers off their names; analyse and learn also "
-            "let you list the true roles with --roles"
-        )
-    others = ["signal", "guess", "split"] if needs_signals else ["split"]
-    columns |= {name: sheet.column(name) for name in others if sheet.has(name)}
-    notes = sheet.notes
-    if ignored := [name for name in header if name and name not in columns]:
-        notes.append(
-            f"Ignored columns: {', '.join(ignored)}. A role needs words and a clause number (obj1)."
-        )
+    if len(signals := as_names(signal) or ["signal"]) > 1:
+        raise InputError(f"{' and '.join(signals)} are a language each; give --signal one of them")
+    if isinstance(roles, Roles):
+        known, named = roles, [role for role in roles.names if role != "conj"]
+    else:
+        known, named = None, as_names(roles)
+    layout = Layout(named, meaning, signals if needs_signals else [], where or (), (), encoding)
+    selection = select(user_path(path), layout, is_ours=bool(known))
     if not needs_signals and not keep_case:
-        notes += _undo_sentence_case(columns)
+        selection.notes += _undo_sentence_case(selection.columns)
     keep_case = keep_case or not needs_signals
     reading = Reading(eos, keep_case, context, symbol_separator, empty_signal, known)
-    language = from_cells(columns, reading._replace(place=sheet.place))
-    return replace(language, notes=(*notes, *language.notes))
+    language, selection = from_selection(selection, layout, reading)
+    pooled = pooled_columns(selection) if needs_signals else []
+    return replace(language, notes=(*language.notes, *pooling_note(pooled)))
 
 
-def from_cells(columns: dict[str, list[str]], reading: Reading) -> Language:
-    """From a table's cells: a column for each role, and any of signal, guess and split."""
-    notes: list[str] = []
-    if "signal" in columns and not reading.roles:
-        (rows, notes), place = answered_rows(columns, reading), reading.place
-        columns = {name: [cells[row] for row in rows] for name, cells in columns.items()}
-        reading = reading._replace(place=lambda row: place(rows[row]))
-    n_rows = len(next(iter(columns.values())))
-    signals = split_signals(columns.pop("signal", [""] * n_rows), reading)
+def from_selection(
+    selection: Selection, layout: Layout, reading: Reading
+) -> tuple[Language, Selection]:
+    """The language, and the part of the selection that is in it: the rows with a signal."""
+    notes = list(selection.notes)
+    if layout.signal and not reading.roles:
+        rows, missed = answered_rows(selection.columns, reading._replace(place=selection.place))
+        selection, notes = selection.take(rows), notes + missed
+    columns, reading = dict(selection.columns), reading._replace(place=selection.place)
+    signals = split_signals(columns.pop("signal", [""] * len(selection.places)), reading)
     guesses, splits = columns.pop("guess", []), columns.pop("split", [])
     guessed = [_guessed_words(cell, reading) for cell in guesses] if any(guesses) else None
     language = from_tokens(columns, signals, guessed, splits if any(splits) else None, reading)
-    return replace(language, notes=(*notes, *language.notes))
+    all_notes = (*notes, *language.notes)
+    return replace(language, notes=all_notes, are_phrases=bool(layout.meaning)), selection
 
 
 def from_tokens(

@@ -1,8 +1,8 @@
 """A table with named columns, as a spreadsheet, R or pandas saved it."""
 
 import csv
-import io
 import itertools
+import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +16,25 @@ from .workbooks import UNCALCULATED, Row, read_sheets
 
 HEADER_WITHIN = 100  # rows
 SEPARATORS = ",;\t| "
+SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx", ".json", ".conllu"
 _WRAPPED = re.compile(r"[\w.]*[\[({]|[^<]*</?\w")
+
+
+class NoTable(InputError):
+    """The file lacks a column that was asked for, or has no rows."""
+
+
+def files_in(path: Path) -> list[Path]:
+    """The file itself, or the tables and corpora in a folder and below it."""
+    if not path.is_dir():
+        return [path]
+    found = [file for file in sorted(path.rglob("*")) if file.suffix.lower() in SUFFIXES]
+    shown = [
+        f for f in found if not any(p.startswith((".", "~$")) for p in f.relative_to(path).parts)
+    ]
+    files = [file for file in shown if file.is_file()]
+    check_limit("bytes", sum(file.stat().st_size for file in files), path)
+    return files
 
 
 def column_name(cell: str) -> str:
@@ -35,7 +53,8 @@ class Sheet:
         return column_name(name) in map(column_name, self.header)
 
     def place(self, row: int) -> str:
-        return f"{self.path}, line {self.rows[row].line}"
+        unit = "trial" if self.path.suffix == ".json" else "line"
+        return f"{self.path}, {unit} {self.rows[row].line}"
 
     def column(self, name: str) -> list[str]:
         places = [at for at, cell in enumerate(self.header) if cell == name]
@@ -80,9 +99,13 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
 
 
 def read_sheet(
-    path: Path, lacks: Callable[[list[str]], list[str]], advice: str, encoding: str | None = None
+    path: Path,
+    lacks: Callable[[list[str]], list[str]],
+    advice: str,
+    encoding: str | None = None,
+    limit: str = "rows",
 ) -> Sheet:
-    """Read a text table or an .xlsx workbook.
+    """Read a text table, an .xlsx workbook, or a list of trials in JSON.
 
     `lacks` takes a row's `column_name`s and says which needed columns are not among them. The
     header is the first row that lacks none, under any separator or on any sheet.
@@ -91,22 +114,40 @@ def read_sheet(
         candidates, notes = read_sheets(path), list[str]()
     else:
         text, notes = read_text(path, encoding)
-        check_limit("rows", (text.count("\n") - HEADER_WITHIN) // 3, path)  # most may be empty
-        candidates = (_split(path, text, separator) for separator in SEPARATORS)
+        if path.suffix == ".json":
+            candidates = iter([_trials(path, text)])
+        else:
+            check_limit(limit, (text.count("\n") - HEADER_WITHIN) // 3, path)  # most may be empty
+            candidates = (_split(path, text, separator) for separator in SEPARATORS)
     header, below = _find_header(path, candidates, lacks, advice)
     filled = (row for row in below if any(map(str.strip, row.cells)))
-    rows = list(itertools.islice(filled, LIMITS["rows"] + 1))
-    check_limit("rows", len(rows), path)
+    rows = list(itertools.islice(filled, LIMITS[limit] + 1))
+    check_limit(limit, len(rows), path)
     rows = _without_headers(path, header, rows, lacks)
     if not rows:
-        raise InputError(f"{path} has a header but no rows; add some below it")
+        raise NoTable(f"{path} has a header but no rows; add some below it")
     if _has_row_names(rows, len(header)):
         header = ["", *header]
     return Sheet(path, header, rows, notes)
 
 
+def _trials(path: Path, text: str) -> Iterator[Row]:
+    """jsPsych's JSON as the rows of its CSV."""
+    try:
+        trials = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON ({error}); correct it, or save it as CSV") from error
+    if isinstance(trials, list) and all(isinstance(trial, dict) for trial in trials):
+        names = list(dict.fromkeys(name for trial in trials for name in trial))
+        yield Row(0, names)
+        for number, trial in enumerate(trials, start=1):
+            values = (trial.get(name, "") for name in names)
+            yield Row(number, [v if isinstance(v, str) else json.dumps(v) for v in values])
+
+
 def _split(path: Path, text: str, separator: str) -> Iterator[Row]:
-    lines: Iterable[str] = io.StringIO(text, newline="")
+    lines: Iterable[str] = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n|\Z)", text))
+    shared: dict[str, str] = {}  # one string for equal cells keeps a large file small in memory
     if separator == " ":
         lines = map(str.strip, lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -119,7 +160,7 @@ def _split(path: Path, text: str, separator: str) -> Iterator[Row]:
                     swallowed = cell.partition("\n")[2].count(separator) >= 4
                     if swallowed and not _WRAPPED.match(cell):
                         raise csv.Error("a quote is not closed on its line")
-            yield Row(line, cells)
+            yield Row(line, list(map(shared.setdefault, cells, cells)))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}, line {line}: {error}; look for an unclosed quote") from error
@@ -132,22 +173,26 @@ def _find_header(
     advice: str,
 ) -> tuple[list[str], Iterator[Row]]:
     """The header and the rows below it, or else an error about the row that is most like one."""
-    near_misses: list[tuple[list[str], list[str]]] = [(lacks([]), [])]
+    likeliest: list[list[str]] = [[]]  # for each candidate, the first row with the most names
     problems = []
     for rows in candidates:
+        likeliest.append([])
         try:
             for _, cells in itertools.islice(rows, HEADER_WITHIN):
-                if not (missing := lacks([column_name(cell) for cell in cells])):
-                    return [cell.strip() for cell in cells], rows
-                if len(near_misses) == 1 or len(cells) > 1:
-                    near_misses.append((missing, [c for c in cells if re.match(r"\s*[^\W\d]", c)]))
+                cells = [cell.strip() for cell in cells]
+                if not lacks([column_name(cell) for cell in cells]):
+                    return cells, rows
+                if cells and not re.search("[,;\t|]", cells[0]):  # or the separator is another
+                    names = [cell for cell in cells if cell[:1].isalpha()]
+                    likeliest[-1] = max(likeliest[-1], names, key=len)
         except InputError as error:  # perhaps only because this is the wrong separator
             problems.append(error)
-    missing, names = min(near_misses, key=lambda miss: (len(miss[0]), -len(miss[1])))
+    misses = [(lacks([column_name(name) for name in names]), names) for names in likeliest]
+    missing, names = min(misses, key=lambda miss: (len(miss[0]), -len(miss[1])))
     if problems and missing == lacks([]):
         raise problems[0]
-    found = f"Its columns are {', '.join(name.strip()[:40] for name in names[:40])}. "
-    raise InputError(
+    found = f"Its columns are {', '.join(name[:40] for name in names[:40])}. "
+    raise NoTable(
         f"{path} has no column called {' or '.join(missing)}. {found if names else ''}{advice}"
     )
 

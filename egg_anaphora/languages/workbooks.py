@@ -1,5 +1,6 @@
 """The rows of an .xlsx workbook, as a person sees them in a spreadsheet."""
 
+import itertools
 import re
 import zipfile
 from collections.abc import Iterator
@@ -20,8 +21,8 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_sheets(path: Path) -> Iterator[Iterator[Row]]:
-    """The rows of each sheet in turn."""
+def read_sheets(path: Path, n_rows: int | None = None) -> Iterator[Iterator[Row]]:
+    """The rows of each sheet in turn, or only its first `n_rows`."""
     import openpyxl
 
     with path.open("rb") as file:
@@ -31,21 +32,23 @@ def read_sheets(path: Path) -> Iterator[Iterator[Row]]:
             values = openpyxl.load_workbook(file, read_only=True, data_only=True)
             formulas = openpyxl.load_workbook(file, read_only=True)
             for sheet in values.worksheets:
-                yield iter(_rows(sheet, formulas[sheet.title]))
+                yield iter(_rows(sheet, formulas[sheet.title], n_rows))
         except InputError:
             raise
         except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
             raise InputError(f"{path} is not a table; save it as CSV or .xlsx") from error
 
 
-def _rows(values: "ReadOnlyWorksheet", formulas: "ReadOnlyWorksheet") -> list[Row]:
+def _rows(
+    values: "ReadOnlyWorksheet", formulas: "ReadOnlyWorksheet", n_rows: int | None
+) -> list[Row]:
     from openpyxl.utils import range_boundaries
 
     values.reset_dimensions()  # some programs record them wrongly
     formulas.reset_dimensions()
     grid: list[list[str]] = []
     results = {}  # of each formula that gives no text, by its row and column
-    for shown, typed in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
+    for shown, typed in itertools.islice(zip(values.rows, formulas.rows, strict=True), n_rows):
         for column, (cell, source) in enumerate(zip(shown, typed, strict=True)):
             if source.data_type == "f" and cell.data_type == "n":
                 results[len(grid), column] = cell.value

@@ -26,18 +26,29 @@ class Mantel(NamedTuple):
 
 def mantel(language: Language, seed: int = 0) -> Mantel | None:
     """Meanings differ by the number of told roles that differ, and signals by their edit distance
-    over the longer one's length.
+    over the longer one's length. Phrases differ by their edit distance in words.
 
-    Each meaning counts once, with one of its signals. Of more than MAX_MEANINGS, or fewer if the
-    signals are long, a fixed sample counts. The seed bears on p alone.
+    Each meaning counts once, with the mean distance of its signals. Of more than MAX_MEANINGS rows,
+    or fewer if the signals are long, a fixed sample counts. The seed bears on p alone.
     """
     language = canonical(language)
     meanings, sizes = language.meanings[:, language.roles.n_known :], lengths(language.signals)
     most = int(MAX_MEANINGS / max(1, sizes.mean() / LONG))
-    rows = np.unique(row_numbers(meanings), return_index=True)[1][:most]
-    in_meaning = (meanings[rows, None] != meanings[rows]).sum(axis=2)
+    numbers = row_numbers(meanings)
+    firsts = np.unique(numbers, return_index=True)[1][:most]
+    rows = np.r_[firsts, np.setdiff1d(np.arange(len(numbers)), firsts)][:most]
+    if language.are_phrases:
+        is_word = np.array([not word.startswith("(no ") for word in language.words])
+        phrases = [meaning[is_word[meaning]].tolist() for meaning in meanings[firsts]]
+        in_meaning = cdist(phrases, phrases, scorer=Levenshtein.distance)
+    else:
+        in_meaning = (meanings[firsts, None] != meanings[firsts]).sum(axis=2)
     signals = ["".join(map(chr, language.signals[row, : sizes[row]])) for row in rows]
     in_signal = cdist(signals, signals, scorer=Levenshtein.normalized_distance, dtype=np.float64)
+    if len(rows) > len(firsts):
+        members = numbers[firsts, None] == numbers[rows]
+        weights = members / members.sum(axis=1, keepdims=True)
+        in_signal = weights @ in_signal @ weights.T
     return mantel_test(in_meaning, in_signal, np.random.default_rng(seed))
 
 

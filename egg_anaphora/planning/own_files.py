@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..config.settings import LearnSettings, Settings
+from ..config.settings import Settings
 from ..errors import InputError
-from ..flags import READING
+from ..flags import AND, READING
 from ..languages.interactions import load_interaction, unpack_interaction
-from ..languages.sentences import Reading, read_language
+from ..languages.reading import Reading
+from ..languages.sentences import read_language
 from ..languages.told_stories import read_told_stories
 from ..world.language import Language
 from ..world.narrative import Narrative
@@ -25,12 +26,16 @@ def read_table(path: Path, settings: Settings, with_signals: bool) -> Language:
     world, flags = settings.world, settings.flags()
     assert isinstance(world, Table | Narrative)
     options = {k: value for k, value in settings.values().items() if flags[k].about == READING}
+    options |= {k: value.split(AND) for k, value in options.items() if flags[k].many and value}
+    options["roles"] = options.pop("role_columns", None)
     if isinstance(world, Narrative):
+        if given := [name for name in ("roles", "meaning", "signal", "where") if options.get(name)]:
+            raise InputError(f"--{given[0]} is for a table of sentences, not stories; leave it out")
         reading = Reading(**{name: options[name] for name in Reading._fields if name in options})
         table = read_told_stories(path, reading, settings.encoding)
     elif (logs := load_interaction(path)) is not None:
-        eos = settings.eos if isinstance(settings, LearnSettings) else None
-        table = unpack_interaction(logs, None, None, Reading(eos, context=world.context))[0]
+        reading = Reading(options.get("eos"), context=world.context)
+        table = unpack_interaction(logs, None, options["roles"], reading)[0]
     else:
         table = read_language(path, **options, context=world.context, needs_signals=with_signals)
     signals = table.signals[:, : max(1, np.count_nonzero(table.signals, axis=1).max())]

@@ -77,11 +77,11 @@ def _open_origin(game: str, given: Values, paths: dict[str, str]) -> Origin:
         origin = checkpoint_of(game, user_path(checkpoint), flag != "load_from_checkpoint")
     defaults, fixed = dict(origin.inheritance.defaults), dict(origin.inheritance.fixed)
     name, source = origin.inheritance.origin or f"--{flag} {path}", origin.source
-    if flag == "language" and path.is_dir():
+    if flag == "language" and RunFolder(path).is_meant:
         taught = language_of(RunFolder(path))
         source, fixed = taught.source, fixed | dict(taught.inheritance.fixed)
     elif flag in ("language", "world"):
-        if not path.is_file():
+        if not (path.is_file() or flag == "language" and path.is_dir()):
             raise _wanted(flag, paths[flag], "won't do")
         if flag == "language" and not world_class(given.get("world")).tells_mentions:
             fixed["world"] = os.path.join(".", path) if paths[flag] in WORLDS.all() else paths[flag]
@@ -123,7 +123,7 @@ def _wanted(flag: str, text: str, fault: str) -> InputError:
 
 def _check_reading_flags(settings: Settings, paths: dict[str, str]) -> None:
     """Those of `learn` alone are about signals, which a table of meanings lacks."""
-    files = [flag for flag, text in paths.items() if user_path(text).is_file()]
+    files = [flag for flag, text in paths.items() if not RunFolder(user_path(text)).is_meant]
     for name in settings.chosen:
         readers = ["language", "world"] if name in flags_of(Settings) else ["language"]
         if settings.flags()[name].about == READING and not set(readers).intersection(files):

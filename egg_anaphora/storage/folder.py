@@ -44,6 +44,12 @@ class RunFolder:
     def has_begun(self) -> bool:
         return self.config_path.exists()
 
+    @property
+    def is_meant(self) -> bool:
+        """Whether the path is a run's or a sweep's, and not a folder of somebody's tables."""
+        found = self.has_begun or self.finished or self.checkpoint_path.exists()
+        return found or any(self.path.glob("*/config.json"))
+
     def kept_path(self, epoch: object) -> Path:
         return self.path / f"checkpoint-{epoch}.pt"
 

@@ -22,6 +22,7 @@ class Language:
     has_conj: bool = True  # if not, the paper's conj column is a constant "and"
     notes: tuple[str, ...] = ()  # choices made in reading it, which the user should hear of
     roles: Roles = PAPER
+    are_phrases: bool = False  # the roles are only places in a phrase, which a short one lacks
 
     def spell(self, signal: Sequence[int] | np.ndarray) -> list[str]:
         """The text of each symbol of a signal, up to EOS."""

@@ -152,7 +152,8 @@ def test_bad_flags_and_paths_are_named(table, capsys):
     assert "names no user" in refusal(capsys, "~nosuchuser/a.csv")
     assert "names no user" in refusal(capsys, table, "--export_elcc", "~nosuchuser/a")
     assert "use 0 to 1" in refusal(capsys, table, "--context", 2)
-    assert "not a run folder" in refusal(capsys, table.parent)
+    (empty := table.with_name("empty")).mkdir()
+    assert "not a run folder" in refusal(capsys, empty)
 
 
 def test_the_command_runs_without_torch(table):

@@ -170,7 +170,7 @@ def test_a_bad_file_is_refused_with_its_cause(read, content, message):
         read(content)
 
 
-@pytest.mark.parametrize("limit", limits.LIMITS)
+@pytest.mark.parametrize("limit", sorted({*limits.LIMITS} - {"rows of a corpus", "languages"}))
 def test_limits(read, monkeypatch, limit):
     monkeypatch.setitem(limits.LIMITS, limit, 1)
     with pytest.raises(InputError, match=f"over the limit of 1 {limit}"):
