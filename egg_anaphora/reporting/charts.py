@@ -25,6 +25,7 @@ from .statistics import Unit, interval
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 MARKERS = "osD^vP<>"
 ROUNDS = "Rounds played"
+_NOTHING = pd.DataFrame()
 _RULE: dict[str, Any] = dict(color="0.9", linewidth=0.6, zorder=0)
 
 
@@ -44,7 +45,11 @@ class Panel(NamedTuple):
 
 
 def curves(title: str, unit: Unit, along: str, curve: Callable[[FinishedRun], pd.Series]) -> Panel:
-    return Panel(title, unit, lambda c: pd.concat(map(curve, c.runs), axis=1, sort=True), along)
+    def seeds(condition: Condition) -> pd.DataFrame:
+        found = [one for one in map(curve, condition.runs) if len(one)]
+        return pd.concat(found, axis=1, sort=True) if found else _NOTHING
+
+    return Panel(title, unit, seeds, along)
 
 
 def logged(title: str, unit: Unit, key: str) -> Panel:
@@ -76,6 +81,8 @@ def chart(
     needs: str = "",  # a path in result.json, without which a condition has nothing to show
 ) -> Picture | None:
     """A panel or a condition with nothing to draw is left out."""
+    if not (count := sum(condition.has(needs) for condition in conditions)):
+        return None
     shown = leading(conditions, needs)
     data = {panel: [panel.data(c).dropna(how="all") for c in shown] for panel in panels}
     data = {panel: frames for panel, frames in data.items() if not all(f.empty for f in frames)}
@@ -85,7 +92,7 @@ def chart(
         lines = " Thin lines are seeds, and thick lines their mean."
         marks = " Faint dots are seeds; a mark is their mean, and its line their 95% interval."
         caption += lines if panels[0].along else marks
-    if (count := sum(condition.has(needs) for condition in conditions)) > len(shown):
+    if count > len(shown):
         caption += f" It shows {len(shown)} of {count} conditions; choose others with --where."
     return Picture(name, title, caption, functools.partial(_draw, data, shown))
 

@@ -1,6 +1,7 @@
 """The report's page and its files, from the sections that have something to show."""
 
 import base64
+import functools
 import importlib
 import io
 import pkgutil
@@ -107,6 +108,7 @@ def _files(item: Table | Picture | Glosses) -> Iterator[tuple[str, str | bytes]]
             yield ending, "\n\n".join([*blocks, paragraph(item.caption)]) + "\n"
 
 
+@functools.cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),

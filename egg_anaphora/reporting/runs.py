@@ -23,6 +23,7 @@ from ..world.roles import UNSEEN, Link, Roles
 Setting = str | int | float | bool | None
 
 _RUN_FILES = {"config.json", "result.json", "metrics.jsonl", "sweep.log", "slurm_job_id"}
+_NO_CURVE = pd.Series(dtype=float)
 _GENERATION = re.compile(r"generation-\d+(-learning)?")
 _ALWAYS_A_NUMBER = re.compile(
     r"(false_pairs/)?(accuracy|signal_|uniqueness_|predictive_|ambiguity_|epochs_to_perfect"
@@ -124,7 +125,7 @@ class FinishedRun:
 
     def curve(self, key: str) -> pd.Series:
         """On the validation split or, for a run that was never validated, in training."""
-        return self.log.get("test", self.log.get("train", {})).get(key, pd.Series(dtype=float))
+        return self.log.get("test", self.log.get("train", {})).get(key, _NO_CURVE)
 
 
 def collect(root: Path) -> tuple[list[FinishedRun], list[Remark]]:

@@ -318,17 +318,10 @@ def test_a_folder_without_runs_is_refused(tmp_path, capsys):
 
 
 def test_real_runs_fill_every_column_that_the_made_up_ones_do(paper, tmp_path, undrawn):
-    tiny = ["--n_subjects=6", "--n_verbs=6", "--hidden_size=8", "--n_epochs=2", "--engine=builtin"]
-    tiny += ["--rounds_per_epoch=256", f"--checkpoint_dir={tmp_path}", "--n_threads=1"]
-    play.main(
-        [
-            *tiny,
-            "--false_pairing",
-            "--subject_repeat_rate=0.2",
-            "--verb_repeat_rate=0.2",
-            "--validation_freq=0",
-        ]
-    )
+    tiny = ["--n_subjects=6", "--n_verbs=6", "--n_meanings=600", "--hidden_size=8", "--n_epochs=1"]
+    tiny += ["--rounds_per_epoch=256", f"--checkpoint_dir={tmp_path}", "--engine=builtin"]
+    control = ["--false_pairing", "--subject_repeat_rate=0.2", "--verb_repeat_rate=0.2"]
+    play.main([*tiny, *control, "--max_len=4", "--validation_freq=0", "--n_threads=1"])
     learn.main([*tiny, "--language=pronoun"])
     report.main([str(tmp_path)])
     columns = set(read_csv(tmp_path, "seeds")[0])

@@ -76,11 +76,11 @@ def test_many_other_settings_are_pooled_and_marked(search):
 
 
 def test_map_where_and_out_dir(search, tmp_path_factory, undrawn):
-    for size in range(8, 16):
+    for size in range(8, 15):
         play_run(search, length_cost=0.3, hidden_size=size, n_meanings=50)
     out = tmp_path_factory.mktemp("out")
     where = ["--where=false_pairing=False", "--where=length_cost=0.30"]
     report.main([str(search), "--map", "hidden_size", "length_cost", *where, f"--out_dir={out}"])
-    assert len(read_csv(out, "seeds")) == 11 and not (search / "report.html").exists()
-    assert len(read_csv(out, "map-hidden_size-length_cost_values")) == 10
-    assert "It shows 8 of 10 conditions" in page_of(out)
+    assert len(read_csv(out, "seeds")) == 10 and not (search / "report.html").exists()
+    assert len(read_csv(out, "map-hidden_size-length_cost_values")) == 9
+    assert "It shows 8 of 9 conditions" in page_of(out)

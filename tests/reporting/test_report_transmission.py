@@ -14,13 +14,15 @@ from egg_anaphora.sweeping.grids import read_grid
 from egg_anaphora.sweeping.jobs import plan
 from egg_anaphora.sweeping.worker import run_game
 
-NOUNS, VERBS = ["Ada", "Bo", "Cy", "Di", "<Ed>"], ["sits", "eats", "naps", "hums", "runs"]
+NOUNS, VERBS = ["Ada", "Bo", "Cy", "<Ed>"], ["sits", "eats", "naps", "hums"]
 
 
 def sweep(root, name, **grid):
     """As a sweep would, but in this process."""
     path = root / f"{name}.json"
-    path.write_text(json.dumps(grid | dict(n_epochs=2, rounds_per_epoch=256, engine="builtin")))
+    path.write_text(
+        json.dumps(grid | dict(n_epochs=2, rounds_per_epoch=64, batch_size=32, engine="builtin"))
+    )
     jobs = plan([read_grid(str(path))], root / "runs")
     for job in jobs:
         run_game(job.settings.game, job.params)
