@@ -7,12 +7,10 @@ They are imported on first use, so that analysing a file never waits for PyTorch
 import importlib
 from typing import Any
 
-from . import registry
 from .version import __version__
 
-# The folder world/ is loaded first, or loading it later would take the decorator's name.
-importlib.import_module(".world", __name__)
-world = registry.world
+# The folder world/ has the decorator's name, which it would take over if it were loaded later.
+world = importlib.import_module(".world.base", __name__).world
 
 _PUBLIC = {
     "training.run": ["train", "load_run", "Run"],

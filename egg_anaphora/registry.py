@@ -8,16 +8,11 @@ import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
-
-from typing_extensions import dataclass_transform
+from typing import Any, Generic, Literal, TypeVar
 
 from .errors import InputError
 from .files import user_path
 from .tables import Table, format_cell
-
-if TYPE_CHECKING:
-    from .world.base import World
 
 Entry = TypeVar("Entry")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -126,8 +121,6 @@ AgentBuilder = Callable[..., Any]  # from a Dataset and the Settings to a torch 
 AGENTS: dict[str, Registry[AgentBuilder]] = {
     role: Registry("agent", "agents") for role in ("sender", "receiver")
 }
-WORLDS: "Registry[type[World]]" = Registry("world", "world")
-WorldClass = TypeVar("WorldClass", bound="type[World]")
 
 
 def agent(
@@ -148,18 +141,6 @@ def agent_names(role: str) -> list[str]:
     """Each built-in agent has a file of its name, so that this need not wait for PyTorch."""
     modules = pkgutil.iter_modules([str(Path(__file__).parent / "agents")])
     return sorted({*AGENTS[role].entries, *(one.name for one in modules if not one.ispkg)})
-
-
-@dataclass_transform(frozen_default=True, kw_only_default=True)
-def world(name: str) -> Callable[[WorldClass], WorldClass]:
-    """Register a subclass of `World`. Its fields, made with `flag`, become its flags."""
-
-    def register(kind: WorldClass) -> WorldClass:
-        dataclass(frozen=True, kw_only=True)(kind).name = name
-        WORLDS.add(name, kind, kind)
-        return kind
-
-    return register
 
 
 def load_plugins(files: Iterable[str | Path]) -> None:

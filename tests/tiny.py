@@ -13,6 +13,7 @@ import pytest
 from egg_anaphora import play, registry
 from egg_anaphora.config.parsing import read_flags
 from egg_anaphora.planning.request import plan_run
+from egg_anaphora.world.base import WORLDS
 
 ROOT = Path(__file__).parent.parent
 TINY = [
@@ -101,6 +102,6 @@ def stop_at(patch, count):
 
 def forget_plugins():
     registry._loaded.clear()
-    for one in (registry.MEASURES, registry.WORLDS, *registry.AGENTS.values()):
+    for one in (registry.MEASURES, WORLDS, *registry.AGENTS.values()):
         for name in [name for name, home in one.homes.items() if home]:
             del one.entries[name], one.homes[name]

@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 from ..errors import InputError
 from ..flags import HEADINGS, declared_defaults, flags_of, types_of
-from ..registry import WORLDS, load_plugins
-from ..world.base import World
+from ..registry import load_plugins
+from ..world.base import WORLDS, World
 from ..world.table import Table
 from .settings import GAMES, Settings
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..flags import WORLD, Values, checked, declared_defaults, flags_of
-from ..registry import WORLDS, agent_names
-from ..world.base import World
+from ..registry import agent_names
+from ..world.base import WORLDS, World
 from ..world.table import Table
 from .parsing import flag_owners, flag_types, nearest_flags
 from .settings import GAMES, LearnSettings, Offspring, PlaySettings, Settings

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..flags import TRAINING, Values, flags_of
-from ..registry import AGENTS, MEASURES, WORLDS, Registry
-from ..world.base import World
+from ..registry import AGENTS, MEASURES, Registry
+from ..world.base import WORLDS, World
 from ..world.handcrafted import LANGUAGES
 from ..world.table import Table
 from .resolving import assemble, defaults, with_offspring, world_class

@@ -12,9 +12,9 @@ from ..config.stored import paths_of, require_plugins
 from ..errors import InputError
 from ..files import user_path
 from ..flags import READING, Values, checked, flags_of
-from ..registry import WORLDS
 from ..storage.folder import RunFolder
 from ..storage.sources import are_same, weights_digest
+from ..world.base import WORLDS
 from ..world.handcrafted import LANGUAGES
 from .inheriting import Origin, agents_of, check_fit, checkpoint_of, language_of
 from .own_files import read_table

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
+from typing_extensions import dataclass_transform
 
 from ..errors import InputError
 from ..flags import MAX_SEED, Values, flag
+from ..registry import Registry
 from . import Dataset, draw_splits
 from .language import Language
 from .roles import Roles
@@ -78,6 +80,22 @@ class World:
         meanings = meanings.reshape(len(rows), -1)
         splits = split_by_group(roles, meanings, seed)
         return Dataset(roles, tuple(words.tolist()), meanings, splits)
+
+
+WORLDS: Registry[type[World]] = Registry("world", "world")
+WorldClass = TypeVar("WorldClass", bound=type[World])
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def world(name: str) -> Callable[[WorldClass], WorldClass]:
+    """Register a subclass of `World`. Its fields, made with `flag`, become its flags."""
+
+    def register(kind: WorldClass) -> WorldClass:
+        dataclass(frozen=True, kw_only=True)(kind).name = name
+        WORLDS.add(name, kind, kind)
+        return kind
+
+    return register
 
 
 def split_by_group(roles: Roles, meanings: np.ndarray, seed: int) -> np.ndarray:

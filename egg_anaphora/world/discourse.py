@@ -11,9 +11,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..flags import flag
-from ..registry import world
 from . import Dataset, coordination, draw_splits
-from .base import Pair, World, context_flag, lexicon_flag, seed_flag
+from .base import Pair, World, context_flag, lexicon_flag, seed_flag, world
 from .coordination import first_words
 from .language import Language
 from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors

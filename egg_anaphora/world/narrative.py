@@ -7,9 +7,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..flags import Values, flag
-from ..registry import world
 from . import draw_splits
-from .base import World, seed_flag
+from .base import World, seed_flag, world
 from .cards import Cast
 from .coordination import first_words
 from .handcrafted import LANGUAGES

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..flags import Values, flag
-from ..registry import world
 from . import Dataset, draw_splits
-from .base import World, lexicon_flag, seed_flag
+from .base import World, lexicon_flag, seed_flag, world
 from .coordination import N_MEANINGS, draw_meanings, kinds_of, paper_dataset
 from .language import Language
 from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors
