@@ -58,7 +58,9 @@ def test_play_resumes_exactly_but_not_without_the_plugins(first, tmp_path, capsy
     for lacking in range(len(FILES)):
         forget_plugins()
         others = PLUGINS[:lacking] + PLUGINS[lacking + 1 :]
-        assert f"--plugin {FILES[lacking].name}" in fails(capsys, 2, play.main, [*others, *flags])
+        said = fails(capsys, 2, play.main, [*others, "--world=gapping", flags[-1]])
+        assert f"--plugin {FILES[lacking].name}" in said
+    assert "give the --plugin" in fails(capsys, 2, play.main, flags)
     play.main([*PLUGINS, *flags])
     assert outcome(tmp_path) == outcome(first)
 

@@ -49,6 +49,8 @@ class Parser(argparse.ArgumentParser):
             known = [flag.lstrip("-") for flag in self._option_string_actions]
             if near := nearest_flags(unknown[1], known):
                 advice = f"did you mean --{' or --'.join(near)}?"
+            elif "world" in known:
+                advice += ", and give the --plugin if it is a flag of your own world"
         raise InputError(f"{message}; {advice}")
 
 

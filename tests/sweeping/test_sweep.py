@@ -7,10 +7,12 @@ import sys
 import time
 from pathlib import Path
 
+import fake_runs
 import pytest
-from fake_runs import play_run
 
 from egg_anaphora import sweep
+from egg_anaphora.config.parsing import read_flags
+from egg_anaphora.config.run_names import run_name
 from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.sweeping import grids, slurm
 from egg_anaphora.sweeping.board import Board, _how_far
@@ -27,6 +29,12 @@ def write_grid(folder, content, name="grid.json"):
     path = folder / name
     path.write_text(content if isinstance(content, str) else json.dumps(content))
     return str(path)
+
+
+def play_run(root, seed=0, **flags):
+    """A finished run, where a sweep would have put it."""
+    folder = fake_runs.play_run(root, seed, **flags)
+    return folder.rename(root / run_name(RunFolder(folder).read_settings()))
 
 
 def jobs_of(grid, root):
@@ -133,7 +141,7 @@ def test_a_grid_saved_on_windows_reads_the_same(tmp_path, encoding):
         ({"update_freq": [1, 100_000]}, "nothing would be learned"),
         ({"language": "pronoun", "n_subjects": 300}, "have forms for 276 words"),
         ({"language": "pronoun", "length_cost": 1}, "learn has no flag 'length_cost'"),
-        ({"load_from_checkpoint": "no/such.pt"}, "does not exist"),
+        ({"load_from_checkpoint": "no/such.pt"}, "was not found"),
         ({"label": ["a", "b"]}, "several labels"),
         ({"start_from": "no/such"}, "was not found"),
         ({"run_dir": "x"}, "give sweep a --run_dir"),
@@ -207,7 +215,7 @@ def test_runs_take_a_given_label_or_keep_theirs_or_take_their_narrowest_grids(tm
     narrow = write_grid(tmp_path, {"max_len": 5, "random_seed": list(range(9))}, "narrow.json")
     own = write_grid(tmp_path, {"max_len": [6, 8, 9], "label": "-long"})
     jobs = plan([*map(grids.read_grid, [wide, narrow, own])], root)[:5]
-    labels = [type(job.settings).parse(job.params).label for job in jobs]
+    labels = [read_flags("play", job.params)["label"] for job in jobs]
     assert labels == ["wide", "mine", "narrow", "-long", "wide"]
 
     def sweep_finished(grid, *flags):
