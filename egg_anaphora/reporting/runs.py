@@ -102,7 +102,7 @@ class FinishedRun:
     @cached_property
     def language(self) -> Language | None:
         try:
-            return self.folder.read_language() if self.roles.kinds else None
+            return None if self.folder.tells_mentions else self.folder.read_language()
         except InputError as error:
             self.warnings.append(_without_path(error, self.folder))
             return None

@@ -12,6 +12,7 @@ from egg_anaphora.reporting import page
 from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.world.language import Language
 from egg_anaphora.world.roles import PAPER, Roles
+from egg_anaphora.world.storybook import MENTION
 
 STORY = Roles(
     dict(subj1="noun", verb1="verb", obj1="noun", subj2="noun", verb2="verb", obj2="noun"),
@@ -103,13 +104,13 @@ def test_examples_bracket_the_context_and_need_no_link(mixed):
     assert (row["Sentence"], row["Signal"], row["Understood"]) == ("red box", "5 6", "yes")
 
 
-def test_a_run_with_no_roles_has_its_own_answer_and_no_empty_section(tmp_path):
+def test_a_run_of_mentions_has_its_own_answer_and_no_empty_section(tmp_path):
     result = {
         "accuracy": {"test": 0.9},
         "summary": "They have a pronoun.",
         "summary_kind": "proven",
     }
-    set_roles(folder := play_run(tmp_path, result=result, label="tales", max_len=5), Roles({}, {}))
+    set_roles(folder := play_run(tmp_path, result=result, label="tales", max_len=5), MENTION)
     (folder / "language.csv").unlink()
     study = Shown(tmp_path).study
     shown = page.build_sections(study)

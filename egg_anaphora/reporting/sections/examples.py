@@ -1,5 +1,6 @@
 """These come from each condition's lowest seed. The glossed ones are those that a grammar sketch,
-induced from the signals, explains best. A meaning is redundant if it repeats a word.
+induced from the signals, explains best. A meaning is redundant if it repeats a word: fully if
+every role that can repeat does, and partially if only some do.
 """
 
 from collections.abc import Iterator

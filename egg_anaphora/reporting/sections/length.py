@@ -1,6 +1,4 @@
-"""A signal's length is its number of symbols, without the one that ends it. A meaning is redundant
-if it repeats a word: fully if every role that can repeat does, and partially if only some do.
-"""
+"""A signal's length is its number of symbols, without the one that ends it."""
 
 from collections.abc import Iterator
 

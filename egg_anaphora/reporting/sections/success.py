@@ -34,6 +34,8 @@ def build(study: Study) -> Iterator[Part]:
     caption = "Accuracy on held-out meanings, by what they repeat."
     yield tabulate("accuracy_by_group", "Accuracy by group", rows, caption)
     caption = "The game on the validation split."
+    if any(c.has("signal_uniqueness/") for c in play):
+        caption += " Uniqueness is how far repeats use pairs of symbols that other meanings don't."
     if any(c.settings.get("validation_freq") == 0 for c in play):
         caption += " A run that was never validated shows its training rounds."
     yield chart("curves_play", "Learning to communicate", caption, play, _PANELS)
