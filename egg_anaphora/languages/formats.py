@@ -1,5 +1,6 @@
 """Which of the corpus formats a file is in, from a glance at its start."""
 
+import os
 import re
 import zipfile
 from pathlib import Path
@@ -16,7 +17,7 @@ def is_corpus(path: Path) -> bool:
 
 
 def corpus_format(path: Path) -> str | None:
-    if not path.is_file():
+    if not (path.is_file() and os.access(path, os.R_OK)):
         return None
     if zipfile.is_zipfile(path):
         sheets = read_sheets(path, HEADER_WITHIN) if path.suffix == ".xlsx" else iter([])

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..files import NO_VALUE, cell_text
 from .columns import doubtful_roles, is_role
+from .formats import CONLLU, MULTICAST, corpus_format
 from .limits import check_limit
 from .responses import responses
 from .signals import plain_number, plain_text
@@ -117,6 +118,11 @@ def select(path: Path, layout: Layout, is_ours: bool = False) -> Selection:
             check_limit("rows", sum(len(part.places) for part in parts), path)
     if not parts and not skipped:
         raise InputError(f"{path} is not a run folder, and holds no table; check the path")
+    if not parts and any(corpus_format(f) in (CONLLU, MULTICAST) for f in files_in(path)):
+        raise InputError(
+            f"{path} is a corpus, which has mentions and no signals; give it to analyse without "
+            "naming columns, or to read_mentions"
+        )
     if not parts:
         raise skipped[-1][1]
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tiny import spawn
 
-from egg_anaphora import InputError, read_mentions
+from egg_anaphora import InputError, read_language, read_mentions
 from egg_anaphora.analyse import main
 from egg_anaphora.languages import limits
 
@@ -207,6 +207,11 @@ def test_the_shares_are_of_third_persons_by_language(tmp_path, capsys):
     }
     chosen = shares("--where", "role=subject", "person=1,3")
     assert (chosen["elvish"]["pronoun"], chosen["orcish"]["pronoun"]) == (0.5, 1)
+
+
+def test_a_corpus_is_not_mistaken_for_a_broken_language():
+    with pytest.raises(InputError, match="is a corpus.*read_mentions"):
+        read_language(STORY)
 
 
 def test_a_corpus_without_parts_of_speech_has_no_shares(tmp_path, capsys):
