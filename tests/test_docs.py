@@ -46,7 +46,7 @@ def test_documented_command(name, line, runs, tmp_path, monkeypatch, capsys):
         flags += TINY[2:] + ["--n_meanings=600"] * ("discourse" in line) if has_own_world else TINY
     elif name == "sweep" and "--run_dir" in flags:
         flags.append("--dry_run")  # checks every run; tests/test_sweep*.py run grids
-    elif name == "analyse":
+    elif name == "analyse" and not flags[0].startswith("examples/"):
         flags[0] = str(runs / "0" / ("language.csv" if flags[0].endswith(".csv") else ""))
     elif name == "explore":
         flags[0] = str(runs / "0")
