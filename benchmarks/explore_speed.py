@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 import urllib.request
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -17,18 +18,38 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from egg_anaphora.explorer.drafts import MAX_CLAUSES, draw_story, written  # noqa: E402
 from egg_anaphora.explorer.server import open_timeline, server_for  # noqa: E402
 from egg_anaphora.storage.folder import RunFolder  # noqa: E402
-from egg_anaphora.training.run import load_run  # noqa: E402
+from egg_anaphora.training.run import Run, StoryRun  # noqa: E402
 
 N_ANSWERS = 50
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
+Work = Iterator[tuple[str, list[dict]]]
+
+
+def story_work(run: StoryRun) -> Work:
+    """Nothing is cached, so a story costs as much whether it was typed, drawn or changed."""
+    stories = [draw_story(run.narration.book, turn) for turn in range(N_ANSWERS)]
+    yield "A drawn story", [{"story": written(story)} for story in stories]
+    longest = ((story * MAX_CLAUSES)[:MAX_CLAUSES] for story in stories)
+    yield f"A story of {MAX_CLAUSES} clauses", [{"story": written(story)} for story in longest]
+
+
+def sentence_work(run: Run) -> Work:
+    rng, language = np.random.default_rng(0), run.language
+    drawn = [{role: rng.choice(w) for role, w in run.lexicon.items()} for _ in range(N_ANSWERS)]
+    yield "Another sentence", drawn
+    signals = rng.choice(language.signals, N_ANSWERS)
+    yield "An edited signal", [{"signal": " ".join(language.spell(one))} for one in signals]
+    yield "Once: the lexicon", [{"view": "lexicon"}]
+
 
 def time_run(path: str) -> None:
-    run, rng = load_run(path), np.random.default_rng(0)
+    timeline = open_timeline(RunFolder(path))
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = server_for(open_timeline(RunFolder(path)), listener)
+        server = server_for(timeline, listener)
     threading.Thread(target=server.serve_forever, daemon=True).start()
 
     def row(work: str, queries: list[dict], **headers: str) -> None:
@@ -43,17 +64,14 @@ def time_run(path: str) -> None:
             print(f"| {work} | {len(times)} | {' | '.join(cells)} |", flush=True)
 
     print(f"\n{path}\n\n| Work | n | CPU ms, median (most) | wall ms |\n|---|--:|--:|--:|")
-    row("The first page", [{}])
-    sentences = [{r: rng.choice(w) for r, w in run.lexicon.items()} for _ in range(N_ANSWERS)]
-    row("Another sentence", sentences)
-    language = run.language
-    signals = rng.choice(language.signals, N_ANSWERS)
-    row("An edited signal", [{"signal": " ".join(language.spell(one))} for one in signals])
-    row("The lexicon", [{"view": "lexicon"}] * 5)
-    row("Once: its verdicts", [{"view": "verdicts"}], Wait="yes")
+    row("Once: the first page", [{}])
+    run = timeline.last.run
+    for work, queries in story_work(run) if isinstance(run, StoryRun) else sentence_work(run):
+        row(work, queries)
+    row("Once: the verdicts", [{"view": "verdicts"}], Wait="yes")
     earlier = [{"epoch": epoch} for epoch in run.epochs[:-1]]
-    row("Another checkpoint", earlier)
-    row("Once: an earlier one's grammar", earlier[-1:], Wait="yes")
+    row("Once: opening another checkpoint", earlier)
+    row("Once: testing it", earlier[-1:], Wait="yes")
     server.shutdown()
 
 

@@ -28,6 +28,7 @@ class Glossed(NamedTuple):
 
 
 class SentenceCheckpoint(Checkpoint):
+    kind = "sentence"
     views = {"talk": "example", "lexicon": "example", "verdicts": "analysis"}
 
     @functools.cached_property

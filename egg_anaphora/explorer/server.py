@@ -17,19 +17,26 @@ from ..errors import InputError
 from ..measures.anaphora import PAPER_NAMES
 from ..measures.wording import as_sentence, link_in_words, listed, spelt
 from ..storage.folder import RunFolder
+from ..world.stories import BIASES, ROLES
+from .drafts import typed_as
 from .glossing import SentenceCheckpoint
 from .talk import HEARD, talk_view
+from .telling import StoryCheckpoint, story_view
 from .timeline import Query, Timeline
 from .wordlist import lexicon_view
 
 # What a view shows beyond its checkpoint's own properties.
-VIEWS: dict[str, Callable[..., dict[str, object]]] = {"talk": talk_view, "lexicon": lexicon_view}
-AT_ONCE = {"talk"}  # these are of use before the checkpoint has been measured
+VIEWS: dict[str, Callable[..., dict[str, object]]] = {
+    "talk": talk_view,
+    "lexicon": lexicon_view,
+    "story": story_view,
+}
+AT_ONCE = {"talk", "story"}  # these are of use before the checkpoint has been measured
 POLICY = "default-src 'self'; style-src-attr 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
 
 def open_timeline(folder: RunFolder) -> Timeline:
-    return Timeline(folder, SentenceCheckpoint)
+    return Timeline(folder, StoryCheckpoint if folder.tells_mentions else SentenceCheckpoint)
 
 
 def server_for(timeline: Timeline, listener: socket.socket) -> BaseWSGIServer:
@@ -42,12 +49,16 @@ def create_app(timeline: Timeline) -> flask.Flask:
     app, turn = flask.Flask(__name__), threading.Lock()  # agents do one thing at a time
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]  # no site can pose as this one
     app.jinja_options = dict(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    helpers = as_sentence, link_in_words, link_to, listed, result_tables, role_name, spelt, zip
+    helpers = as_sentence, link_in_words, link_to, listed, result_tables, role_name, spelt
     app.jinja_env.globals.update({helper.__name__: helper for helper in helpers})
     app.jinja_env.globals.update(
         timeline=timeline,
         settings=timeline.last.run.plan.settings,
         roles=timeline.last.run.roles,
+        typed_as=typed_as,
+        zip=zip,
+        BIASES=BIASES,
+        ROLES=ROLES,
         HEARD=HEARD,
         GRAMMAR_KINDS=KINDS,
         PAPER_NAMES=PAPER_NAMES,
@@ -57,7 +68,7 @@ def create_app(timeline: Timeline) -> flask.Flask:
     def page() -> tuple[str, int, dict[str, str]]:
         with turn:
             try:
-                html, status = _page(timeline, {**timeline.opening, **flask.request.args}), 200
+                html, status = _page(timeline, flask.request.args), 200
             except (InputError, OSError) as error:
                 html, status = flask.render_template("page.html.jinja", failure=str(error)), 400
         return html, status, {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
@@ -70,7 +81,7 @@ def _page(timeline: Timeline, query: Query) -> str:
     views = timeline.last.views
     if (view := query.get("view", next(iter(views)))) not in views:
         raise InputError(f"there is no view “{view}”, only {', '.join(views)}")
-    checkpoint, needs = timeline.at(query.get("epoch")), ["example", views[view]]
+    checkpoint, needs = timeline.at(query.get("epoch")), ["answer", "example", views[view]]
     if "Wait" in flask.request.headers:
         for part in needs:
             getattr(checkpoint, part)
@@ -78,7 +89,7 @@ def _page(timeline: Timeline, query: Query) -> str:
     common = dict(view=view, checkpoint=checkpoint, is_pending=is_pending)
     if is_pending and view not in AT_ONCE:
         return flask.render_template("page.html.jinja", **common)
-    shown = VIEWS[view](checkpoint, query) if view in VIEWS else {}
+    shown = VIEWS[view](checkpoint, query, timeline.opening) if view in VIEWS else {}
     return flask.render_template(f"{view}.html.jinja", **common, **shown)
 
 

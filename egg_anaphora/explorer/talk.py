@@ -29,11 +29,10 @@ class Hearing(NamedTuple):
     steps: list[tuple[str, Piece | None, Chances]]  # before the first symbol, and after each
 
 
-def talk_view(checkpoint: SentenceCheckpoint, query: Query) -> dict[str, object]:
+def talk_view(checkpoint: SentenceCheckpoint, query: Query, opening: Query) -> dict[str, object]:
     """Whatever the query leaves out is as the sender has it."""
     run, stock = checkpoint.run, checkpoint.stock
-    opening = next((pool for pool in stock.pools if isinstance(pool, Link)), [*stock.pools][0])
-    words = _chosen(run, query, "", stock.draw(opening, 0))
+    words = _chosen(run, query, "", opening or stock.draw(next(iter(stock.pools)), 0))
     context = _chosen(run, query, HEARD, dict([*words.items()][: run.roles.n_known]))
     said = checkpoint.say(words)
     typed = query.get("signal", " ".join(said or []))
@@ -81,7 +80,7 @@ def _chances(run: Run, signal: list[str], context: Words) -> Chances:
     return {role: sorted(by.items(), key=lambda pair: -pair[1]) for role, by in by_role.items()}
 
 
-def _chosen(run: Run, query: Query, prefix: str, usual: Words) -> Words:
+def _chosen(run: Run, query: Query, prefix: str, usual: Query) -> Words:
     words = {role: query.get(prefix + role, word) for role, word in usual.items()}
     for role, word in words.items():
         if word not in run.lexicon[role]:

@@ -18,6 +18,7 @@ Query = Mapping[str, str]
 class Checkpoint:
     """The agents as of one epoch. There is a subclass for each kind of table that a run has."""
 
+    kind: ClassVar[str]  # which names the templates of its example and its verdicts
     views: ClassVar[dict[str, str]]  # each with the slowest property that it shows
 
     def __init__(self, run: Run, is_final: bool) -> None:
@@ -63,7 +64,7 @@ class Timeline:
         is_finished, run = folder.finished, load_run(folder.path)
         self.epochs, self.last = run.epochs, kind(run, is_finished)
         # A finished run's first page is made whole now, so that nothing moves once it is shown.
-        self.opening = self.last.opening if is_finished else {}
+        self.opening = self.last.opening if is_finished and self.last.answer else {}
         self._open = functools.lru_cache(MAX_OPEN)(
             lambda epoch: kind(load_run(folder.path, epoch), False)
         )
@@ -77,7 +78,7 @@ class Timeline:
 
 
 def number_in(query: Query, name: str, default: int = 0) -> int:
-    text = query.get(name, str(default))
+    text = query.get(name) or str(default)
     if not text.isdecimal() or len(text) > 9:
         raise InputError(f"{name} is “{text[:40]}” in this address, and must be a whole number")
     return int(text)

@@ -83,7 +83,7 @@ class Wordlist:
 _wordlist = functools.lru_cache(MAX_OPEN)(Wordlist)
 
 
-def lexicon_view(checkpoint: SentenceCheckpoint, query: Query) -> dict[str, object]:
+def lexicon_view(checkpoint: SentenceCheckpoint, query: Query, opening: Query) -> dict[str, object]:
     """The pronouns and the words that match `find`: by the word, a form or its gloss."""
     wanted = " ".join(unicodedata.normalize("NFC", query.get("find", "")).split())
     wanted = re.sub(r" \(\d+%\)$", "", wanted)  # a form may be pasted with its share

@@ -15,9 +15,11 @@ from tiny import run
 from egg_anaphora import learn
 from egg_anaphora.explorer.server import open_timeline, server_for
 from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.world.stories import ROLES
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
 NOUNS = ["<img src=x onerror=alert(1)>", "R&D", "猫", "{{7*7}}", "Ann Lee", "Bob", "Eve", "Wug"]
+NAMES = "Ada", "Omar", "Vera", "Ivan", "Mary", "John", "Lucy", "Paul", "Nina", "<i>Li.Bo"
 
 
 @pytest.fixture(scope="session")
@@ -54,6 +56,35 @@ def taught(tmp_path_factory):
     flags = "--n_threads=1", "--n_epochs=1", "--rounds_per_epoch=64", f"--run_dir={folder}/<u>run"
     learn.main([f"--language={folder / 'language.csv'}", *flags])
     return folder / "<u>run"
+
+
+@pytest.fixture(scope="session")
+def stories(tmp_path_factory):
+    """Agents who were taught `she` and `he` for the last clause's subject, unless its object has
+    the same class, and silence for its object. A name begins with `n`, or now and then `m`.
+    """
+    folder, rng = tmp_path_factory.mktemp("stories"), np.random.default_rng(0)
+    lines = ["text,clause,referent,role,class,signal,verb_bias"]
+    for text in range(60):
+        last = ()
+        for clause in range(8):
+            new = rng.permutation([name for name in range(len(NAMES)) if name not in last])
+            subject = rng.choice([*last, new[0]])
+            signal = f"n {subject}"
+            if subject in last[1:]:
+                signal = "[]"
+            elif subject in last and (last[0] - last[1]) % 2:
+                signal = "he" if subject % 2 else "she"
+            last, bias = (subject, new[1]), rng.choice(["none", "subject", "object"])
+            for who, role, said in zip(
+                last, ROLES, (signal, f"{rng.choice([*'nnnm'])} {new[1]}"), strict=False
+            ):
+                lines.append(f"{text},{clause},{NAMES[who]},{role},{who % 2},{said},{bias}")
+    (folder / "stories.csv").write_text("\n".join(lines))
+    flags = "--world=narrative --memory=3 --wug_words=2 --hidden_size=32 --lr=0.02 --batch_size=64"
+    flags += " --n_epochs=2 --rounds_per_epoch=6400 --checkpoint_freq=1 --n_threads=1"
+    learn.main([f"--language={folder / 'stories.csv'}", f"--run_dir={folder}/run", *flags.split()])
+    return folder / "run"
 
 
 @pytest.fixture(scope="package")

@@ -45,6 +45,7 @@ function show(fresh) {
   const isNewView = document.querySelector("main").id !== fresh.querySelector("main").id;
   const wanted = new Map([...fresh.querySelectorAll("[name]")].map((one) => [one.name, one.value]));
   const held = [...document.body.querySelectorAll("[name]")].filter(isEditPending);
+  const wasSelected = document.querySelector(".mention[aria-current]");
   const edits = new Map(held.map((control) => [control.name, control.value]));
   morph(document.body, fresh.body);
   for (const control of document.body.querySelectorAll("[name]")) {
@@ -52,6 +53,10 @@ function show(fresh) {
     if (control.value !== value) control.value = value;
   }
   if (isNewView) scrollTo(0, 0);
+  const selected = document.querySelector(".mention[aria-current]");
+  if (selected && selected !== wasSelected && !isNewView && !document.activeElement.name) {
+    selected.scrollIntoView({ block: "nearest" });
+  }
 }
 
 function isEditPending(control) {
@@ -97,6 +102,7 @@ function enter(field) {
 
 document.addEventListener("input", ({ target }) => {
   const { name, dataset } = target;
+  if ("addresses" in dataset) return enqueue({ apply: go.bind(null, target.value), field: name });
   const value = dataset.values?.split(" ")[target.value] ?? target.value;
   const isGradual = !target.matches("select");
   function apply() {

@@ -1,0 +1,126 @@
+"""The Story view, in a real browser and against the run's own methods."""
+
+import itertools
+import re
+
+import pytest
+from browsing import press, retype, settle
+from playwright.sync_api import expect
+from tiny import read_json
+
+from egg_anaphora.explorer.choosing import LEAST_CHANCE, choices
+from egg_anaphora.explorer.drafts import MAX_CLAUSES, mentions_in, read_story, rounds_in, written
+from egg_anaphora.explorer.server import create_app
+
+STORY = "Ada greets Omar. Ada sees Ivan. Ivan greets Vera."
+
+
+def assert_says(page, text):
+    expect(page.locator(".mention[aria-current] .says")).to_have_text(text)
+
+
+def test_a_typed_story_is_told_with_its_forms_and_antecedents(page, serve, stories):
+    page.goto(serve(stories))
+    expect(page.locator(".lead")).to_have_text(read_json(stories / "result.json")["summary"])
+    expect(page.locator("#example mark")).to_be_in_viewport()
+    assert (
+        page.locator("#example mark").inner_text() in page.locator("#detail p").first.inner_text()
+    )
+    press(page, "e", "ControlOrMeta+a")
+    page.keyboard.type("ada greets Oma")  # faster than the answers come
+    expect(page.get_by_role("alert")).to_contain_text("“Oma” is no name")
+    expect(page.locator("a.mention b")).to_have_text(["Ada"])
+    page.keyboard.insert_text(STORY[len("Ada greets Oma") :])
+    rows = page.locator("a.mention")
+    said = ["name n 0", "name n 1", "pronoun she", "name n 3", "zero ∅", "name n 2"]
+    expect(rows.locator(".says")).to_have_text(said)
+    expect(rows.locator(".heard.meant bdi")).to_have_text(re.findall(r"[A-Z]\w+", STORY))
+    expect(rows.nth(2).locator(".shares")).to_contain_text("pronoun")
+
+    press(page, "Escape", "k", "k")
+    expect(page.locator("#detail")).to_contain_text("Ada was the last clause’s subject.")
+    expect(rows.nth(2)).to_be_in_viewport()
+    expect(page.locator(".arc")).to_have_count(2)
+    for arc, ends in zip(page.locator(".arc").all(), [(0, 2), (3, 4)], strict=True):
+        box = arc.bounding_box()
+        for height, end in zip((box["y"], box["y"] + box["height"]), ends, strict=True):
+            row = rows.nth(end).bounding_box()
+            assert row["y"] < height < row["y"] + row["height"]
+
+
+def test_a_change_to_the_story_changes_the_choice_as_was_foretold(page, serve, stories):
+    page.goto(serve(stories) + "?story=Ada+greets+Omar.+Ada+sees+Ivan.")
+    story = page.get_by_label("Type a story")
+    for key, said, told in [
+        ("r", "name n 0", "Ada greets (Vera|Mary|Lucy|Nina). Ada sees Ivan."),
+        ("b", "name n 0", "Ada greets Omar. \\S+ greets \\S+ Ada sees Ivan."),
+        ("x", "zero ∅", "Omar greets Ada. Ada sees Ivan."),
+        ("a", "name n 0", "(Vera|Mary|Lucy|Nina) greets Omar. Ada sees Ivan."),
+        ("f", "pronoun she", "Ada amazes Omar. Ada sees Ivan."),
+        ("w", "pronoun she", "Wug. greets Omar. Wug. sees Ivan."),
+    ]:
+        assert_says(page, "pronoun she")
+        expect(page.locator(f".change:has([aria-keyshortcuts={key}]) .says")).to_have_text(said)
+        press(page, key)
+        expect(story).to_have_value(re.compile(f"^{told}$"))
+        assert_says(page, said)
+        page.go_back()
+        expect(story).to_have_value("Ada greets Omar. Ada sees Ivan.")
+
+    page.locator("a.mention").nth(1).click()
+    expect(page.get_by_label("Who is mentioned")).to_have_value(page.url[page.url.index("?") :])
+    page.get_by_label("Who is mentioned").select_option(label="Mary")
+    expect(page.locator("a.mention .says").nth(2)).to_have_text("name n 0")
+
+
+def test_draws_checkpoints_odd_stories_and_verdicts(page, serve, stories):
+    page.goto(serve(stories))
+    story, drawn = page.get_by_label("Type a story"), set()
+    for _ in range(3):
+        press(page, "1")
+        drawn.add(story.input_value())
+    assert len(drawn) == 3
+    expect(page.get_by_role("alert")).to_have_count(0)
+    retype(page, "e", "<i>Li_Bo greets <i>Li_Bo")
+    expect(page.locator("#odd")).to_contain_text(
+        "no story has a clause that mentions someone twice"
+    )
+    expect(page.locator("a.mention b")).to_have_text(["<i>Li.Bo"] * 2)
+    press(page, "[")
+    settle(page)
+    expect(page.locator("#answer")).to_contain_text("after epoch 1 of 2")
+    expect(story).to_have_value("<i>Li_Bo greets <i>Li_Bo")
+    expect(page.locator("i")).to_have_count(0)
+    press(page, "]", "v")
+    expect(page.get_by_role("heading", name="Pronouns", exact=True)).to_be_visible()
+
+
+def test_each_choice_is_what_the_run_itself_gives(stories, timeline_of):
+    run = timeline_of(stories).last.run
+    story, _ = read_story(STORY + " Vera amazes Ada. Omar admires Vera.", run.narration.book)
+    chosen = choices(run, rounds_in([story], run.narration.book))
+    assert max(len(choice.options) for choice in chosen) > 1
+    for mention, choice in zip(mentions_in(story), chosen, strict=True):
+        started = story[mention.clause][: 2 * mention.role]
+        context = " ".join([written(story[: mention.clause]), *started])
+        assert choice.said.signal == (" ".join(run.speak(mention.name, context)) or "∅")
+        likely = [one for one in run.signals(mention.name, context, 30) if one[1] >= LEAST_CHANCE]
+        for option, (signal, chance) in zip(choice.options, likely, strict=True):
+            assert (option.signal, option.chance) == (
+                " ".join(signal) or "∅",
+                pytest.approx(chance, 1e-3),
+            )
+            assert option.heard == run.listen(signal, context)
+            follows = (option.heard, option.swapped) == (mention.name, option.stand_in)
+            assert (option.form in ("pronoun", "zero")) == (follows and choice.in_memory)
+        assert choice.said.form == run.form(run.speak(mention.name, context), mention.name, context)
+
+
+def test_any_short_story_opens_and_a_long_one_is_cut(stories, timeline_of):
+    client = create_app(timeline_of(stories)).test_client()
+    clauses = "", "Ada", "Ada sees", "Omar sees Ada", "Ada sees Ada", "Ada sees Vera too"
+    for parts in itertools.product(clauses, repeat=2):
+        assert client.get("/", query_string={"story": ".".join(parts)}).status_code == 200
+    long = client.get("/", query_string={"story": "Ada sees Omar. " * 100, "mention": "999"}).text
+    assert f"at most {MAX_CLAUSES} clauses" in long
+    assert long.count('<a class="mention') == 2 * MAX_CLAUSES
