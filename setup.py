@@ -36,6 +36,7 @@ setup(
         "pandas>=2.2",
         "rapidfuzz>=3.8",
         "rich>=13",
+        "scikit-learn>=1.4",
         "submitit>=1.5",
         "typing-extensions>=4.6",
         "tensorboard>=2.21",  # 2.20 needs pkg_resources, which setuptools has dropped

@@ -48,7 +48,7 @@ _TABLE = "roles", "meaning", "signal", "where", "symbol_separator", "empty_signa
 _CHAINS = "csv", "plot", "beside"
 _HEEDED = {
     "a run of sentences": (*_ONE_LANGUAGE, *_CHAINS, "epoch", "symbol_separator"),
-    "a run of stories": ("epoch", "plot"),
+    "a run of stories": ("epoch", "plot", "corpus", "encoding"),
     "a saved Interaction": (*_ONE_LANGUAGE, "roles"),
     "a table read as one language": (*_ONE_LANGUAGE, *_TABLE),
     "a table read as many languages": (*_ANY_LANGUAGE, *_TABLE, *_CHAINS, "by", "chain", "grammar"),
@@ -154,6 +154,11 @@ def _show_corpus(options: argparse.Namespace) -> None:
 
 
 def _show_stories(run: RunFolder, options: argparse.Namespace) -> None:
+    if options.corpus:
+        _show_mentions(_beside_people(run, options), options)
+        return
+    if options.encoding:
+        raise InputError("--encoding is for the files of --corpus; leave it out")
     if options.epoch is None:
         stored, mentions = run.read_result(), run.read_mentions()
     else:
@@ -167,6 +172,22 @@ def _show_stories(run: RunFolder, options: argparse.Namespace) -> None:
     _show_mentions(result | {"n_rows": len(mentions), "notes": notes}, options)
 
 
+def _beside_people(run: RunFolder, options: argparse.Namespace) -> Result:
+    from .languages.mentions import read_mentions
+
+    corpus = read_mentions(options.corpus, encoding=options.encoding)
+    from .training.run import StoryRun  # only this needs PyTorch
+
+    mentions = StoryRun(run.path, options.epoch).retell(corpus)
+    splits = mentions.groupby(["language", "text"])["split"].first()
+    note = (
+        f"The agents told the {len(splits)} texts of {options.corpus}. The figures are for the "
+        f"{(splits == 'test').sum()} test texts, which they have never trained on."
+    )
+    result = analyse(mentions=mentions, seed=options.random_seed)
+    return result | {"n_rows": len(mentions), "notes": [*corpus.attrs["notes"], note]}
+
+
 def _show_mentions(result: Result, options: argparse.Namespace) -> None:
     if options.plot and "choice" not in result:
         raise InputError(f"{options.path} has no name, pronoun or zero to draw; leave --plot out")
@@ -175,6 +196,8 @@ def _show_mentions(result: Result, options: argparse.Namespace) -> None:
         from .reporting.choice import draw_choice
 
         choices = result["choice"].get("by_language", {options.path.stem: result["choice"]})
+        if "people" in result:
+            choices = {who.title(): one for who, one in result["people"]["choice"].items()}
         rows = {language: [choice] for language, choice in choices.items()}
         _write(options.plot, picture_file(lambda: draw_choice(rows), options.plot, "".join(rows)))
     if options.json:
@@ -271,6 +294,13 @@ def _parser() -> Parser:
         help="a run folder, a table or a folder of them, a corpus, or a file from InteractionSaver",
     )
     add("--epoch", type=_count, metavar="N", help="a checkpoint that a run kept (default: last)")
+    add(
+        "--corpus",
+        type=_path,
+        metavar="PATH",
+        help="compare a run of stories with the people of this corpus, on texts that it has not "
+        "trained on",
+    )
     add(
         "--random_seed",
         "--seed",
@@ -390,6 +420,8 @@ def _check_outputs(options: argparse.Namespace) -> None:
         raise InputError(f"--plot {options.plot} must end in one of {', '.join(_PICTURES)}")
     run = RunFolder(options.path)
     inputs = [run.language_path, run.mentions_path] if run.is_meant else files_in(options.path)
+    if options.corpus:
+        inputs = [*inputs, *files_in(options.corpus)]
     taken = [path.resolve() for path in inputs]
     for flag in _OUTPUTS:
         if (path := getattr(options, flag)) is None:

@@ -33,6 +33,7 @@ class Flag:
     many: bool = False  # it takes several texts, which are kept as one, with AND between them
     needs: tuple[str, object] | None = None  # another flag's value, without which it does nothing
     off: float | None = None  # a value of a world's flag that the other worlds accept too
+    brings_world: bool = False  # if it is given, its world is the default
     shapes: bool = False  # weights fit only a run that agrees on it
     inherited: bool = False  # by default, a run has that of the run whose weights it takes
     for_new_agents: bool = False  # it sets initial weights

@@ -39,6 +39,8 @@ def result_tables(result: Result) -> Iterator[Table]:
 def _parts(source: str, result: Result) -> Iterator[RenderableType]:
     answer, tests = judge(result), link_tests(result)
     evidence = {link: result["evidence"][PAPER_NAMES.get(link, link)] for link in tests}
+    if "people" in result:
+        yield Text(printable(result["people"]["summary"]), "bold")
     yield Text(printable(result.get("summary", answer.sentence)), "bold")
     for link, one in answer.links.items():
         if one.kind == answer.kind and evidence[link]["minimal_pairs"]:

@@ -110,9 +110,9 @@ def _help(game: str, name: str, owners: list[type[Settings] | type[World]]) -> s
         for world in WORLDS.all().values():
             if name in world.presets.get(game, {}):
                 notes.append(f"{world.name}: {world.presets[game][name]}")
-        for preset in (*GAMES[game].first_presets, *GAMES[game].last_presets):
-            if name in preset.values:
-                notes.append(f"{preset.name}: {preset.values[name]}")
+    for preset in (*GAMES[game].first_presets, *GAMES[game].last_presets):
+        if name in preset.values:
+            notes.append(f"{preset.name}: {preset.values[name]}")
     if spec.within:
         notes.append("from {} to {}".format(*spec.within))
     texts = [

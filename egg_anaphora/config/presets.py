@@ -23,6 +23,7 @@ _OTHER_NETWORKS = dict(
 _LSTM = dict(sender_entropy_coeff=0.5, output_init_gain=3.0, update_gate_bias=2.0)
 _RNN = dict(lr=4e-4, receiver_lr=4e-4, sender_entropy_coeff=0.4, symbol_init_gain=2.0)
 _GUMBEL = dict(samples_per_meaning=1, n_epochs=36, rounds_per_epoch=6400, batch_size=64, lr=0.0015)
+_CORPUS = dict(n_verbs=1)
 _GENTLE = dict(  # for agents that have a language to lose
     UNTUNED,
     n_epochs=10,
@@ -82,6 +83,7 @@ PLAY_LAST = [
     Preset("lstm", lambda values: values["sender_cell"] == "lstm", _LSTM),
     Preset("rnn", _has_rnn, _RNN),
     Preset("gs", lambda values: values["mode"] == "gs", _GUMBEL),
+    Preset("with --corpus", lambda values: values.get("corpus"), _CORPUS),
     Preset("with --start_from", lambda values: values["start_from"], _GENTLE),
     Preset("recipe paper", lambda values: values["recipe"] == "paper", _PAPER),
 ]

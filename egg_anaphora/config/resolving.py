@@ -35,6 +35,7 @@ NOTHING = Inheritance()
 def resolve(game: str, given: Values, inheritance: Inheritance = NOTHING) -> Settings:
     """The checked settings of `play` or `learn`."""
     kind, inherited = GAMES[game], {**inheritance.defaults, **inheritance.fixed}
+    given = with_world(given)
     world = world_class(inheritance.fixed.get("world") or {**inherited, **given}.get("world"))
     own = checked(kind, given) | checked(world, given)
     for name, value in given.items():
@@ -51,6 +52,14 @@ def resolve(game: str, given: Values, inheritance: Inheritance = NOTHING) -> Set
     if any(name in flags_of(world) for name in settings.chosen) or "world" not in inherited:
         settings.world.check()
     return with_offspring(settings)
+
+
+def with_world(given: Values) -> Values:
+    """The values with the world that one of them implies, unless they name a world."""
+    for name, world in WORLDS.all().items():
+        if any(spec.brings_world and given.get(one) for one, spec in flags_of(world).items()):
+            return {"world": name, **given}
+    return given
 
 
 def world_class(text: object) -> type[World]:

@@ -84,6 +84,7 @@ def paths_of(values: Values, world: type[World]) -> dict[str, str]:
         start_from=True,
         language=values.get("language") not in LANGUAGES,
         world=world is Table,
+        corpus=True,
         load_from_checkpoint=True,
     )
     return {name: values[name] for name, is_path in names.items() if is_path and values.get(name)}

@@ -25,6 +25,7 @@ COLUMNS = "text", "clause", "referent", "role", "signal"
 _TEXTS = "language", "role", "antecedent_role", "form", "signal", "guess", "split", "name"
 _COUNTS = "text", "clause", "referent", "class", "distance", "rivals", "same_class_rivals"
 _COUNTS_OF_AGENTS = "length", "in_memory", "times_mentioned", "wug_understood"
+_OF_CORPUS = "language", "text", "referent", "class_name", "human_form", "words"
 
 
 def read_own_mentions(path: Path) -> "pd.DataFrame":
@@ -32,9 +33,13 @@ def read_own_mentions(path: Path) -> "pd.DataFrame":
     import pandas as pd
 
     types = dict.fromkeys(_TEXTS, "str") | dict.fromkeys([*_COUNTS, *_COUNTS_OF_AGENTS], "Int64")
-    text = io.StringIO(read_text(path, "utf-8")[0])
-    table = pd.read_csv(text, dtype=types, keep_default_na=False, na_values=[""])
-    spelt = {name: table[name].map(cell_text) for name in ("signal", "guess", "name")}
+    content, texts = read_text(path, "utf-8")[0], ["signal", "guess", "name"]
+    if "human_form" in (header := content.partition("\n")[0].strip().split(",")):
+        texts += [name for name in _OF_CORPUS if name in header]
+        types |= dict.fromkeys(texts, "str") | {"person": "Int64", "expected_length": "float64"}
+    exactly = dict(keep_default_na=False, na_values=[""], float_precision="round_trip")
+    table = pd.read_csv(io.StringIO(content), dtype=types, **exactly)
+    spelt = {name: table[name].fillna("").map(cell_text) for name in texts}
     return table.assign(**spelt)[[*types, "verb_bias", "last_verb"]][table.columns]
 
 

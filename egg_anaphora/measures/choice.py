@@ -36,7 +36,10 @@ _CAPTION = (
 
 def choice_tables(result: Result) -> Iterator[Table]:
     choice = result["choice"]
-    for language, shares in choice.get("by_language", {None: choice}).items():
+    parts = choice.get("by_language", {None: choice})
+    if "people" in result:  # whose agents speak alike in every language
+        parts = result["people"]["choice"]
+    for language, shares in parts.items():
         rows = [
             {"By": "" if place else heading, "Is": level}
             | {form.title(): row[form] for form in FORMS}
@@ -60,14 +63,14 @@ def choice(mentions: "pd.DataFrame", held_out: str = "test") -> Result:
     stand in for them. Several languages are also given one by one, under `by_language`.
     """
     mentions = held_out_rows(mentions, held_out)
-    found = _by_factor(mentions)
+    found = shares_by_factor(mentions)
     if mentions["language"].nunique() > 1:
         languages = mentions.groupby("language", sort=False)
-        found["by_language"] = {str(name): _by_factor(rows) for name, rows in languages}
+        found["by_language"] = {str(name): shares_by_factor(rows) for name, rows in languages}
     return found
 
 
-def _by_factor(mentions: "pd.DataFrame") -> Result:
+def shares_by_factor(mentions: "pd.DataFrame") -> Result:
     import pandas as pd
 
     distance = mentions["distance"].astype(float)

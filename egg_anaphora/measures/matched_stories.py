@@ -92,7 +92,9 @@ def experiments(narration: Narration, mentions: "pd.DataFrame") -> Result:
     heard = _commonest_pronouns(narration, mentions)
     found: Result = {}
     for experiment, conditions in EXPERIMENTS.items():
-        if len(cast.pools) > 1 or "other class" not in conditions:
+        lacks_classes = "other class" in conditions and len(cast.pools) == 1
+        lacks_biases = "no bias" in conditions and not narration.book.chains.bias.any()
+        if not (lacks_classes or lacks_biases):
             found[experiment] = {
                 condition: _outcomes(narration, _last_rounds(story, names, narration), heard, rng)
                 for condition, story in conditions.items()

@@ -29,6 +29,7 @@ class Narration:
     listen: Callable[[np.ndarray, np.ndarray], np.ndarray]  # from signals and cards, to names (B,)
     chances: Callable[[np.ndarray, np.ndarray], np.ndarray]  # or to their probabilities (B, names)
     symbols: Sequence[str]  # the text of each symbol number
+    lengths: Callable[[np.ndarray], np.ndarray]  # expected of the sender, from its cards
 
     def understood(self, signals: np.ndarray, rounds: Rounds) -> np.ndarray:
         return self.listen(signals, rounds.receiver_input) == rounds.labels[:, 0]
@@ -75,7 +76,7 @@ class Narration:
         where = {"language": "agents", "text": chains.text, "clause": chains.clause}
         who = {"referent": chains.referent, "role": np.array(ROLES)[chains.role]}
         table = with_context(pd.DataFrame(where | who | {"class": chains.noun_class}))
-        return table[[*where, *who, "class", *CONTEXT_COLUMNS]].assign(
+        table = table[[*where, *who, "class", *CONTEXT_COLUMNS]].assign(
             form=self.forms(signals, rounds, rng),
             signal=[self.spell(signal) for signal in signals.tolist()],
             guess=names[guesses],
@@ -90,6 +91,10 @@ class Narration:
             ),
             wug_understood=pd.array(self.wug_test(rounds, rng), dtype="Int64"),
         )
+        if not book.annotations:
+            return table
+        annotations = pd.DataFrame(book.annotations).iloc[rows].reset_index(drop=True)
+        return table.assign(**annotations, expected_length=self.lengths(rounds.sender_input))
 
     def spell(self, signal: Sequence[int]) -> str:
         return " ".join(self.symbols[symbol] for symbol in signal if symbol != EOS) or SILENCE

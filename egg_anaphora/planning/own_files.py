@@ -59,6 +59,13 @@ def read_table(path: Path, settings: Settings, with_signals: bool) -> Language:
     return world.with_splits(table if table.has_conj else _without_conj(table))
 
 
+def read_corpus(path: Path, settings: Settings) -> Language:
+    from ..languages.mentions import read_mentions  # only a corpus needs pandas
+
+    assert isinstance(settings.world, Narrative)
+    return settings.world.source_of(read_mentions(path, encoding=settings.encoding))
+
+
 def _without_conj(table: Language) -> Language:
     """The reader puts in a constant "and", which agents would have to be told."""
     place, roles = table.roles.names.index("conj"), table.roles

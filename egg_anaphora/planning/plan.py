@@ -172,7 +172,8 @@ def _spoken_mentions(plan: Plan) -> Language:
             symbols = [] if cell == SILENCE else cell.split()
             signals[rows, : len(symbols)] = [*map(plan.symbols.index, symbols)]
     parts = dataset.meanings, signals, dataset.words, None, dataset.splits
-    return Language(*parts, plan.symbols, roles=dataset.roles)
+    annotations = plan.source.annotations if plan.source else {}
+    return Language(*parts, plan.symbols, roles=dataset.roles, annotations=annotations)
 
 
 def numerals(vocab_size: int) -> list[str]:

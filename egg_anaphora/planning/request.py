@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..config.resolving import Inheritance, resolve, world_class
+from ..config.resolving import Inheritance, resolve, with_world, world_class
 from ..config.run_names import default_folder
 from ..config.settings import GAMES, Settings
 from ..config.stored import paths_of, require_plugins
@@ -17,7 +17,7 @@ from ..storage.sources import are_same, weights_digest
 from ..world.base import WORLDS
 from ..world.handcrafted import LANGUAGES
 from .inheriting import Origin, agents_of, check_fit, checkpoint_of, language_of
-from .own_files import read_table
+from .own_files import read_corpus, read_table
 from .plan import Plan, stored_plan
 
 LEAST_EPOCH = 14_000  # rounds, as in the paper's world: a small file is read several times over
@@ -25,7 +25,9 @@ LEAST_EPOCH = 14_000  # rounds, as in the paper's world: a small file is read se
 
 def plan_run(game: str, given: Values) -> Plan:
     """All that can be refused without building the agents is refused here."""
-    paths = paths_of(checked(GAMES[game], given), world_class(given.get("world")))
+    given = with_world(given)
+    world = world_class(given.get("world"))
+    paths = paths_of(checked(GAMES[game], given) | checked(world, given), world)
     if {"start_from", "load_from_checkpoint"} <= paths.keys():
         raise InputError("give only one of --start_from and --load_from_checkpoint")
     if given.get("run_dir") and (named := RunFolder(user_path(given["run_dir"]))).has_begun:
@@ -57,7 +59,7 @@ def _opened(paths: dict[str, str]) -> dict[str, str]:
     """A world that comes with a run or a language is not read again from its own file."""
     if {"start_from", "language"}.isdisjoint(paths):
         return paths
-    return {flag: text for flag, text in paths.items() if flag != "world"}
+    return {flag: text for flag, text in paths.items() if flag not in ("world", "corpus")}
 
 
 def _exists(text: str) -> bool:
@@ -87,6 +89,8 @@ def _open_origin(game: str, given: Values, paths: dict[str, str]) -> Origin:
             fixed["world"] = os.path.join(".", path) if paths[flag] in WORLDS.all() else paths[flag]
         reader = resolve(game, given, Inheritance(name, defaults, fixed))
         source = read_table(path, reader, with_signals=flag == "language")
+    elif flag == "corpus":
+        source = read_corpus(path, resolve(game, given, Inheritance(name, defaults, fixed)))
     if game == "learn" and source is not None:
         passes = round(LEAST_EPOCH / np.count_nonzero(source.splits == "train"))
         defaults["passes_per_epoch"] = min(max(1, passes), 1000)
@@ -116,6 +120,7 @@ def _wanted(flag: str, text: str, fault: str) -> InputError:
         "start_from": "a finished run's folder, such as learn --speaker makes of a file",
         "language": f"a file, a run's folder, or one of {', '.join(LANGUAGES)}",
         "world": f"a file, one of {', '.join(WORLDS.all())}, or the --plugin that has it",
+        "corpus": "a corpus's file or folder",
         "load_from_checkpoint": "a checkpoint or a run's folder",
     }
     return InputError(f"--{flag} {text} {fault}; give {wanted[flag]}")
@@ -126,6 +131,8 @@ def _check_reading_flags(settings: Settings, paths: dict[str, str]) -> None:
     files = [flag for flag, text in paths.items() if not RunFolder(user_path(text)).is_meant]
     for name in settings.chosen:
         readers = ["language", "world"] if name in flags_of(Settings) else ["language"]
+        if name == "encoding":
+            readers.append("corpus")
         if settings.flags()[name].about == READING and not set(readers).intersection(files):
             raise InputError(
                 f"--{name} is for a --{' or --'.join(readers)} that is a file; leave it out"

@@ -22,6 +22,8 @@ def _arrays(language: Language) -> dict[str, np.ndarray]:
     )
     names["symbols"] = language.symbols and list(language.symbols)
     names["notes"] = language.notes
+    if language.annotations:
+        names["annotations"] = language.annotations
     return dict(
         names=np.array(json.dumps(names)),
         meanings=language.meanings,

@@ -100,6 +100,8 @@ class Display:
                 f"held-out meanings right, and signals have {result['signal_length']['all']:.1f} "
                 "symbols."
             )
+            if "people" in result:
+                answer = f"{result['people']['summary']}\n{answer}"
             warnings = [*result["warnings"]]
             tables = [*result_tables(result), *_training_tables(result)]
         self.log(json.dumps({"mode": "result", "run_dir": str(folder.path), **result}))

@@ -26,6 +26,7 @@ from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder
 from ..tables import Table
 from ..world.cards import Rounds, rounds_for
+from ..world.corpus import retold
 from ..world.language import Language
 from ..world.pairing import word_ranges
 from ..world.roles import EOS
@@ -277,6 +278,14 @@ class StoryRun(Run):
             return self.measured[1].copy()
         self._folder.read_result()
         return self._folder.read_mentions()
+
+    def retell(self, corpus: "pd.DataFrame") -> "pd.DataFrame":
+        """As `to_frame`, for the chains of a corpus from `read_mentions`. No text that the agents
+        have trained on is in its test split.
+        """
+        book = retold(self.narration.book, corpus, self.plan.settings.values()["data_seed"])
+        narration = dataclasses.replace(self.narration, book=book)
+        return narration.mentions(np.arange(len(corpus)))
 
     def form(self, signal: Signal, name: str, context: Text | None = None) -> str:
         """Whether the listener takes a signal for this name as a name, a pronoun or a zero."""

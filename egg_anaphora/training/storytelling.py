@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..agents.parts.interface import expected_length
 from ..analysis.measurement import measure_run, measure_validation, with_reasons
 from ..data import Batch
 from ..files import csv_text, write_atomically
@@ -14,7 +15,7 @@ from ..registry import Result
 from ..world.cards import Rounds
 from ..world.storybook import Storybook
 from .communication import Communication
-from .experiment import Experiment
+from .experiment import EVALUATION_BATCH, Experiment
 from .lesson import Learning
 from .showcase import story_lines
 
@@ -27,7 +28,8 @@ class Storytelling(Experiment):
 
     @property
     def narration(self) -> Narration:
-        return Narration(self.dataset, self.speak, self._guesses, self._chances, self.plan.symbols)
+        pair = self.speak, self._guesses, self._chances
+        return Narration(self.dataset, *pair, self.plan.symbols, self._lengths)
 
     def batch_of(self, rows: np.ndarray) -> Batch:
         return _batch(self.dataset.tested_rounds.take(rows))
@@ -59,6 +61,13 @@ class Storytelling(Experiment):
 
     def _chances(self, signals: np.ndarray, cards: np.ndarray) -> np.ndarray:
         return torch.cat([*self.logits(signals, cards)])[:, 0].softmax(dim=1).cpu().numpy()
+
+    @torch.no_grad()
+    def _lengths(self, cards: np.ndarray) -> np.ndarray:
+        self.game.eval()
+        parts = self.codes(cards).to(self.device).split(EVALUATION_BATCH)
+        lengths = [expected_length(self.agents["sender"], part) for part in parts]
+        return torch.cat(lengths).cpu().numpy()
 
 
 class StoryCommunication(Storytelling, Communication):

@@ -2,11 +2,13 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .roles import EOS, PAPER, Roles
+
+Annotations = dict[str, list[str | int]]  # columns that go with the rows, and that no agent sees
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class Language:
     notes: tuple[str, ...] = ()  # choices made in reading it, which the user should hear of
     roles: Roles = PAPER
     are_phrases: bool = False  # the roles are only places in a phrase, which a short one lacks
+    annotations: Annotations = field(default_factory=dict)
 
     def spell(self, signal: Sequence[int] | np.ndarray) -> list[str]:
         """The text of each symbol of a signal, up to EOS."""

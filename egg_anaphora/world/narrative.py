@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,11 +12,15 @@ from . import draw_splits
 from .base import World, seed_flag, world
 from .cards import Cast
 from .coordination import first_words
+from .corpus import annotations_of, chains_in, split_texts
 from .handcrafted import LANGUAGES
 from .language import Language
 from .roles import SPLITS
 from .stories import BIASES, Plot, chains_of
 from .storybook import MENTION, Storybook, meanings_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Names take the classes in turn, and verbs the biases: none, to the subject, to the object.
 NAMES = (
@@ -87,8 +92,19 @@ class Narrative(World):
     )
     equal_names: bool = flag(False, "the control: every name is equally likely to come next")
     data_seed: int = seed_flag()
+    corpus: str | None = flag(
+        None,
+        "tell the texts of this corpus, a file or a folder, and be compared with its people; "
+        "it implies --world narrative",
+        metavar="PATH",
+        brings_world=True,
+    )
 
     def check(self) -> None:
+        if self.corpus:
+            if idle := [name for name in self._changed(*_MADE_UP) if name != "n_subjects"]:
+                raise InputError(f"--{idle[0]} is for made-up stories, not --corpus; leave it out")
+            return
         if (least := self.noun_classes * self.least_pool + self.wug_words) > self.n_subjects:
             raise InputError(
                 f"--n_subjects {self.n_subjects} is too few: with --memory {self.memory}, each of "
@@ -127,8 +143,7 @@ class Narrative(World):
 
     def dataset(self) -> Storybook:
         rng, shape = np.random.default_rng(self.data_seed), (self.n_stories, 2 * self.n_clauses)
-        classes = np.arange(self.n_subjects) % self.noun_classes
-        cast = self._cast(("?", *first_words(self.n_subjects, NAMES)), np.append(0, classes))
+        cast = self._made_up_cast(self.noun_classes)
         biases = rng.integers(self.n_verbs, size=(self.n_stories, self.n_clauses)) % len(BIASES)
         if self.equal_names:
             referents = rng.choice(np.flatnonzero(cast.is_trained), shape)
@@ -147,10 +162,44 @@ class Narrative(World):
         classes = np.append(0, np.arange(len(source.words) - 1) % (noun_classes.max() + 1))
         classes[names] = noun_classes
         cast = self._cast(tuple(source.words), classes)
-        return self._book(cast, source.meanings, np.asarray(source.splits))
+        book = self._book(cast, source.meanings, np.asarray(source.splits))
+        return replace(book, annotations=source.annotations)
+
+    def source_of(self, mentions: "pd.DataFrame") -> Language:
+        """A corpus's chains, with names dealt to them, whole texts held out, and no signals."""
+        if len(mentions) > MAX_MENTIONS:
+            raise InputError(
+                f"--corpus has {len(mentions):,} mentions, and the limit is {MAX_MENTIONS:,}; "
+                "give fewer texts"
+            )
+        self._check_cards(len(mentions))
+        chains, splits = chains_in(mentions, {}), split_texts(mentions, self.data_seed)
+        if empty := [split for split in reversed(SPLITS) if split not in splits]:
+            raise InputError(
+                f"--corpus has no text for the {empty[0]} split; whole texts are held out, so give "
+                f"{len(SPLITS)} or more"
+            )
+        n_classes = chains.noun_class.max() + 1
+        if (least := n_classes * self.least_pool + self.wug_words) > self.n_subjects:
+            raise InputError(
+                f"the {n_classes} classes of --corpus need {least} names; raise --n_subjects, "
+                "lower --memory or merge classes"
+            )
+        cast = self._made_up_cast(n_classes)
+        return Language(
+            meanings_of(chains, cast.deal(chains, np.random.default_rng(self.data_seed))),
+            np.zeros((len(chains), 1), dtype=int),
+            cast.names,
+            splits=splits[chains.text],
+            notes=tuple(mentions.attrs["notes"]),
+            roles=MENTION,
+            annotations=annotations_of(mentions),
+        )
 
     def with_splits(self, table: Language) -> Language:
         """A user's stories, with wug names added, and whole texts held out unless it has splits."""
+        if self.corpus:
+            raise InputError("--corpus is for play, and a table has its own stories; leave it out")
         if idle := self._changed(*_MADE_UP):
             raise InputError(f"--{idle[0]} is for made-up stories, not for a table; leave it out")
         texts, splits = table.meanings[:, 0], table.splits
@@ -172,7 +221,9 @@ class Narrative(World):
         return table
 
     def describe(self) -> str:
-        if self.equal_names:
+        if self.corpus:
+            plot = "The stories are a corpus's chains of referents, without the people's forms."
+        elif self.equal_names:
             plot = "It is a control, in which every name is equally likely to come next."
         else:
             plot = (
@@ -200,6 +251,10 @@ class Narrative(World):
                 f"{n_mentions:,} mentions times --memory {self.memory} is over the limit of "
                 f"{MAX_CARDS:,} cards; lower --memory, or use fewer stories"
             )
+
+    def _made_up_cast(self, n_classes: int) -> Cast:
+        classes = np.arange(self.n_subjects) % n_classes
+        return self._cast(("?", *first_words(self.n_subjects, NAMES)), np.append(0, classes))
 
     def _cast(self, names: tuple[str, ...], classes: np.ndarray) -> Cast:
         numbers = np.arange(len(names))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,11 @@ import numpy as np
 from ..errors import InputError
 from . import Dataset
 from .cards import Cast, Memory, Rounds, cards_of, forget, rounds_of
+from .language import Annotations
 from .roles import Roles
 from .stories import BIASES, OBJECT, SUBJECT, Chains
 
-_COLUMNS = [*(field.name for field in fields(Chains)), "name"]
+_COLUMNS = [*(one.name for one in fields(Chains)), "name"]
 # The meaning of a mention is its place in the chains, which is known, and the name to be told.
 MENTION = Roles({column: column for column in _COLUMNS}, {}, n_known=len(_COLUMNS) - 1)
 
@@ -34,6 +35,7 @@ class Storybook(Dataset):
     memory: int  # cards
     role_blind: bool
     forgetting: float
+    annotations: Annotations = field(default_factory=dict)  # of a corpus
 
     @property
     def chains(self) -> Chains:

@@ -40,7 +40,10 @@ def pair(rules, misheard=0):
         return weights / weights.sum(axis=1, keepdims=True).clip(min=1)
 
     symbols = [*map(str, range(2 * MARK))]
-    return Narration(BOOK, speak, lambda *heard: chances(*heard).argmax(axis=1), chances, symbols)
+    def listen(*heard):
+        return chances(*heard).argmax(axis=1)
+
+    return Narration(BOOK, speak, listen, chances, symbols, lambda x: (speak(x) > 0).sum(axis=1))
 
 
 def measured(narration):

@@ -114,6 +114,19 @@ def score(sender: nn.Module, meanings: Tensor, signals: Tensor) -> Tensor:
     return -(F.cross_entropy(logits.mT, said, reduction="none") * counts).sum(1) / counts.sum(1)
 
 
+def expected_length(sender: Any, meanings: Tensor) -> Tensor:
+    """How many symbols (B,) the sender says on average, if each is its likeliest but it stops at
+    random, with its own chance of EOS.
+    """
+    said = meanings.new_zeros(len(meanings), 0, dtype=torch.long)
+    goes_on = []
+    for _ in range(sender.max_len):
+        chances = symbol_logits(sender, meanings, said)[:, -1].double().softmax(dim=1)
+        goes_on.append(1 - chances[:, EOS])
+        said = torch.column_stack([said, 1 + chances[:, 1:].argmax(dim=1)])
+    return torch.column_stack(goes_on).cumprod(dim=1).sum(dim=1)
+
+
 def likeliest(
     sender: Any, meaning: Tensor, top: int, beam: int = 2000
 ) -> list[tuple[list[int], float]]:
