@@ -60,7 +60,8 @@ def flag_owners(game: str) -> list[type[Settings] | type[World]]:
 
 
 def flag_types(game: str) -> dict[str, type]:
-    return {name: one for kind in flag_owners(game) for name, one in types_of(kind).items()}
+    owners: list[type] = [*flag_owners(game)]
+    return {name: one for kind in owners for name, one in types_of(kind).items()}
 
 
 def read_flags(game: str, params: list[str]) -> dict[str, Any]:

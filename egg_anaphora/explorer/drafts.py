@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -123,7 +124,7 @@ def changes_to(
     name, at, cast = mention.name, mention.clause, book.cast
     used = {word for clause in story for word in clause}
     is_kin = dict(zip(cast.names, cast.classes == cast.classes[book.number_of(name)], strict=True))
-    spare = [cast.names[n] for n in np.flatnonzero(cast.is_trained) if cast.names[n] not in used]
+    spare = [one for one in compress(cast.names, cast.is_trained) if one not in used]
     kin, others = [one for one in spare if is_kin[one]], [one for one in spare if not is_kin[one]]
 
     if former.clause < at:

@@ -20,6 +20,7 @@ from ..storage.folder import RunFolder
 from ..world.stories import BIASES, ROLES
 from .drafts import typed_as
 from .glossing import SentenceCheckpoint
+from .retelling import people_view
 from .talk import HEARD, talk_view
 from .telling import StoryCheckpoint, story_view
 from .timeline import Query, Timeline
@@ -30,8 +31,9 @@ VIEWS: dict[str, Callable[..., dict[str, object]]] = {
     "talk": talk_view,
     "lexicon": lexicon_view,
     "story": story_view,
+    "people": people_view,
 }
-AT_ONCE = {"talk", "story"}  # these are of use before the checkpoint has been measured
+AT_ONCE = {"talk", "story", "people"}  # these are of use before the checkpoint has been measured
 POLICY = "default-src 'self'; style-src-attr 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
 

@@ -52,7 +52,13 @@ class Example(NamedTuple):
 
 class StoryCheckpoint(Checkpoint):
     run: StoryRun
-    kind, views = "story", {"story": "example", "verdicts": "example"}
+    kind = "story"
+
+    @property
+    def views(self) -> dict[str, str]:
+        has_people = "human_form" in self.run.narration.book.annotations
+        names = ["story", "people", "verdicts"] if has_people else ["story", "verdicts"]
+        return dict.fromkeys(names, "example")
 
     @functools.cached_property
     def example(self) -> Example | None:

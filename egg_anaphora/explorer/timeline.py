@@ -19,10 +19,14 @@ class Checkpoint:
     """The agents as of one epoch. There is a subclass for each kind of table that a run has."""
 
     kind: ClassVar[str]  # which names the templates of its example and its verdicts
-    views: ClassVar[dict[str, str]]  # each with the slowest property that it shows
 
     def __init__(self, run: Run, is_final: bool) -> None:
         self.run, self.is_final = run, is_final
+
+    @property
+    def views(self) -> dict[str, str]:
+        """Each with the slowest property that it shows."""
+        raise NotImplementedError
 
     def knows(self, part: str) -> bool:
         """Whether that property has been worked out."""

@@ -73,8 +73,8 @@ def retold(book: Storybook, mentions: "pd.DataFrame", seed: int) -> Storybook:
     A text that they have had keeps its split, be it known by its name or by its chain. The rest
     are split as for `play --corpus`; but if that would leave none to test, all are tested.
     """
-    classes = book.annotations.get("class_name", []), book.chains.noun_class.tolist()
-    chains = chains_in(mentions, dict(zip(*classes, strict=False)))
+    names = map(str, book.annotations.get("class_name", []))
+    chains = chains_in(mentions, dict(zip(names, book.chains.noun_class.tolist(), strict=False)))
     chains = replace(chains, noun_class=chains.noun_class % len(book.cast.pools))
     annotations, splits = annotations_of(mentions), split_texts(mentions, seed).astype(object)
     had: dict[object, set[str]] = {}

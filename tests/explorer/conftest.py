@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from tiny import run
 
-from egg_anaphora import learn
+from egg_anaphora import learn, play
 from egg_anaphora.explorer.server import open_timeline, server_for
 from egg_anaphora.storage.folder import RunFolder
 from egg_anaphora.world.stories import ROLES
@@ -84,6 +84,21 @@ def stories(tmp_path_factory):
     flags = "--world=narrative --memory=3 --wug_words=2 --hidden_size=32 --lr=0.02 --batch_size=64"
     flags += " --n_epochs=2 --rounds_per_epoch=6400 --checkpoint_freq=1 --n_threads=1"
     learn.main([f"--language={folder / 'stories.csv'}", f"--run_dir={folder}/run", *flags.split()])
+    return folder / "run"
+
+
+@pytest.fixture(scope="session")
+def corpus_run(tmp_path_factory):
+    """Hardly trained, on ten texts of 30 mentions. A mention's words tell its text and place."""
+    folder, rng = tmp_path_factory.mktemp("corpus"), np.random.default_rng(0)
+    lines = ["text,clause,referent,role,form,words"]
+    for text, place in itertools.product(range(10), range(30)):
+        who = "hero" if place in (0, 25) else rng.integers(4)
+        form = ("name", "pronoun", "zero")[place % 3]
+        lines.append(f"t{text},{place // 2},{who},{ROLES[place % 2]},{form},<i>t{text}.{place}")
+    (folder / "tales.csv").write_text("\n".join(lines))
+    flags = "--hidden_size=16 --batch_size=32 --rounds_per_epoch=64 --n_epochs=1 --n_threads=1"
+    play.main([f"--corpus={folder / 'tales.csv'}", f"--run_dir={folder}/run", *flags.split()])
     return folder / "run"
 
 

@@ -95,6 +95,30 @@ def test_draws_checkpoints_odd_stories_and_verdicts(page, serve, stories):
     expect(page.get_by_role("heading", name="Pronouns", exact=True)).to_be_visible()
 
 
+def test_a_held_out_text_shows_what_the_person_said(page, serve, corpus_run, timeline_of):
+    mentions = timeline_of(corpus_run).last.run.to_frame().query("split == 'test'")
+    first, second = (rows for _, rows in mentions.groupby("text", sort=False))
+
+    def assert_shows(rows):
+        people = rows["human_form"] + " " + rows["words"]
+        expect(page.locator("a.mention .person")).to_contain_text(people.tolist())
+        expect(page.locator("a.mention .symbols")).to_have_text(
+            rows["signal"].replace("[]", "∅").tolist()
+        )
+
+    page.goto(serve(corpus_run))
+    press(page, "p")
+    expect(page.locator("#text")).to_contain_text("AUC")
+    assert_shows(first[:20])
+    press(page, "2", *"jjjjj")
+    assert_shows(first[20:])
+    expect(page.locator("#detail")).to_contain_text("was last mentioned 12 clauses back")
+    expect(page.locator("#person")).to_contain_text(first["words"].iloc[25])
+    page.get_by_label("A text that").select_option(index=1)
+    assert_shows(second[:20])
+    expect(page.locator("i")).to_have_count(0)
+
+
 def test_each_choice_is_what_the_run_itself_gives(stories, timeline_of):
     run = timeline_of(stories).last.run
     story, _ = read_story(STORY + " Vera amazes Ada. Omar admires Vera.", run.narration.book)

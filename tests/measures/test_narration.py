@@ -40,6 +40,7 @@ def pair(rules, misheard=0):
         return weights / weights.sum(axis=1, keepdims=True).clip(min=1)
 
     symbols = [*map(str, range(2 * MARK))]
+
     def listen(*heard):
         return chances(*heard).argmax(axis=1)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from tiny import fails, logged, planned, read_json, stop_at
+from tiny import fails, logged, planned, stop_at
 
 from egg_anaphora import InputError, analyse, load_run, play, read_mentions, report, train
 from egg_anaphora.sweeping.grids import read_grid

@@ -10,6 +10,7 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from ...measures.people import CAPTION, PREDICTORS, parts_of, sentence
+from ...registry import Result
 from ...tables import Interval
 from .. import choice
 from ..charts import COLOURS, MARKERS, Picture, leading
@@ -36,7 +37,7 @@ def build(study: Study) -> Iterator[Part]:
     for c in told:
         means = {key: c[f"people/{key}"].mean() for key in PREDICTORS if c.has(f"people/{key}")}
         yield f"{sentence(dict.fromkeys(PREDICTORS) | means)[:-1]} (in {c.quoted})."
-    forms = {}
+    forms: dict[str, list[Result]] = {}
     for c in leading(told):
         choices = [run.result["people"]["choice"] for run in c.runs]
         if (people := [one["people"] for one in choices[:1]]) not in forms.values():
@@ -62,7 +63,7 @@ def _scores(c: Condition) -> Scores:
     return scores
 
 
-def _interval(seeds: list[dict], key: str, unit: Unit) -> Interval | None:
+def _interval(seeds: list[Result], key: str, unit: Unit) -> Interval | None:
     """Seeds and texts are taken as independent sources of error, so their squares add up."""
     if (found := interval(seed[key] for seed in seeds)) is None:
         return None
