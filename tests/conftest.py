@@ -18,3 +18,11 @@ def pytest_collection_modifyitems(items):
         for item in items:
             if item.get_closest_marker("egg"):
                 item.add_marker(pytest.mark.skip(reason="EGG is not installed"))
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """For a test of a report that does not look at its figures."""
+    from fake_runs import undrawn_files
+
+    monkeypatch.setattr("egg_anaphora.reporting.page._files", undrawn_files)

@@ -76,7 +76,7 @@ def test_the_measure_is_logged_kept_and_analysed_with_or_without_its_plugin(firs
         assert list(analysed["links"]) == ["verb2=verb1"]
 
 
-def test_a_report_needs_no_plugin(swept):
+def test_a_report_needs_no_plugin(swept, undrawn):
     report.main([str(swept)])
     page, results = (swept / "report.html").read_text(), ea.load_results(swept)
     assert MEASURE in page and "often they do the same" in page and "transformer" in page

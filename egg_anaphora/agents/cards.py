@@ -59,9 +59,7 @@ class CardsIn(_Cards):
     def __init__(self, cast: Cast, hidden_size: int) -> None:
         super().__init__(cast, hidden_size)
         self.pair = nn.Linear(2 * self.n_features, hidden_size)
-        self.fc = nn.LayerNorm(
-            hidden_size
-        )  # the last layer, by the name that an LSTM's start needs
+        self.fc = nn.LayerNorm(hidden_size)  # an LSTM's start finds the last layer by this name
 
     def forward(self, cards: Tensor, aux_input: Any = None) -> Tensor:
         features = self.features(cards)

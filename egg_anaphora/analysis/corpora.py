@@ -30,9 +30,7 @@ def analyse_corpus(mentions: pd.DataFrame, where: list[str], seed: int) -> Resul
         chosen = chosen[counts]
     result = analyse(mentions=chosen, seed=seed) if len(chosen) else analyse()
     result["summary"] = _summary(held_out_rows(chosen, "test"))
-    del result[
-        "summary_kind"
-    ]  # it ranks the evidence for an anaphor, which a corpus takes as given
+    del result["summary_kind"]  # it ranks the evidence for an anaphor, which people need none of
     n_texts = len(mentions[["language", "text"]].drop_duplicates())
     return result | {"n_rows": len(mentions), "n_texts": n_texts, "notes": notes}
 

@@ -16,7 +16,7 @@ from .verdict import LinkAnswer, judge
 
 _MAX_WORDS = 15  # shown one by one
 # The tables of these leave out empty rows, or give the reason themselves.
-_NOT_EXPLAINED = "anaphora", "links", "accuracy", "signal_length", "predictive_ambiguity"
+_NOT_EXPLAINED = "anaphora", "links", "accuracy", "signal_length", "predictive_", "reference"
 
 
 def print_analysis(source: str, result: Result) -> None:

@@ -36,9 +36,10 @@ def read_own_mentions(path: Path) -> "pd.DataFrame":
     content, texts = read_text(path, "utf-8")[0], ["signal", "guess", "name"]
     if "human_form" in (header := content.partition("\n")[0].strip().split(",")):
         texts += [name for name in _OF_CORPUS if name in header]
-        types |= dict.fromkeys(texts, "str") | {"person": "Int64", "expected_length": "float64"}
-    exactly = dict(keep_default_na=False, na_values=[""], float_precision="round_trip")
-    table = pd.read_csv(io.StringIO(content), dtype=types, **exactly)
+        types |= dict.fromkeys(texts, "str") | {"person": "Int64", "expected_length": "str"}
+    table = pd.read_csv(io.StringIO(content), dtype=types, keep_default_na=False, na_values=[""])
+    if "expected_length" in types:  # pandas' own reading of a float may be off in the last digit
+        table["expected_length"] = table["expected_length"].map(float)
     spelt = {name: table[name].fillna("").map(cell_text) for name in texts}
     return table.assign(**spelt)[[*types, "verb_bias", "last_verb"]][table.columns]
 

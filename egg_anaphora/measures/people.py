@@ -97,8 +97,9 @@ def sentence(aucs: Result) -> str:
     how = "better than" if round(auc, 2) > round(recency, 2) else "no better than"
     ceiling = f", and {fitted:.2f} for a regression fitted to people" if fitted is not None else ""
     return (
-        f"The agents' choice predicts where people reduce a mention {how} recency alone does: "
-        f"its AUC is {auc:.2f}, against {recency:.2f} for recency{ceiling}."
+        f"The agents' choice predicts where people use a pronoun or a zero {how} recency alone "
+        f"does. On a scale from 0.5 for chance to 1 for perfect, the AUC, it scores {auc:.2f}, "
+        f"against {recency:.2f} for recency{ceiling}."
     )
 
 

@@ -18,6 +18,7 @@ HARDLY_EVER = 0.02
 MIN_UNDERSTOOD = 0.8  # of new mentions; a listener without names just picks the likeliest card
 MIN_WUG = 0.9
 MAX_NAMED = 2  # pronouns in the one sentence
+EITHER, SEVERAL = ", either class", ", of several classes"  # which that sentence leaves unsaid
 
 
 def _tables(result: Result) -> Iterator[Table]:
@@ -69,6 +70,9 @@ def _antecedent(uses: "pd.DataFrame") -> str:
     margin = (1 - TYPICAL) / 2
     near = uses["distance"].quantile(margin, interpolation="lower")
     far = uses["distance"].quantile(1 - margin, interpolation="higher")
+    if far == 1:
+        who = f"the {noun} of" if noun else "someone in"
+        return f"{who} this clause or the last"
     return f"{who} {near} to {far} clauses back"
 
 
@@ -76,9 +80,12 @@ def _whose(uses: "pd.DataFrame", mentions: "pd.DataFrame") -> str:
     n_classes, own = mentions["class"].nunique(), _typical(uses["class"])
     if n_classes == 1:
         return ""
-    if own is not None:
-        return f", class {own} (such as {uses['name'][uses['class'] == own].min()})"
-    return ", either class" if n_classes == 2 else ", of several classes"
+    if own is None:
+        return EITHER if n_classes == 2 else SEVERAL
+    members = uses[uses["class"] == own]
+    if "class_name" in members:  # a corpus's own
+        return f", of the class “{members['class_name'].mode()[0]}”"
+    return f", of class {own} (such as {members['name'].min()})"
 
 
 def _when(uses: "pd.DataFrame") -> str:
@@ -95,6 +102,13 @@ def _when(uses: "pd.DataFrame") -> str:
     return "".join(f", {words}" for words, holds in conditions.items() if holds)
 
 
+def _device(pronoun: Result) -> str:
+    use = pronoun["use"].replace(EITHER, "").replace(SEVERAL, "")
+    if pronoun["form"] == "zero":
+        return f"a zero for {use}"
+    return f"a pronoun, {pronoun['signal']}, for {use}"
+
+
 def _answer(found: list[Result], reference: Result) -> tuple[str, str]:
     """One of the verdict's kinds, and its sentence."""
     understood, wug = reference["new"]["understood"], reference["given"]["wug"]
@@ -105,19 +119,17 @@ def _answer(found: list[Result], reference: Result) -> tuple[str, str]:
         )
     if not found:
         return "none", "The agents have no pronoun: no common signal's reading follows a swap."
-    devices = [
-        f"a zero for {one['use']}"
-        if one["form"] == "zero"
-        else f"a pronoun, {one['signal']}, for {one['use']}"
-        for one in found[:MAX_NAMED]
-    ]
+    devices = [*map(_device, found[:MAX_NAMED])]
     if len(found) > MAX_NAMED:
         devices.append(f"{len(found) - MAX_NAMED} more")
     if len(devices) > 1:
         devices[-1] = f"and {devices[-1]}"
     have = f"The agents have {'; '.join(devices)}"
     if wug is None:
-        return "untested", f"{have}. Whether that serves new names is untested."
+        return "untested", f"{have}. No test shows whether that serves unfamiliar names."
     if wug < MIN_WUG:
-        return "fails", f"{have}. But only {wug:.0%} of new names are understood in its place."
+        return (
+            "fails",
+            f"{have}. But that works for only {wug:.0%} of names that training never had.",
+        )
     return "proven", f"{have}."

@@ -94,10 +94,11 @@ class Display:
         folder = plan.folder
         result = folder.read_result()
         table = folder.read_mentions() if folder.tells_mentions else folder.read_language()
+        rows = "mentions" if folder.tells_mentions else "meanings"
         with blaming(folder.result_path):
             answer = (
                 f"{judge(result).sentence}\nThe receiver gets {result['accuracy']['test']:.1%} of "
-                f"held-out meanings right, and signals have {result['signal_length']['all']:.1f} "
+                f"held-out {rows} right, and signals have {result['signal_length']['all']:.1f} "
                 "symbols."
             )
             if "people" in result:

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..measures.narration import SILENCE
+from ..measures.wording import spelt
 from ..world.language import Language
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ def example_lines(language: Language) -> list[str]:
     shown = [rows for name, rows in groups.items() if name not in ("all", "partially_redundant")]
     chosen = dict.fromkeys(np.where(rows, likeness, -1).argmax() for rows in shown if rows.any())
     sentences = [sentence_of(language, int(row)) for row in chosen]
-    spoken = [" ".join(language.spell(language.signals[row])) or "(silence)" for row in chosen]
+    spoken = [spelt(language.spell(language.signals[row])) for row in chosen]
     width = max(map(len, sentences))
     return [f"{a:{width}}  ->  {b}" for a, b in zip(sentences, spoken, strict=True)]
 
@@ -38,6 +40,7 @@ def example_lines(language: Language) -> list[str]:
 def story_lines(mentions: "pd.DataFrame") -> list[str]:
     """The opening of the last story, a clause to a line, with each mention's signal and form."""
     story = mentions[mentions["text"] == mentions["text"].iloc[-1]]
-    told = story["name"] + " -> " + story["signal"] + " (" + story["form"] + ")"
+    signals = story["signal"].replace(SILENCE, spelt([]))
+    told = story["name"] + " -> " + signals + " (" + story["form"] + ")"
     clauses = told.str.ljust(told.str.len().max()).groupby(story["clause"]).agg("  ".join)
     return clauses.str.rstrip().tolist()[:N_CLAUSES]

@@ -170,7 +170,7 @@ def test_a_users_measure_is_taken_wherever_its_needs_are_at_hand():
     assert "needs mentions" in result["reasons"]["measures.by_name"]
     assert "| Rows | 16.0 |" in next(result_tables(result)).to_markdown()
 
-    of_mentions = measure_run(mentions=[1, 2])
+    of_mentions = measure_run(mentions=ea.read_mentions(ROOT / "examples/the_lost_key.conllu")[:2])
     assert of_mentions["measures"]["by_name"] == {"n": 2, "seed": 0}
     merged = ea.analyse_language(SMALL, recorded=recorded_measures(of_mentions))
     assert merged["measures"] == {"by_name": {"n": 2, "seed": 0}, "size": 16, "twice": 20}

@@ -61,8 +61,8 @@ BY_CLASS = {
 def test_a_zero_for_subjects_and_a_pronoun_for_objects():
     result = measured(pair(BY_ROLE))
     assert result["summary"] == (
-        "The agents have a zero for the last clause's subject, either class; and a pronoun, 50, "
-        "for the last clause's object, either class."
+        "The agents have a zero for the last clause's subject; and a pronoun, 50, "
+        "for the last clause's object."
     )
     assert result["summary_kind"] == "proven"
     by_role, by_distance = result["choice"]["antecedent_role"], result["choice"]["distance"]

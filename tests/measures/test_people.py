@@ -28,7 +28,8 @@ def test_each_auc_is_the_share_of_pairs_in_the_right_order():
     aucs = [found[key] for key in ("auc", "spoken_auc", "recency_auc", "fitted_auc")]
     assert aucs == [3 / 4, 3 / 4, 1.5 / 4, 1]
     assert found["by_language"]["a"]["auc"] == 3 / 4 and found["margins"] == {}
-    assert "better than recency alone does: its AUC is 0.75, against 0.38" in found["summary"]
+    assert "a zero better than recency alone does." in found["summary"]
+    assert "it scores 0.75, against 0.38" in found["summary"]
 
 
 def test_only_held_out_third_persons_in_memory_with_a_choice_count():

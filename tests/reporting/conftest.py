@@ -1,8 +1,6 @@
 import pytest
-from fake_runs import undrawn_files
 
 from egg_anaphora import read_language
-from egg_anaphora.reporting import page
 from egg_anaphora.storage.folder import RunFolder
 
 
@@ -17,8 +15,3 @@ def short_languages():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(RunFolder, "read_language", read)
         yield
-
-
-@pytest.fixture
-def undrawn(monkeypatch):
-    monkeypatch.setattr(page, "_files", undrawn_files)

@@ -48,7 +48,7 @@ def test_settings_that_it_lacks_are_as_the_release_behaved(folder):
     assert config.items() >= (expected | {"precision": "float32"}).items()
 
 
-def test_it_reports(folder):
+def test_it_reports(folder, undrawn):
     report.main([str(folder)])
     page = (folder / "report.html").read_text()
     assert "stopped" in page and "Table 3" in page

@@ -143,9 +143,9 @@ def test_a_report_sets_people_beside_agents(run, corpus, tmp_path, monkeypatch):
     two = load_run(told(corpus, tmp_path / "runs" / "two", "--random_seed=1"))
     report.main([str(tmp_path / "runs"), "--out_dir", str(tmp_path / "out")])
     page, people = (tmp_path / "out" / "report.html").read_text(), run.result["people"]
-    assert f"its AUC is {(people['auc'] + two.result['people']['auc']) / 2:.2f}, against" in page
-    assert str(corpus.parent) not in page and (tmp_path / "out" / "people.png").exists()
-    row = pd.read_csv(tmp_path / "out" / "people_by_language.csv").iloc[0]
+    assert f"it scores {(people['auc'] + two.result['people']['auc']) / 2:.2f}, against" in page
+    assert str(corpus.parent) not in page and (tmp_path / "out/report/people.png").exists()
+    row = pd.read_csv(tmp_path / "out/report/people_by_language.csv").iloc[0]
     highest = min(1, people["recency_auc"] + people["margins"]["recency_auc"])
     assert row["Recency high"] == pytest.approx(highest, abs=1e-3)
 

@@ -24,7 +24,7 @@ def world(tmp_path):
     return tmp_path / "shapes.csv"
 
 
-def test_it_is_trained_measured_and_reported(world, tmp_path, capsys):
+def test_it_is_trained_measured_and_reported(world, tmp_path, capsys, undrawn):
     folder = run(tmp_path / "runs" / "a", f"--world={world}", *SMALL, "--lr=0.008")
     run(tmp_path / "runs" / "b", f"--world={world}", "--language=pronoun", command=learn)
     world.unlink()  # the runs have their own copies
