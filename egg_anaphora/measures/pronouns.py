@@ -130,6 +130,6 @@ def _answer(found: list[Result], reference: Result) -> tuple[str, str]:
     if wug < MIN_WUG:
         return (
             "fails",
-            f"{have}. But that works for only {wug:.0%} of names that training never had.",
+            f"{have}. But with unfamiliar names that works only {wug:.0%} of the time.",
         )
     return "proven", f"{have}."
