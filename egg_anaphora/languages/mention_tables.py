@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..files import NO_VALUE, cell_text
-from .signals import plain_number, plain_text
+from .signals import in_first_spelling, plain_number, plain_text
 from .spreadsheets import Sheet
 
 COLUMNS = ["clause", "referent", "form"]
@@ -21,7 +21,8 @@ _CHOICES: dict[str, Mapping[str, object]] = {
     "antecedent_role": _ROLES | {"": None},
 }
 _COUNTS = "clause", "distance", "rivals", "same_class_rivals"
-_TEXTS = "language", "text", "referent", "class", "words", "signal", "guess", "split", "human_form"
+_LABELS = "language", "text", "referent"
+_TEXTS = *_LABELS, "class", "words", "signal", "guess", "split", "human_form"
 
 
 def read_table(sheet: Sheet) -> pd.DataFrame:
@@ -37,15 +38,11 @@ def read_table(sheet: Sheet) -> pd.DataFrame:
             except InputError as advice:
                 place = sheet.place(cells.index(cell))
                 raise InputError(f"{place}: the {name} is {cell[:40]!r}; {advice}") from None
-        columns[name] = [values[cell] for cell in cells]
+        column = [values[cell] for cell in cells]
+        columns[name] = in_first_spelling([*map(str, column)]) if name in _LABELS else column
     table = pd.DataFrame(columns)
     if "distance" in table:
         table = table.astype({"distance": "Int64"})
-    referents = table["referent"].drop_duplicates()
-    if len(alike := referents[referents.str.casefold().duplicated()]):
-        sheet.notes.append(
-            f"Referents that differ in case, such as {alike.iloc[0]!r}, are different."
-        )
     texts = table.groupby(["language", "text"], sort=False).ngroup()
     return table.assign(order=texts).sort_values(["order", "clause"]).drop(columns="order")
 

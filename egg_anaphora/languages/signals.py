@@ -56,6 +56,16 @@ def plain_text(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
 
 
+def in_first_spelling(labels: list[str]) -> list[str]:
+    """Labels that differ only in case, such as Ann and ann, are all spelt as the first of them."""
+    firsts: dict[str, str] = {}
+    spellings = {
+        label: firsts.setdefault(unicodedata.normalize("NFKC", label).casefold(), label)
+        for label in dict.fromkeys(labels)
+    }
+    return [spellings[label] for label in labels]
+
+
 def plain_number(token: str) -> str:
     """`3` for pandas' `3.0`, NumPy's `3.0e+00` and R's `3L`; any other token as it is."""
     if (whole := _WHOLE.fullmatch(token)) and (whole[1] or float(token).is_integer()):

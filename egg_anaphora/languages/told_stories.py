@@ -15,7 +15,7 @@ from ..world.stories import BIASES, ROLES, Chains
 from ..world.storybook import MENTION, meanings_of
 from .reading import Reading
 from .responses import answered_rows
-from .signals import number_signals, plain_number, plain_text, split_signals
+from .signals import in_first_spelling, number_signals, plain_number, plain_text, split_signals
 from .spreadsheets import Sheet, read_sheet, read_text
 
 if TYPE_CHECKING:
@@ -64,15 +64,14 @@ def read_told_stories(path: Path, reading: Reading, encoding: str | None = None)
     words = _words(sheet, "name" if sheet.has("name") else "referent")
     names = 1 + _numbered(words)
     languages = sheet.column("language") if sheet.has("language") else [""] * len(names)
+    has_biases = sheet.has("verb_bias")
     chains = Chains(
-        text=_numbered([*zip(languages, _words(sheet, "text"), strict=True)]),
+        text=_numbered([*zip(in_first_spelling(languages), _words(sheet, "text"), strict=True)]),
         clause=_clauses(sheet),
         referent=_numbered(_words(sheet, "referent")),
         role=_chosen(sheet, "role", ROLES),
         noun_class=_classes(sheet, names),
-        bias=_chosen(sheet, "verb_bias", BIASES)
-        if sheet.has("verb_bias")
-        else np.zeros_like(names),
+        bias=_chosen(sheet, "verb_bias", BIASES) if has_biases else np.zeros_like(names),
     )
     order, splits = np.lexsort([chains.clause, chains.text]), None
     if sheet.has("split"):
@@ -96,7 +95,8 @@ def _words(sheet: Sheet, column: str) -> list[str]:
     for row, cell in enumerate(cells):
         if not cell or cell in NO_VALUE:
             raise InputError(f"{sheet.place(row)}: the {column} is missing; fill it in")
-    return ["_".join(plain_number(plain_text(cell_text(cell))).split()) for cell in cells]
+    words = ["_".join(plain_number(plain_text(cell_text(cell))).split()) for cell in cells]
+    return in_first_spelling(words)
 
 
 def _numbered(values: list[str] | list[tuple[str, str]]) -> np.ndarray:

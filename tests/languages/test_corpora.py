@@ -12,6 +12,8 @@ from tiny import spawn
 from egg_anaphora import InputError, read_language, read_mentions
 from egg_anaphora.analyse import main
 from egg_anaphora.languages import limits
+from egg_anaphora.languages.reading import Reading
+from egg_anaphora.languages.told_stories import read_told_stories
 
 STORY = Path(__file__).parents[2] / "examples" / "the_lost_key.conllu"
 
@@ -225,3 +227,17 @@ def test_a_corpus_is_analysed_without_torch():
     code = "import sys, egg_anaphora.analyse as a; a.main(sys.argv[1:]); print(*sys.modules)"
     output = spawn("-c", code, str(STORY)).communicate()[0]
     assert "A pronoun or a zero is used for" in output and " torch " not in output
+
+
+def test_the_case_of_a_label_makes_no_new_text_referent_or_class(tmp_path):
+    path = tmp_path / "typed.csv"
+    path.write_text(
+        "language,text,clause,referent,role,class,form,signal\n"
+        "Greek,Tale,1,Ann,subject,She,name,1 2\n"
+        "greek,TALE,3,ann,subject,she,pronoun,3\n"
+    )
+    mentions = read_mentions(path)
+    assert mentions["referent"].tolist() == ["Ann", "Ann"] and mentions["distance"][1] == 2
+    told = read_told_stories(path, Reading())
+    assert told.words == ("?", "Ann")
+    assert told.meanings.tolist() == [[0, 1, 0, 0, 0, 0, 1], [0, 3, 0, 0, 0, 0, 1]]
