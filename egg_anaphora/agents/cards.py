@@ -18,8 +18,9 @@ from .parts.interface import AgentSettings
 from .parts.recurrent import recurrent_receiver, recurrent_sender
 
 # The initial spread of a class's embedding, and of each part of a status, beside a name's of 1.
-# With much less, agents learn names alone and later clip them into nicknames.
-CLASS_STD, PART_STD, INNER_STD = 0.2, 0.45, 0.3
+# With much less, agents learn names alone and later clip them into nicknames. With more, some
+# pairs keep a pronoun from their first epoch even in the control, where it saves nothing.
+CLASS_STD, PART_STD, INNER_STD = 0.2, 0.33, 0.3
 SCORE_GAIN = 24.0
 RULED_OUT = -1e4  # the logit of a name that can't be meant
 
