@@ -13,10 +13,11 @@ from .version import __version__
 world = importlib.import_module(".world.base", __name__).world
 
 _PUBLIC = {
-    "training.run": ["train", "load_run", "Run"],
+    "training.notebook": ["train", "load_run"],
+    "training.run": ["Run"],
     "analysis.measurement": ["analyse_arrays", "analyse_interaction", "analyse_language"],
     "languages.sentences": ["read_language"],
-    "languages.mentions": ["read_mentions"],
+    "languages.corpus_files": ["read_mentions"],
     "world.language": ["Language"],
     "reporting.results": ["load_results"],
     "registry": ["measure", "agent"],

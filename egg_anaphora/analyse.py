@@ -15,45 +15,24 @@ from .analysis.chains import (
     groups_csv,
     print_groups,
 )
-from .analysis.grammar import FORMATS, induce_grammar, render
+from .analysis.grammar import induce_grammar, render
 from .analysis.measurement import ambiguity_of, analyse, analyse_language, recorded_measures
+from .analysis.options import EXPORTS, TABLE_FLAGS, check_outputs, heed, make_parser
 from .analysis.printing import print_analysis
-from .config.parsing import Parser
 from .errors import InputError, command
-from .files import csv_text, user_path, write_atomically
+from .files import csv_text, write_atomically
 from .languages.columns import with_context
-from .languages.exports import csar_corpus, elcc_corpus
 from .languages.formats import is_corpus
 from .languages.groups import read_groups
 from .languages.interactions import load_interaction, unpack_interaction
 from .languages.reading import Reading
-from .languages.responses import EMPTY_SIGNALS
 from .languages.selection import Layout
 from .languages.sentences import read_language
-from .languages.spreadsheets import files_in
 from .measures.uniqueness import TOP
 from .registry import Result
 from .storage.folder import RunFolder, blaming
 from .tables import printable
 from .world.language import Language
-
-_EXPORTS = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
-_OUTPUTS = *_EXPORTS, "export_mentions", "csv", "plot"
-_PICTURES = ".png", ".pdf", ".svg"
-
-# The flags that each kind of input heeds, besides those that all do.
-_ANY_LANGUAGE = "context", "eos", "keep_case", "uniqueness_top"
-_ONE_LANGUAGE = *_ANY_LANGUAGE, *_EXPORTS, "grammar", "grammar_as"
-_TABLE = "roles", "meaning", "signal", "where", "symbol_separator", "empty_signal", "encoding"
-_CHAINS = "csv", "plot", "beside"
-_HEEDED = {
-    "a run of sentences": (*_ONE_LANGUAGE, *_CHAINS, "epoch", "symbol_separator"),
-    "a run of stories": ("epoch", "plot", "corpus", "encoding"),
-    "a saved Interaction": (*_ONE_LANGUAGE, "roles"),
-    "a table read as one language": (*_ONE_LANGUAGE, *_TABLE),
-    "a table read as many languages": (*_ANY_LANGUAGE, *_TABLE, *_CHAINS, "by", "chain", "grammar"),
-    "a corpus": ("where", "encoding", "export_mentions", "plot"),
-}
 
 
 class Source(NamedTuple):
@@ -64,38 +43,38 @@ class Source(NamedTuple):
 
 @command
 def main(params: list[str]) -> None:
-    options = _parser().parse_args(params)
+    options = make_parser(str(__doc__)).parse_args(params)
     if options.grammar_as and options.json:
         raise InputError("--grammar_as prints a sketch and no JSON; use --grammar with --json")
-    _check_outputs(options)
+    check_outputs(options)
     names_columns = options.roles or options.meaning or options.signal
     if (run := RunFolder(options.path)).is_meant and run.tells_mentions:
-        _heed(options, "a run of stories")
+        heed(options, "a run of stories")
         _show_stories(run, options)
     elif run.is_meant:
-        _heed(options, "a run of sentences")
+        heed(options, "a run of sentences")
         source = _read_run(run, options)
         _show_language(source, options, _generations(run, options))
     elif (interaction := load_interaction(options.path)) is not None:
-        _heed(options, "a saved Interaction")
+        heed(options, "a saved Interaction")
         language, logits = unpack_interaction(interaction, None, options.roles, _reading(options))
         _show_language(Source(language, ambiguity_of(language, logits)), options)
     elif not names_columns and is_corpus(options.path):
-        _heed(options, "a corpus")
+        heed(options, "a corpus")
         _show_corpus(options)
     elif options.by or options.chain or len(options.signal or []) > 1:
-        _heed(options, "a table read as many languages")
+        heed(options, "a table read as many languages")
         _show_groups(options)
     else:
-        _heed(options, "a table read as one language")
-        flags = {flag: getattr(options, flag) for flag in (*_TABLE, "eos", "keep_case")}
+        heed(options, "a table read as one language")
+        flags = {flag: getattr(options, flag) for flag in (*TABLE_FLAGS, "eos", "keep_case")}
         language = read_language(options.path, context=options.context or 0, **flags)
         _show_language(Source(language, {}), options)
 
 
 def _show_language(source: Source, options: argparse.Namespace, chain: Chain | None = None) -> None:
     language, recorded, top = source
-    for flag, export in _EXPORTS.items():
+    for flag, export in EXPORTS.items():
         if path := getattr(options, flag):
             _write(path, export(language))
     if options.grammar_as:
@@ -144,7 +123,7 @@ def _show_groups(options: argparse.Namespace) -> None:
 
 def _show_corpus(options: argparse.Namespace) -> None:
     from .analysis.corpora import analyse_corpus  # only a corpus needs pandas
-    from .languages.mentions import read_mentions
+    from .languages.corpus_files import read_mentions
 
     mentions = read_mentions(options.path, encoding=options.encoding)
     result = analyse_corpus(mentions, options.where or [], options.random_seed)
@@ -162,7 +141,7 @@ def _show_stories(run: RunFolder, options: argparse.Namespace) -> None:
     if options.epoch is None:
         stored, mentions = run.read_result(), run.read_mentions()
     else:
-        from .training.run import load_run  # only this needs PyTorch
+        from .training.notebook import load_run  # only this needs PyTorch
 
         stored, mentions = load_run(run.path, options.epoch).measured
     with blaming(run.result_path):
@@ -173,10 +152,10 @@ def _show_stories(run: RunFolder, options: argparse.Namespace) -> None:
 
 
 def _beside_people(run: RunFolder, options: argparse.Namespace) -> Result:
-    from .languages.mentions import read_mentions
+    from .languages.corpus_files import read_mentions
 
     corpus = read_mentions(options.corpus, encoding=options.encoding)
-    from .training.run import StoryRun  # only this needs PyTorch
+    from .training.story_run import StoryRun  # only this needs PyTorch
 
     mentions = StoryRun(run.path, options.epoch).retell(corpus)
     splits = mentions.groupby(["language", "text"])["split"].first()
@@ -192,8 +171,8 @@ def _show_mentions(result: Result, options: argparse.Namespace) -> None:
     if options.plot and "choice" not in result:
         raise InputError(f"{options.path} has no name, pronoun or zero to draw; leave --plot out")
     if options.plot:
-        from .reporting.chains import picture_file
-        from .reporting.choice import draw_choice
+        from .reporting.chain_figure import picture_file
+        from .reporting.choice_figure import draw_choice
 
         choices = result["choice"].get("by_language", {options.path.stem: result["choice"]})
         if "people" in result:
@@ -227,7 +206,10 @@ def _write_chains(
     if options.csv:
         _write(options.csv, groups_csv(results))
     if options.plot:
-        from .reporting.chains import draw_chains, picture_file  # only a plot needs matplotlib
+        from .reporting.chain_figure import (  # only a plot needs matplotlib
+            draw_chains,
+            picture_file,
+        )
 
         _write(
             options.plot, picture_file(lambda: draw_chains(chains), options.plot, "".join(chains))
@@ -257,7 +239,7 @@ def _read_run(run: RunFolder, options: argparse.Namespace) -> Source:
     if options.epoch is None:
         result, language = run.read_result(), run.read_language(eos=options.eos or "none")
     else:
-        from .training.run import load_run  # only this needs PyTorch
+        from .training.notebook import load_run  # only this needs PyTorch
 
         result, language = load_run(run.path, options.epoch).measured
     with blaming(run.result_path):
@@ -272,167 +254,6 @@ def _read_run(run: RunFolder, options: argparse.Namespace) -> Source:
         )
     roles = run.roles if options.context is None else with_context(run.roles, options.context)
     return Source(replace(language, roles=roles, notes=(*language.notes, *notes)), recorded, top)
-
-
-def _heed(options: argparse.Namespace, kind: str) -> None:
-    """A flag that would have no effect on this kind of input is a mistake."""
-    for flag, value in vars(options).items():
-        kinds = [one for one, flags in _HEEDED.items() if flag in flags]
-        if kinds and kind not in kinds and value is not None and value is not False:
-            raise InputError(
-                f"--{flag} is for {' or '.join(kinds)}, and {options.path} is {kind}; leave it out"
-            )
-
-
-def _parser() -> Parser:
-    parser = Parser(prog="python -m egg_anaphora.analyse", description=__doc__)
-    add = parser.add_argument
-    add(
-        "path",
-        type=_path,
-        metavar="PATH",
-        help="a run folder, a table or a folder of them, a corpus, or a file from InteractionSaver",
-    )
-    add("--epoch", type=_count, metavar="N", help="a checkpoint that a run kept (default: last)")
-    add(
-        "--corpus",
-        type=_path,
-        metavar="PATH",
-        help="compare a run of stories with the people of this corpus, on texts that it has not "
-        "trained on",
-    )
-    add(
-        "--random_seed",
-        "--seed",
-        type=_count,
-        default=0,
-        metavar="N",
-        help="for samples and false pairings; 0 gives a run's own values (default: 0)",
-    )
-    add(
-        "--uniqueness_top",
-        type=_count,
-        metavar="N",
-        help=f"how many n-grams uniqueness keeps; 0 for all (default: the run's, or {TOP})",
-    )
-    parser.add_plugin_flag()
-
-    add = parser.add_argument_group("reading a language").add_argument
-    add(
-        "--roles",
-        nargs="+",
-        metavar="COLUMN",
-        help="the columns that hold the meaning (default: those named like subj1); for a saved "
-        "Interaction, names for the columns of its labels (default: the paper's)",
-    )
-    add("--meaning", metavar="COLUMN", help="or one column that holds the meaning as a phrase")
-    add(
-        "--signal",
-        nargs="+",
-        metavar="COLUMN",
-        help="the column of signals (default: signal). Several are one language each, and the "
-        "generations of a chain in that order",
-    )
-    add(
-        "--where",
-        nargs="+",
-        action="extend",
-        metavar="COLUMN=VALUE[,VALUE]",
-        help="keep only these rows, or these mentions of a corpus",
-    )
-    add(
-        "--by",
-        nargs="+",
-        metavar="COLUMN",
-        help="one language for each value of these columns; file stands for the file's name",
-    )
-    add("--chain", metavar="COLUMN", help="the column that orders the generations of a chain")
-    add(
-        "--context",
-        type=_count,
-        metavar="N",
-        help="the first N clauses are known to the listener, not said (default: the run's, or 0)",
-    )
-    add(
-        "--eos",
-        metavar="TOKEN",
-        help="what ends a signal, or none (default: marks such as <eos> and <pad>, and also 0 "
-        "where it pads the signals or ends them all)",
-    )
-    add(
-        "--symbol_separator",
-        metavar="TEXT",
-        help="what stands between symbols: space, none (one symbol a character) or any text "
-        "(default: recognise spaces, commas and lists)",
-    )
-    add(
-        "--empty_signal",
-        choices=EMPTY_SIGNALS,
-        help="whether an empty cell is a signal with no symbols or a missed response (default: "
-        "silence if the row has a guess; otherwise you are asked)",
-    )
-    add("--keep_case", action="store_true", help="read Ann and ann as different words")
-    add("--encoding", metavar="NAME", help="for a file that isn't Unicode, such as cp1252")
-
-    add = parser.add_argument_group("output").add_argument
-    add("--json", action="store_true", help="print one JSON object instead of the summary")
-    add("--grammar", action="store_true", help="add the lexicon, word order and glosses")
-    add("--grammar_as", choices=FORMATS, help="print only the grammar, in this format")
-    add("--export_elcc", type=_path, metavar="FILE", help="write an ELCC/XferBench corpus")
-    add("--export_csar", type=_path, metavar="FILE", help="write a CSAR corpus")
-    add("--export_mentions", type=_path, metavar="FILE", help="write a corpus's table of mentions")
-    add("--csv", type=_path, metavar="FILE", help="write a row for each language or generation")
-    add(
-        "--plot",
-        type=_path,
-        metavar="FILE",
-        help=f"draw a chain's generations, or the shares of forms, as {', '.join(_PICTURES)}",
-    )
-    add(
-        "--beside",
-        type=_path,
-        nargs="+",
-        metavar="RUN",
-        help="runs of play --generations to draw in the same plot",
-    )
-    add("--overwrite", action="store_true", help="let any of these replace an existing file")
-    return parser
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
-    return int(text)
-
-
-def _path(text: str) -> Path:
-    try:
-        return user_path(text)
-    except InputError as error:  # argparse would hide its message
-        raise argparse.ArgumentTypeError(error) from None
-
-
-def _check_outputs(options: argparse.Namespace) -> None:
-    """Before any work is done."""
-    if options.beside and not options.plot:
-        raise InputError("--beside adds runs to a plot; name its file with --plot")
-    if options.plot and options.plot.suffix.lower() not in _PICTURES:
-        raise InputError(f"--plot {options.plot} must end in one of {', '.join(_PICTURES)}")
-    run = RunFolder(options.path)
-    inputs = [run.language_path, run.mentions_path] if run.is_meant else files_in(options.path)
-    if options.corpus:
-        inputs = [*inputs, *files_in(options.corpus)]
-    taken = [path.resolve() for path in inputs]
-    for flag in _OUTPUTS:
-        if (path := getattr(options, flag)) is None:
-            continue
-        if path.resolve() in taken:
-            raise InputError(f"--{flag} {path} is the input or another output; name another file")
-        if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-            raise InputError(f"--{flag} {path} is not a file in an existing folder; name one")
-        if path.exists() and not options.overwrite:
-            raise InputError(f"--{flag} {path} exists; name another file, or add --overwrite")
-        taken.append(path.resolve())
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from egg_anaphora.planning.request import plan_run
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = ROOT / "docs/reference.md"
 COMMAND = re.compile(r"^\s*(?:\S*/)?python (?:-m egg_anaphora\.(\w+)|(examples/\S+))(.*)$", re.M)
-BRIEF = "--n_epochs=1 --rounds_per_epoch=64 --batch_size=32 --n_threads=1".split()
+BRIEF = ["--n_epochs=1", "--rounds_per_epoch=64", "--batch_size=32", "--n_threads=1"]
 SMALL_WORLDS = dict(
     paper=["--n_subjects=4", "--n_verbs=4"],
     narrative=["--n_stories=10", "--n_clauses=6"],

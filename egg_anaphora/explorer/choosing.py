@@ -9,7 +9,7 @@ from torch import nn
 from ..agents.parts.interface import symbol_logits
 from ..measures.mentions import FORMS
 from ..measures.wording import spelt
-from ..training.run import StoryRun
+from ..training.story_run import StoryRun
 from ..world.cards import Rounds, blanked
 from ..world.roles import EOS
 

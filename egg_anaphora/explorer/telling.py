@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..measures.mentions import REDUCED
-from ..training.run import StoryRun
+from ..training.story_run import StoryRun
 from .choosing import Choice, choices
 from .drafts import (
     Mention,

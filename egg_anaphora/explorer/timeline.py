@@ -8,7 +8,8 @@ from ..analysis.verdict import Answer, judge
 from ..errors import InputError
 from ..registry import Result
 from ..storage.folder import RunFolder, blaming
-from ..training.run import Run, load_run
+from ..training.notebook import load_run
+from ..training.run import Run
 
 MAX_OPEN = 32  # earlier checkpoints that stay in memory
 

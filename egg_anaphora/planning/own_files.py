@@ -60,7 +60,7 @@ def read_table(path: Path, settings: Settings, with_signals: bool) -> Language:
 
 
 def read_corpus(path: Path, settings: Settings) -> Language:
-    from ..languages.mentions import read_mentions  # only a corpus needs pandas
+    from ..languages.corpus_files import read_mentions  # only a corpus needs pandas
 
     assert isinstance(settings.world, Narrative)
     return settings.world.source_of(read_mentions(path, encoding=settings.encoding))

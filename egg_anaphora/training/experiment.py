@@ -12,8 +12,8 @@ from ..agents.parts.interface import hear, say
 from ..analysis.measurement import measure_run, measure_validation, with_reasons
 from ..data import Batch, encode
 from ..errors import InputError
-from ..fast_gru.choice import tune
 from ..fast_gru.pieces import ShuffledInPieces
+from ..fast_gru.tuning import tune
 from ..game_callbacks import Scalars
 from ..languages.sentences import write_language
 from ..measures.ambiguity import role_entropies

@@ -1,9 +1,8 @@
-"""A run in Python: train or open one, talk to its agents, and get its tables as DataFrames."""
+"""A run in Python: talk to its agents, and get its tables as DataFrames."""
 
 import dataclasses
 import functools
 import html
-import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,28 +17,21 @@ from ..agents.parts.interface import likeliest
 from ..analysis.verdict import judge
 from ..errors import InputError
 from ..files import user_path
-from ..measures.narration import Narration
 from ..planning.plan import spoken_language, stored_plan
-from ..planning.request import plan_run
-from ..registry import Result, load_plugins
+from ..registry import Result
 from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder
 from ..tables import Table
-from ..world.cards import Rounds, rounds_for
-from ..world.corpus import retold
 from ..world.language import Language
 from ..world.pairing import word_ranges
 from ..world.roles import EOS
-from . import carry_out
 from .launch import experiment_of
-from .storytelling import Storytelling
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Text = str | Sequence[str]  # words with spaces between, or a list of them if they hold spaces
 Signal = Sequence[Any]  # numbers, or the symbols of the file that the language came from
-Plugins = str | Path | Iterable[str | Path]
 
 
 class Run:
@@ -239,76 +231,6 @@ class Run:
         return meaning
 
 
-class StoryRun(Run):
-    """A run that tells stories. Its agents speak of one name, and the context is the story so far.
-
-    If the story's last clause is unfinished, as in "Ada greets Omar. Vera sees", the mention is
-    that clause's object, and else the subject of a new one. The listener forgets nothing.
-    """
-
-    _experiment: Storytelling
-
-    @functools.cached_property
-    def lexicon(self) -> dict[str, list[str]]:
-        """The names and the verbs that a story may use. The first verb has no bias."""
-        return {"name": list(self.words[1:]), "verb": list(self._experiment.dataset.verbs)}
-
-    @property
-    def narration(self) -> Narration:
-        """The pair, as the measures see it."""
-        return self._experiment.narration
-
-    @property
-    def classes(self) -> dict[str, int]:
-        classes = self._experiment.dataset.cast.classes.tolist()
-        return dict(zip(self.words[1:], classes[1:], strict=True))
-
-    @property
-    def wug_words(self) -> list[str]:
-        """The names that training never had."""
-        return [self.words[name] for name in self._experiment.dataset.cast.wugs]
-
-    @property
-    def language(self) -> Language:
-        raise InputError(f"{self.path} has mentions, and no sentences; use to_frame()")
-
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each mention: mentions.csv, or the same for an earlier checkpoint."""
-        if not self._is_last:
-            return self.measured[1].copy()
-        self._folder.read_result()
-        return self._folder.read_mentions()
-
-    def retell(self, corpus: "pd.DataFrame") -> "pd.DataFrame":
-        """As `to_frame`, for the chains of a corpus from `read_mentions`. No text that the agents
-        have trained on is in its test split.
-        """
-        book = retold(self.narration.book, corpus, self.plan.settings.values()["data_seed"])
-        narration = dataclasses.replace(self.narration, book=book)
-        return narration.mentions(np.arange(len(corpus)))
-
-    def form(self, signal: Signal, name: str, context: Text | None = None) -> str:
-        """Whether the listener takes a signal for this name as a name, a pronoun or a zero."""
-        signals = np.array([[*self._numbered(signal), EOS]])
-        rounds, rng = self._round(name, context), np.random.default_rng(0)
-        return str(self.narration.forms(signals, rounds, rng)[0])
-
-    def _round(self, name: Text, context: Text | None) -> Rounds:
-        number = self._experiment.dataset.number_of(_joined(name).strip(" .,;"))
-        return rounds_for(np.array([number]), np.array([self._context(context)]))
-
-    def _meaning(self, sentence: Text, context: Text | None) -> Sequence[Any]:
-        return self._round(sentence, context).sender_input[0].tolist()
-
-    def _context(self, context: Text | None) -> Sequence[Any]:
-        return self._experiment.dataset.cards_after(_joined(context or "")).tolist()
-
-
-def _joined(text: Text) -> str:
-    words = text if isinstance(text, list | tuple) else [text]
-    return normalize("NFC", " ".join(map(str, words)))
-
-
 def _fits(word: str, role: str) -> bool:
     return not word.startswith("(no ") or word == f"(no {role})"
 
@@ -321,32 +243,3 @@ def _paired(items: Iterable[Any], contexts: Iterable[Text | None] | None) -> lis
     if len(contexts) != len(items):
         raise InputError(f"there are {len(contexts)} contexts for {len(items)}; give one for each")
     return list(zip(items, contexts, strict=True))
-
-
-def _load(plugin: Plugins) -> None:
-    load_plugins([plugin] if isinstance(plugin, str | Path) else plugin)
-
-
-def load_run(path: str | Path, epoch: int | None = None, plugin: Plugins = ()) -> Run:
-    """Open a run folder of `play` or `learn`, at its last checkpoint or at one that it kept."""
-    _load(plugin)
-    kind = StoryRun if RunFolder(user_path(path)).tells_mentions else Run
-    return kind(path, epoch)
-
-
-def train(plugin: Plugins = (), **settings: object) -> Run:
-    """Train or resume a run. The keywords are `play`'s flags or, with `language`, `learn`'s."""
-    _load(plugin)
-    given = {name: _plain(value) for name, value in settings.items()}
-    plan = plan_run("learn" if "language" in given else "play", given)
-    carry_out(plan, is_quiet=True)
-    return load_run(plan.folder.path)
-
-
-def _plain(value: object) -> object:
-    """A path or a run as its text, and NumPy's numbers as Python's."""
-    if isinstance(value, Run):
-        return str(value.path)
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    return value.item() if isinstance(value, np.generic) else value

@@ -16,7 +16,7 @@ from egg_anaphora.archs import Dense
 from egg_anaphora.engine import core, egg_version
 from egg_anaphora.fast_gru import pieces, precision, small, tree
 from egg_anaphora.fast_gru.agents import listen, speak
-from egg_anaphora.fast_gru.choice import TunedForward, tune
+from egg_anaphora.fast_gru.tuning import TunedForward, tune
 from egg_anaphora.planning.request import plan_run
 from egg_anaphora.training.communication import Communication
 

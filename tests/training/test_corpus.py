@@ -138,7 +138,7 @@ def test_agents_of_made_up_stories_are_compared_too(run, corpus, tmp_path, capsy
 
 
 def test_a_report_sets_people_beside_agents(run, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr("egg_anaphora.reporting.sections.stories.build", lambda study: [])
+    monkeypatch.setattr("egg_anaphora.reporting.sections.name_or_pronoun.build", lambda study: [])
     shutil.copytree(run.path, tmp_path / "runs" / "one")
     two = load_run(told(corpus, tmp_path / "runs" / "two", "--random_seed=1"))
     report.main([str(tmp_path / "runs"), "--out_dir", str(tmp_path / "out")])

@@ -10,8 +10,8 @@ from statistics import fmean
 from ..charts import chart, dots
 from ..comparisons import Comparison, between, t_tests, within
 from ..conditions import Condition, Source, Study, columns, pressure_pairs
-from ..groups import content_roles, degrees, disjoint_groups, display_name, group_name, repeats
 from ..parts import Part, tabulate
+from ..redundancy import content_roles, degrees, disjoint_groups, display_name, group_name, repeats
 from ..statistics import Unit
 
 PLACE, HEADING = 75, "Ambiguity"

@@ -14,8 +14,8 @@ from ...tables import Cell, Row, p_value
 from ...world.roles import Link
 from ..charts import ROUNDS, Panel, Picture, chart, curves, dots, logged
 from ..conditions import Condition, Study, readings
-from ..groups import OUTCOME, display_name
 from ..parts import FAILS_WUG, Appendix, Part, naming, tabulate, tally
+from ..redundancy import OUTCOME, display_name
 from ..runs import FinishedRun
 from ..statistics import SAVING, SHARE, Unit
 from .examples import minimal_pair

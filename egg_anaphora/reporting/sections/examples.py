@@ -15,8 +15,8 @@ from ...tables import Cell, Table
 from ...world.language import Language
 from ..charts import leading
 from ..conditions import Study
-from ..groups import degrees, disjoint_groups, display_name
 from ..parts import Glosses, OpeningExample, Part
+from ..redundancy import degrees, disjoint_groups, display_name
 from ..runs import FinishedRun
 
 PLACE, HEADING = 30, "Examples"

@@ -7,8 +7,8 @@ from .. import published
 from ..charts import chart, dots, logged
 from ..comparisons import between, t_tests, within
 from ..conditions import Condition, Study, columns, pressure_pairs, readings
-from ..groups import by_group, degrees, disjoint_groups, display_name, group_name
 from ..parts import Part, tabulate
+from ..redundancy import by_group, degrees, disjoint_groups, display_name, group_name
 from ..statistics import LENGTH, SHARE, two_sample
 
 PLACE, HEADING = 65, "Length"

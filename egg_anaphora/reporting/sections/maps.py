@@ -13,10 +13,10 @@ from ...tables import Cell, Number, Table, format_cell
 from ..charts import Picture
 from ..conditions import Condition, Study
 from ..crossing import Map, build_map, default_map
-from ..groups import OUTCOME, shortening
 from ..lettering import LINE, WIDTH, n_lines, width_of, wrap
 from ..naming import short, spell
 from ..parts import Part
+from ..redundancy import OUTCOME, shortening
 from ..runs import Setting
 
 PLACE, HEADING = 40, "Map"

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from ...measures.people import CAPTION, PREDICTORS, parts_of, sentence
 from ...registry import Result
 from ...tables import Interval
-from .. import choice
+from .. import choice_figure
 from ..charts import COLOURS, MARKERS, Picture, leading
 from ..conditions import Condition, Study
 from ..lettering import WIDTH, wrap
@@ -43,8 +43,8 @@ def build(study: Study) -> Iterator[Part]:
         if (people := [one["people"] for one in choices[:1]]) not in forms.values():
             forms[f"People, in the texts of {c.quoted}" if forms else "People"] = people
         forms[f"Agents: {c.label}"] = [one["agents"] for one in choices]
-    caption = f"{choice.CAPTION} All rows are of held-out third persons; agents' are seeds' means."
-    yield Picture("people", "People and agents", caption, partial(choice.draw_choice, forms))
+    caption = f"{choice_figure.CAPTION} These are held-out third persons, averaged over seeds."
+    yield Picture("people", "People and agents", caption, partial(choice_figure.draw_choice, forms))
 
     scores, caption = {c: _scores(c) for c in told}, f"{CAPTION} {_INTERVALS}"
     shown = {c.label: scores[c] for c in leading(told)}

@@ -8,8 +8,8 @@ from ...tables import Row
 from ...world.roles import SPLITS, UNSEEN
 from ..charts import chart, logged
 from ..conditions import Condition, Study, columns, readings
-from ..groups import by_group
 from ..parts import Part, shares, tabulate
+from ..redundancy import by_group
 from ..statistics import LENGTH, PLAIN, SHARE
 
 PLACE, HEADING = 60, "Success"

@@ -8,8 +8,8 @@ from ...world.roles import Link
 from ..charts import chart, stored
 from ..comparisons import within
 from ..conditions import Study
-from ..groups import display_name
 from ..parts import FAILS_WUG, Part, shares, tabulate, tally
+from ..redundancy import display_name
 from ..runs import FinishedRun, leaves
 from ..statistics import LENGTH, SHARE, Unit
 

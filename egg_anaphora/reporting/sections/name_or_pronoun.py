@@ -11,7 +11,7 @@ from ...measures.choice import FACTORS, LEVELS
 from ...measures.matched_stories import EXPERIMENTS, OUTCOMES, TITLES
 from ...measures.mentions import FORMS
 from ..charts import Panel, Picture, chart, dots, leading, logged
-from ..choice import CAPTION, draw_choice
+from ..choice_figure import CAPTION, draw_choice
 from ..comparisons import Comparison, t_tests, within
 from ..conditions import Condition, Study, columns
 from ..parts import OpeningExample, Part, tabulate
