@@ -23,7 +23,9 @@ _OTHER_NETWORKS = dict(
 _LSTM = dict(sender_entropy_coeff=0.5, output_init_gain=3.0, update_gate_bias=2.0)
 _RNN = dict(lr=4e-4, receiver_lr=4e-4, sender_entropy_coeff=0.4, symbol_init_gain=2.0)
 _GUMBEL = dict(samples_per_meaning=1, n_epochs=36, rounds_per_epoch=6400, batch_size=64, lr=0.0015)
-_CORPUS = dict(n_verbs=1)
+# Chosen on validation texts. People's chains are harder to learn than made-up ones, and a dearer
+# symbol or a better memory costs accuracy without bringing the agents nearer to people.
+_CORPUS = dict(n_verbs=1, forgetting=0.4, length_cost=0.15, n_epochs=15)
 _GENTLE = dict(  # for agents that have a language to lose
     UNTUNED,
     n_epochs=10,
