@@ -10,7 +10,7 @@ from ..agents.parts.interface import symbol_logits
 from ..measures.mentions import FORMS
 from ..measures.wording import spelt
 from ..training.story_run import StoryRun
-from ..world.cards import Rounds, blanked
+from ..world.memory import Rounds, blanked
 from ..world.roles import EOS
 
 LEAST_CHANCE = 0.005  # of a signal that is looked at

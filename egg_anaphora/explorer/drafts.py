@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..world.cards import Rounds, rounds_of
+from ..world.memory import Rounds, rounds_of
 from ..world.stories import BIASES, OBJECT, ROLES, SUBJECT, Chains
 from ..world.storybook import Storybook
 

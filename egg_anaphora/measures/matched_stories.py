@@ -11,7 +11,7 @@ import numpy as np
 
 from ..registry import Result, measure
 from ..tables import Table
-from ..world.cards import Cast, Rounds, rounds_of
+from ..world.memory import Cast, Rounds, rounds_of
 from ..world.roles import EOS
 from ..world.stories import NO_BIAS, TO_OBJECT, TO_SUBJECT, chains_of
 from .mentions import REDUCED

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..world.cards import FAVOUR, TIMES, TIMES_STEPS, Rounds
+from ..world.memory import FAVOUR, TIMES, TIMES_STEPS, Rounds
 from ..world.roles import EOS
 from ..world.stories import BIASES, ROLES
 from ..world.storybook import Storybook

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..registry import Result, measure
 from ..tables import Cell, Interval, Table
-from ..world.cards import DISTANCE_STEPS
+from ..world.memory import DISTANCE_STEPS
 from .choice import shares_by_factor
 from .mentions import REDUCED
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..registry import Result, measure
 from ..tables import Table
-from ..world.cards import cards_of, forget
+from ..world.memory import cards_of, forget
 from .narration import Narration
 
 

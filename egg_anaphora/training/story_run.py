@@ -10,9 +10,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..measures.narration import Narration
-from ..world.cards import Rounds, rounds_for
 from ..world.corpus import retold
 from ..world.language import Language
+from ..world.memory import Rounds, rounds_for
 from ..world.roles import EOS
 from .run import Run, Signal, Text
 from .storytelling import Storytelling

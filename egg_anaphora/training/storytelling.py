@@ -12,7 +12,7 @@ from ..data import Batch
 from ..files import csv_text, write_atomically
 from ..measures.narration import Narration
 from ..registry import Result
-from ..world.cards import Rounds
+from ..world.memory import Rounds
 from ..world.storybook import Storybook
 from .communication import Communication
 from .experiment import EVALUATION_BATCH, Experiment

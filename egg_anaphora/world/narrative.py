@@ -10,11 +10,11 @@ from ..errors import InputError
 from ..flags import Values, flag
 from . import draw_splits
 from .base import World, seed_flag, world
-from .cards import Cast
 from .coordination import first_words
 from .corpus import annotations_of, chains_in, split_texts
 from .handcrafted import LANGUAGES
 from .language import Language
+from .memory import Cast
 from .roles import SPLITS
 from .stories import BIASES, Plot, chains_of
 from .storybook import MENTION, Storybook, meanings_of

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..errors import InputError
 from . import Dataset
-from .cards import Cast, Memory, Rounds, cards_of, forget, rounds_of
 from .language import Annotations
+from .memory import Cast, Memory, Rounds, cards_of, forget, rounds_of
 from .roles import Roles
 from .stories import BIASES, OBJECT, SUBJECT, Chains
 

@@ -7,7 +7,7 @@ import pytest
 from egg_anaphora.analysis.measurement import measure_run
 from egg_anaphora.measures.mentions import with_context
 from egg_anaphora.measures.narration import Narration
-from egg_anaphora.world.cards import DISTANCE, LAST_CLAUSE, LAST_ROLE, NAME
+from egg_anaphora.world.memory import DISTANCE, LAST_CLAUSE, LAST_ROLE, NAME
 from egg_anaphora.world.narrative import Narrative
 from egg_anaphora.world.stories import OBJECT, SUBJECT
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.world.cards import (
+from egg_anaphora.world.memory import (
     COMING_ROLE,
     DISTANCE,
     LAST_CLAUSE,

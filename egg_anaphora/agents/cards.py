@@ -1,4 +1,4 @@
-"""Agents that read a story's cards (see world/cards.py).
+"""Agents that read a story's cards (see world/memory.py).
 
 Neither compares or copies words. The sender may describe a referent's name, its status, both or
 neither, and the receiver weighs the two alike. No symbol has a use before training.
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ..errors import InputError
 from ..registry import agent
 from ..world import Dataset
-from ..world.cards import COMING_ROLE, DISTANCE, N_VALUES, NAME, NOBODY, Cast
+from ..world.memory import COMING_ROLE, DISTANCE, N_VALUES, NAME, NOBODY, Cast
 from ..world.storybook import Storybook
 from .parts.interface import AgentSettings
 from .parts.recurrent import recurrent_receiver, recurrent_sender
