@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from tiny import ROOT, read_json
+from tiny import ROOT, forget_plugins, read_json
 from werkzeug.serving import BaseWSGIServer
 
 import egg_anaphora as ea
@@ -69,13 +69,15 @@ def clone(tmp_path, monkeypatch, some_run, undrawn):
     monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
     for path in ("benchmarks", "examples", "zoo_configs"):
         Path(path).symlink_to(ROOT / path)
-    for name in ("my_run", "paper", "search"):
+    for name in ("my_run", "paper/run", "search/run"):
         shutil.copytree(some_run, f"runs/{name}")
     shutil.copy(some_run / "language.csv", "my_language.csv")
     write_corpus(Path("corpora/sanzhi"))
     Path("path/to/EGG/egg/zoo").mkdir(parents=True)
     Path("path/to/EGG/egg/core").mkdir()
     Path("path/to/EGG/egg/core/__init__.py").write_text("# A licence.\n")
+    yield
+    forget_plugins()
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def people(mentions: "pd.DataFrame", held_out: str = "test") -> Result | None:
         fitted_auc=_fitted(given[given["split"] == "train"], tested),
     )
     found, languages = _compared(tested), tested.groupby("language", sort=False)
-    return {"summary": sentence(found), **found} | {
+    return {"summary": sentence(found, found["margins"].get("gain")), **found} | {
         "by_language": {str(language): _compared(rows) for language, rows in languages},
         "choice": {
             "people": shares_by_factor(shown.assign(form=shown["human_form"])),
@@ -90,16 +90,22 @@ def people(mentions: "pd.DataFrame", held_out: str = "test") -> Result | None:
     }
 
 
-def sentence(aucs: Result) -> str:
+def sentence(aucs: Result, margin: float | None) -> str:
+    """The agents are called better or worse only if they differ from recency by over `margin`."""
     auc, recency, fitted = aucs["auc"], aucs["recency_auc"], aucs["fitted_auc"]
     if auc is None:
         return "The held-out texts lack names or reduced forms, so there is no choice to predict."
-    how = "better than" if round(auc, 2) > round(recency, 2) else "no better than"
+    claim = "agents' choice predicts where people use a pronoun or a zero"
+    if margin is None:
+        claim = f"Too few texts are held out to say whether the {claim} better than"
+    elif abs(auc - recency) <= margin:
+        claim = f"The {claim} not reliably better or worse than"
+    else:
+        claim = f"The {claim} {'better' if auc > recency else 'worse'} than"
     ceiling = f", and {fitted:.2f} for a regression fitted to people" if fitted is not None else ""
     return (
-        f"The agents' choice predicts where people use a pronoun or a zero {how} recency alone "
-        f"does. On a scale from 0.5 for chance to 1 for perfect, the AUC, it scores {auc:.2f}, "
-        f"against {recency:.2f} for recency{ceiling}."
+        f"{claim} recency alone does. On a scale from 0.5 for chance to 1 for perfect, the AUC, it "
+        f"scores {auc:.2f}, against {recency:.2f} for recency{ceiling}."
     )
 
 

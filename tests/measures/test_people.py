@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from egg_anaphora.measures.people import people
+from egg_anaphora.measures.people import people, sentence
 
 USUAL = dict(language="a", text="t", split="test", person=3, in_memory=1, form="name", length=3)
 USUAL |= dict(role="subject", antecedent_role="subject", rivals=0, same_class_rivals=0)
@@ -28,7 +28,7 @@ def test_each_auc_is_the_share_of_pairs_in_the_right_order():
     aucs = [found[key] for key in ("auc", "spoken_auc", "recency_auc", "fitted_auc")]
     assert aucs == [3 / 4, 3 / 4, 1.5 / 4, 1]
     assert found["by_language"]["a"]["auc"] == 3 / 4 and found["margins"] == {}
-    assert "a zero better than recency alone does." in found["summary"]
+    assert found["summary"].startswith("Too few texts are held out to say whether")
     assert "it scores 0.75, against 0.38" in found["summary"]
 
 
@@ -59,3 +59,11 @@ def test_the_interval_over_texts_is_the_jackknifes():
 def test_without_a_choice_there_is_no_auc(row):
     found = compared(row, row, *TRAINED)
     assert found["auc"] is None and "no choice to predict" in found["summary"]
+
+
+@pytest.mark.parametrize(
+    ("auc", "words"),
+    [(0.7, "a zero better than"), (0.62, "not reliably better or worse"), (0.5, "a zero worse")],
+)
+def test_only_a_difference_beyond_its_interval_is_called_one(auc, words):
+    assert words in sentence(dict(auc=auc, recency_auc=0.6, fitted_auc=None), margin=0.05)

@@ -34,9 +34,13 @@ def build(study: Study) -> Iterator[Part]:
     told = [c for c in study.play + study.learn if c.has("people/auc")]
     if not told:
         return
+    scores = {c: _scores(c) for c in told}
     for c in told:
+        gain, margin = next(iter(scores[c].values()))[_GAIN.label], None
+        if gain and c.has("people/margins/gain"):
+            margin = 0 if gain.high is None else gain.high - gain.mean
         means = {key: c[f"people/{key}"].mean() for key in PREDICTORS if c.has(f"people/{key}")}
-        yield f"{sentence(dict.fromkeys(PREDICTORS) | means)[:-1]} (in {c.quoted})."
+        yield f"{sentence(dict.fromkeys(PREDICTORS) | means, margin)[:-1]} (in {c.quoted})."
     forms: dict[str, list[Result]] = {}
     for c in leading(told):
         choices = [run.result["people"]["choice"] for run in c.runs]
@@ -46,7 +50,7 @@ def build(study: Study) -> Iterator[Part]:
     caption = f"{choice_figure.CAPTION} These are held-out third persons, averaged over seeds."
     yield Picture("people", "People and agents", caption, partial(choice_figure.draw_choice, forms))
 
-    scores, caption = {c: _scores(c) for c in told}, f"{CAPTION} {_INTERVALS}"
+    caption = f"{CAPTION} {_INTERVALS}"
     shown = {c.label: scores[c] for c in leading(told)}
     yield Picture("people_auc", "Who predicts people?", caption, partial(_draw, shown))
     rows = [c.row({}, Language=name, **row) for c in told for name, row in scores[c].items()]
