@@ -160,8 +160,8 @@ def _beside_people(run: RunFolder, options: argparse.Namespace) -> Result:
     mentions = StoryRun(run.path, options.epoch).retell(corpus)
     splits = mentions.groupby(["language", "text"])["split"].first()
     note = (
-        f"The agents told the {len(splits)} texts of {options.corpus}. The figures are for the "
-        f"{(splits == 'test').sum()} test texts, which they have never trained on."
+        f"The agents told all of {options.corpus}. The figures are for its test texts "
+        f"({(splits == 'test').sum()} of {len(splits)}), which they have never trained on."
     )
     result = analyse(mentions=mentions, seed=options.random_seed)
     return result | {"n_rows": len(mentions), "notes": [*corpus.attrs["notes"], note]}

@@ -52,7 +52,7 @@ def _parts(source: str, result: Result) -> Iterator[RenderableType]:
     for link, one in answer.links.items():
         yield from _link_parts(link, one, tests[link], evidence[link])
     yield from result_tables(result)
-    yield _dashes(result)
+    yield missing_values(result)
 
 
 def _link_parts(
@@ -163,10 +163,10 @@ def _run_tables(result: Result) -> Iterator[Table]:
         yield Table("Learning", [{"First epoch with the whole test split right": epochs}])
 
 
-def _dashes(result: Result) -> str:
+def missing_values(result: Result) -> str:
     """Why values are missing, once for each reason."""
     by_reason: dict[str, dict[str, None]] = {}
-    for path, why in result["reasons"].items():
+    for path, why in result.get("reasons", {}).items():
         key, *parts = path.split(".")
         if not key.startswith(_NOT_EXPLAINED):
             by_reason.setdefault(why, {})[parts[0] if key == "measures" else key] = None

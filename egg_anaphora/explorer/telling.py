@@ -57,7 +57,7 @@ class StoryCheckpoint(Checkpoint):
     @property
     def views(self) -> dict[str, str]:
         has_people = "human_form" in self.run.narration.book.annotations
-        names = ["story", "people", "verdicts"] if has_people else ["story", "verdicts"]
+        names = ["people", "story", "verdicts"] if has_people else ["story", "verdicts"]
         return dict.fromkeys(names, "example")
 
     @functools.cached_property

@@ -1,12 +1,13 @@
 """Name, pronoun or zero? The shares of each form, for agents and for people alike."""
 
 from collections.abc import Iterator
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from ..registry import Result, measure
 from ..tables import Table
 from ..world.stories import ROLES
-from .mentions import FORMS, held_out_rows
+from .mentions import FORMS, REDUCED, held_out_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,8 @@ LEVELS = {
 }
 _CAPTION = (
     "Distance counts all mentions, and the rest those whose referent was in the last clause. A "
-    "rival is anyone else who has come up in that clause or in this one."
+    "rival is anyone else who has come up in that clause or in this one. The form “other” is a "
+    "signal that is misunderstood, or a nickname that works only while its bearer is remembered."
 )
 
 
@@ -87,6 +89,11 @@ def shares_by_factor(mentions: "pd.DataFrame") -> Result:
         groups = mentions["form"].groupby(level, observed=True)
         found[factor] = {name: _shares(forms) for name, forms in groups}
     return found
+
+
+def reduced_share(choices: list[Result], distance: str) -> float:
+    """Of pronouns and zeros at one of the LEVELS of distance, as a mean over some choices."""
+    return fmean(sum(one["distance"][distance][form] for form in REDUCED) for one in choices)
 
 
 def _binned(values: "pd.Series", starts: dict[str, int]) -> "pd.Series":

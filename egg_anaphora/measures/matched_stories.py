@@ -69,8 +69,9 @@ OUTCOMES = {
 CAPTION = (
     "Short stories that differ in one thing, after which their last subject or object comes again, "
     "as subject. Production is how often the speaker uses a pronoun or a zero for it. "
-    "Interpretation is the listener's probability for it on hearing the commonest pronoun of its "
-    "class, and expectation is the same on hearing nothing."
+    "Interpretation is the listener's probability for it on hearing the pronoun that is commonest "
+    "for its class, which need not be the one that the speaker would use here. Expectation is the "
+    "same on hearing nothing. The referent takes each class in turn, however rare that is."
 )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..registry import Result, measure
 from ..tables import Cell, Interval, Table
 from ..world.memory import DISTANCE_STEPS
-from .choice import shares_by_factor
+from .choice import reduced_share, shares_by_factor
 from .mentions import REDUCED
 
 if TYPE_CHECKING:
@@ -81,13 +81,24 @@ def people(mentions: "pd.DataFrame", held_out: str = "test") -> Result | None:
         fitted_auc=_fitted(given[given["split"] == "train"], tested),
     )
     found, languages = _compared(tested), tested.groupby("language", sort=False)
-    return {"summary": sentence(found, found["margins"].get("gain")), **found} | {
+    theirs, ours = shares_by_factor(shown.assign(form=shown["human_form"])), shares_by_factor(shown)
+    summary = contrast(theirs, [ours]) + sentence(found, found["margins"].get("gain"))
+    return {"summary": summary, **found} | {
         "by_language": {str(language): _compared(rows) for language, rows in languages},
-        "choice": {
-            "people": shares_by_factor(shown.assign(form=shown["human_form"])),
-            "agents": shares_by_factor(shown),
-        },
+        "choice": {"people": theirs, "agents": ours},
     }
+
+
+def contrast(people: Result, agents: list[Result]) -> str:
+    """People's and agents' choices at two distances in words, if both occur, and then a space."""
+    if not {"1", "2"} <= people["distance"].keys():
+        return ""
+    near, far = ([reduced_share(who, at) for who in ([people], agents)] for at in ("1", "2"))
+    return (
+        f"For someone from the last clause, people use a pronoun or a zero {near[0]:.0%} of the "
+        f"time, and the agents {near[1]:.0%}. Two clauses back, people do so {far[0]:.0%} of the "
+        f"time, and the agents {far[1]:.0%}. "
+    )
 
 
 def sentence(aucs: Result, margin: float | None) -> str:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MIN_SHARE = 0.02  # of given mentions, for a signal to be listed
 TYPICAL = 0.9  # of a pronoun's uses share whatever its description says
 HARDLY_EVER = 0.02
+MIN_USES = 20  # for a description to say more than where the antecedent is
 MIN_UNDERSTOOD = 0.8  # of new mentions; a listener without names just picks the likeliest card
 MIN_WUG = 0.9
 MAX_NAMED = 2  # pronouns in the one sentence
@@ -39,12 +40,13 @@ def pronouns(mentions: "pd.DataFrame", reference: Result, held_out: str = "test"
     found = []
     for signal, share in shares[shares >= MIN_SHARE].items():
         uses = reduced[reduced["signal"] == signal]
+        own_class = _own_class(uses, reduced)
         found.append(
             {
                 "signal": spelt([]) if signal == SILENCE else signal,
                 "form": uses["form"].iloc[0],
-                "use": f"{_antecedent(uses)}{_whose(uses, mentions)}{_when(uses)}",
-                "class": _typical(uses["class"]),
+                "use": f"{_antecedent(uses)}{_whose(uses, own_class, mentions)}{_when(uses)}",
+                "class": own_class,
                 "share": share,
             }
         )
@@ -76,9 +78,17 @@ def _antecedent(uses: "pd.DataFrame") -> str:
     return f"{who} {near} to {far} clauses back"
 
 
-def _whose(uses: "pd.DataFrame", mentions: "pd.DataFrame") -> str:
-    n_classes, own = mentions["class"].nunique(), _typical(uses["class"])
-    if n_classes == 1:
+def _own_class(uses: "pd.DataFrame", reduced: "pd.DataFrame") -> str | int | None:
+    """By each class's rate of the pronoun, since one class may have most of all mentions."""
+    rates = (uses["class"].value_counts() / reduced["class"].value_counts()).fillna(0)
+    rates = rates.sort_values(ascending=False)
+    is_own = len(uses) >= MIN_USES and rates.iloc[0] >= TYPICAL * rates.sum()
+    return rates.index.tolist()[0] if is_own else None
+
+
+def _whose(uses: "pd.DataFrame", own: str | int | None, mentions: "pd.DataFrame") -> str:
+    n_classes = mentions["class"].nunique()
+    if n_classes == 1 or len(uses) < MIN_USES:
         return ""
     if own is None:
         return EITHER if n_classes == 2 else SEVERAL
@@ -90,6 +100,8 @@ def _whose(uses: "pd.DataFrame", mentions: "pd.DataFrame") -> str:
 
 def _when(uses: "pd.DataFrame") -> str:
     """Whatever else on a card tells two pronouns apart."""
+    if len(uses) < MIN_USES:
+        return ""
     role, verbs, is_second = _typical(uses["role"]), uses["last_verb"], uses["times_mentioned"] == 1
     favoured, passed_over = ((verbs == one).mean() for one in ("favoured", "passed_over"))
     conditions = {

@@ -21,7 +21,8 @@ KINDS = {
     "far_given": "Those of them that are still on a card",
 }
 CAPTION = (
-    "A reading follows a swap if it moves to another name that is put on the referent's card. "
+    "The agents keep a card for each referent that they remember. A reading follows a swap if it "
+    "moves to another name that is put on the referent's card. "
     "The wug test tells those mentions again with a name that training never had, and counts "
     "how many are understood."
 )

@@ -11,6 +11,7 @@ from ..flags import AND, READING
 from ..languages.interactions import load_interaction, unpack_interaction
 from ..languages.reading import Reading
 from ..languages.sentences import read_language
+from ..languages.spreadsheets import NoTable
 from ..languages.told_stories import read_told_stories
 from ..world.language import Language
 from ..world.narrative import Narrative
@@ -37,7 +38,13 @@ def read_table(path: Path, settings: Settings, with_signals: bool) -> Language:
         reading = Reading(options.get("eos"), context=world.context)
         table = unpack_interaction(logs, None, options["roles"], reading)[0]
     else:
-        table = read_language(path, **options, context=world.context, needs_signals=with_signals)
+        options |= dict(context=world.context, needs_signals=with_signals)
+        try:
+            table = read_language(path, **options)
+        except NoTable as error:
+            if not with_signals:
+                raise
+            raise InputError(f"{error}. For a table of mentions, add --world narrative") from error
     signals = table.signals[:, : max(1, np.count_nonzero(table.signals, axis=1).max())]
     n_symbols = len(table.symbols) if table.symbols else int(signals.max()) + 1
     for size, limit, things in [

@@ -12,7 +12,7 @@ from ..registry import Result
 from .lettering import WIDTH, wrap
 
 CAPTION = (
-    "How referents are mentioned. The first column has all mentions, and the others those whose "
+    "How referents are mentioned. The left panels have all mentions, and the others those whose "
     "referent was in the last clause. A rival is anyone else in that clause or in this one."
 )
 _COLOURS = dict(zero="#009E73", pronoun="#0072B2", name="#E69F00", other="#BBBBBB")

@@ -11,7 +11,7 @@ import numpy as np
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ..analysis.grammar import induce_grammar, render_example
-from ..analysis.printing import result_tables
+from ..analysis.printing import missing_values, result_tables
 from ..analysis.verdict import judge
 from ..errors import shell_line
 from ..planning.plan import Plan
@@ -110,7 +110,10 @@ class Display:
             self.say(f"\n{answer}\n\n{textwrap.indent(_examples(table), '  ')}\n")
             for one in filter(None, tables):
                 self.console.print(one, "")
+            if None in result.get("measures", {}).values():
+                self.say(f"{missing_values(result)}\n")
             curves = plan.settings.tensorboard_dir or folder.path
+            self.say(f"Answer:    {judge(result).sentence}")  # which the tables have scrolled away
             self.say(f"Language:  {folder.table_path}")
             self.say(f"Curves:    {shell_line('tensorboard', '--logdir', curves)}")
             self.say(
@@ -133,7 +136,10 @@ def _facts(plan: Plan) -> dict[str, object]:
 
 
 def _training_tables(result: Result) -> Iterator[Table]:
-    shares = [{"": name, **result[key]} for key, name in _SHARES.items() if key in result]
+    names = dict(_SHARES)
+    if "generations" in result:
+        names["still_spoken"] = "The parents' language is still spoken"
+    shares = [{"": name, **result[key]} for key, name in names.items() if key in result]
     if "accuracy_with_noise" in result:
         shares.append({"": "Accuracy with noise", "test": result["accuracy_with_noise"]})
     yield Table("Shares of meanings", shares, formats=".1%")

@@ -190,10 +190,12 @@ class Run:
 
     def _numbered(self, signal: Signal) -> list[int]:
         symbols: Sequence[Any] = range(len(self.plan.symbols))
-        kinds = f"numbers from 0 to {symbols[-1]}"
+        kinds = f"numbers from 1 to {symbols[-1]}"
         if spelling := self.plan.spelling:
             symbols, kinds = spelling, str(spelling[1:])
             signal = signal.split() if isinstance(signal, str) else [*map(str, signal)]
+        elif isinstance(signal, str):
+            signal = [int(text) if text.isdecimal() else text for text in signal.split()]
         if unknown := [symbol for symbol in signal if symbol not in symbols]:
             raise InputError(f"{unknown[0]!r} is no symbol; a signal is a list of {kinds}")
         return [*map(symbols.index, signal)]

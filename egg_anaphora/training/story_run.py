@@ -69,6 +69,14 @@ class StoryRun(Run):
         narration = dataclasses.replace(self.narration, book=book)
         return narration.mentions(np.arange(len(corpus)))
 
+    def probabilities(
+        self, signal: Signal, context: Text | None = None
+    ) -> dict[str, dict[str, float]]:
+        """The listener's probability of each name, the likeliest first."""
+        chances = super().probabilities(signal, context)["name"]
+        names = sorted(self.lexicon["name"], key=chances.__getitem__, reverse=True)
+        return {"name": {name: chances[name] for name in names}}
+
     def form(self, signal: Signal, name: str, context: Text | None = None) -> str:
         """Whether the listener takes a signal for this name as a name, a pronoun or a zero."""
         signals = np.array([[*self._numbered(signal), EOS]])

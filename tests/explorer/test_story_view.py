@@ -107,7 +107,7 @@ def test_a_held_out_text_shows_what_the_person_said(page, serve, corpus_run, tim
         )
 
     page.goto(serve(corpus_run))
-    press(page, "p")
+    press(page, "s", "p")
     expect(page.locator("#text")).to_contain_text("AUC")
     assert_shows(first[:20])
     press(page, "2", *"jjjjj")

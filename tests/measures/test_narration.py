@@ -122,3 +122,9 @@ def test_distance_and_rivals_of_interleaved_texts():
         assert found["antecedent_role"].tolist()[3:] == ["object", "object", "subject"]
         assert found["rivals"].tolist() == [0, 1, 2, 2, 2, 0]
         assert found["same_class_rivals"].tolist() == [0, 0, 1, 1, 1, 0]
+
+
+def test_a_pronoun_is_not_called_a_classs_own_because_that_class_is_common():
+    mentions = pair(BY_ROLE).mentions(np.arange(len(BOOK.meanings)))
+    skewed = mentions[(mentions["class"] == 0) | (mentions.index % 15 == 0)]
+    assert {one["class"] for one in measure_run(mentions=skewed)["pronouns"]} == {None}

@@ -28,7 +28,10 @@ def test_each_auc_is_the_share_of_pairs_in_the_right_order():
     aucs = [found[key] for key in ("auc", "spoken_auc", "recency_auc", "fitted_auc")]
     assert aucs == [3 / 4, 3 / 4, 1.5 / 4, 1]
     assert found["by_language"]["a"]["auc"] == 3 / 4 and found["margins"] == {}
-    assert found["summary"].startswith("Too few texts are held out to say whether")
+    assert found["summary"].startswith(
+        "For someone from the last clause, people use a pronoun or a zero 50% of the time, and the "
+        "agents 0%. Two clauses back, people do so 0% of the time, and the agents 0%. Too few texts"
+    )
     assert "it scores 0.75, against 0.38" in found["summary"]
 
 

@@ -145,6 +145,10 @@ def test_a_report_sets_people_beside_agents(run, corpus, tmp_path, monkeypatch):
     page, people = (tmp_path / "out" / "report.html").read_text(), run.result["people"]
     assert f"it scores {(people['auc'] + two.result['people']['auc']) / 2:.2f}, against" in page
     assert str(corpus.parent) not in page and (tmp_path / "out/report/people.png").exists()
+    shares = pd.read_csv(tmp_path / "out/report/people_shares.csv", index_col=["Who", "By", "Is"])
+    row = shares.loc["people", "Distance in clauses", "1"]
+    near = people["choice"]["people"]["distance"]["1"]
+    assert (row["Zero"], row["Mentions"]) == (pytest.approx(near["zero"], abs=1e-4), near["n"])
     row = pd.read_csv(tmp_path / "out/report/people_by_language.csv").iloc[0]
     highest = min(1, people["recency_auc"] + people["margins"]["recency_auc"])
     assert row["Recency high"] == pytest.approx(highest, abs=1e-3)

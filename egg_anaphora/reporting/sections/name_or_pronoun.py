@@ -1,20 +1,23 @@
 """These agents tell stories, one mention at a time. A signal is a pronoun if its reading follows
 when another name takes the referent's place in the listener's memory, a name if its reading stays,
-and a zero if it is an empty pronoun. A wug name is one that training never had.
+and a zero if it is an empty pronoun. Any other is misunderstood, or is a nickname that works only
+while its bearer is remembered. The agents keep a card for each referent that they remember. A wug
+name is one that training never had.
 """
 
 from collections.abc import Iterator
 from functools import partial
 
 from ...measures import matched_stories, reference
-from ...measures.choice import FACTORS, LEVELS
+from ...measures.choice import FACTORS, LEVELS, reduced_share
 from ...measures.matched_stories import EXPERIMENTS, OUTCOMES, TITLES
 from ...measures.mentions import FORMS
+from ...measures.wording import listed
 from ..charts import Panel, Picture, chart, dots, leading, logged
 from ..choice_figure import CAPTION, draw_choice
 from ..comparisons import Comparison, t_tests, within
 from ..conditions import Condition, Study, columns
-from ..parts import OpeningExample, Part, tabulate
+from ..parts import OpeningExample, Part, naming, tabulate
 from ..runs import FinishedRun
 from ..statistics import LENGTH, SHARE
 from .anaphora import answers, typical_run
@@ -34,6 +37,8 @@ _MATCHED = {
     for outcome, heading in OUTCOMES.items()
 }
 _WHOLE = {"Understood": "whole_stories/understood", "Wholly right": "whole_stories/flawless"}
+_BY_DISTANCE = "Someone from one, two, and five or more clauses back gets a pronoun or a zero {}."
+_ALL_MENTIONS = "The agents' forms in all held-out mentions; in a corpus, I and you count too."
 
 
 def build(study: Study) -> Iterator[Part]:
@@ -42,6 +47,7 @@ def build(study: Study) -> Iterator[Part]:
         return
     findings = answers(told)
     yield from findings.values()
+    yield naming(_BY_DISTANCE, [*filter(None, map(_by_distance, told))])
     run = typical_run(next(iter(findings)))
     yield OpeningExample("Its pronouns", _pronouns(run), name="pronouns_example")
     choices = {c.label: [run.result["choice"] for run in c.runs] for c in leading(told)}
@@ -70,11 +76,19 @@ def build(study: Study) -> Iterator[Part]:
         for factor, by in FACTORS.items()
         for level in LEVELS[factor]
     ]
-    yield tabulate("choice_shares", "The shares of each form", rows)
+    yield tabulate("choice_shares", "The shares of each form", rows, _ALL_MENTIONS)
     rows = [c.row(columns(_WHOLE, SHARE)) for c in told]
     yield tabulate("own_cards", "Whole stories", rows, "The listener keeps its own cards.")
     panels = [logged(form.title(), SHARE, f"choice/{form}") for form in FORMS]
     yield chart("curves_choice", "Forms during training", "Of all mentions.", told, panels)
+
+
+def _by_distance(c: Condition) -> str | None:
+    choices, levels = [run.result["choice"] for run in c.runs], ("1", "2", "5+")
+    if not all(level in choice["distance"] for choice in choices for level in levels):
+        return None
+    shares = listed([f"{reduced_share(choices, level):.0%}" for level in levels])
+    return f"{shares} of the time in {c.quoted}"
 
 
 def _matched_panel(title: str) -> Panel:

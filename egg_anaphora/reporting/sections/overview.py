@@ -32,7 +32,7 @@ def build(study: Study) -> Iterator[Part]:
     yield Table("What each condition is", in_words, name="overview")
     yield Table("Their settings", in_flags, name="conditions")
     rows = [{"Term": term, "Meaning": text} for term, text in terms.items()]
-    caption = (
-        "A link names a role and the earlier one that it repeats, with their clauses' numbers."
-    )
-    yield Table("Links and settings", rows, caption, name="terms")
+    caption = ""
+    if any(c.links for c in study.conditions):
+        caption = "A link names a role and the earlier one that it repeats, with their clauses."
+    yield Table("Terms", rows, caption, name="terms")

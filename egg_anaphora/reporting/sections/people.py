@@ -6,18 +6,21 @@ pronoun or a zero?
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 from matplotlib.figure import Figure
 
-from ...measures.people import CAPTION, PREDICTORS, parts_of, sentence
+from ...measures.choice import FACTORS
+from ...measures.mentions import FORMS
+from ...measures.people import CAPTION, PREDICTORS, contrast, parts_of, sentence
 from ...registry import Result
-from ...tables import Interval
+from ...tables import Interval, Row
 from .. import choice_figure
 from ..charts import COLOURS, MARKERS, Picture, leading
 from ..conditions import Condition, Study
 from ..lettering import WIDTH, wrap
 from ..parts import Part, tabulate
-from ..statistics import Unit, interval
+from ..statistics import SHARE, Unit, interval
 
 PLACE, HEADING = 12, "Agents and people"
 _AUC = Unit("AUC for people's reductions", ".3f", 0, 1)
@@ -27,6 +30,7 @@ _INTERVALS = (
     "Intervals are over seeds and texts, or over seeds alone where fewer than three texts are "
     "held out."
 )
+_SHARES = "Held-out third persons. People's forms are the same for every seed."
 Scores = dict[str, dict[str, Interval | None]]  # by language, and then by heading
 
 
@@ -40,7 +44,9 @@ def build(study: Study) -> Iterator[Part]:
         if gain and c.has("people/margins/gain"):
             margin = 0 if gain.high is None else gain.high - gain.mean
         means = {key: c[f"people/{key}"].mean() for key in PREDICTORS if c.has(f"people/{key}")}
-        yield f"{sentence(dict.fromkeys(PREDICTORS) | means, margin)[:-1]} (in {c.quoted})."
+        choices = [run.result["people"]["choice"] for run in c.runs]
+        shares = contrast(choices[0]["people"], [one["agents"] for one in choices])
+        yield f"{shares}{sentence(dict.fromkeys(PREDICTORS) | means, margin)[:-1]} (in {c.quoted})."
     forms: dict[str, list[Result]] = {}
     for c in leading(told):
         choices = [run.result["people"]["choice"] for run in c.runs]
@@ -50,11 +56,21 @@ def build(study: Study) -> Iterator[Part]:
     caption = f"{choice_figure.CAPTION} These are held-out third persons, averaged over seeds."
     yield Picture("people", "People and agents", caption, partial(choice_figure.draw_choice, forms))
 
+    yield tabulate("people_shares", "The values of that figure", _share_rows(told), _SHARES)
+
     caption = f"{CAPTION} {_INTERVALS}"
     shown = {c.label: scores[c] for c in leading(told)}
     yield Picture("people_auc", "Who predicts people?", caption, partial(_draw, shown))
     rows = [c.row({}, Language=name, **row) for c in told for name, row in scores[c].items()]
     yield tabulate("people_by_language", "Agents and people, by language", rows, caption)
+
+
+def _share_rows(conditions: list[Condition]) -> Iterator[Row]:
+    for c, who, factor in product(conditions, ("people", "agents"), FACTORS):
+        for level, shares in c.runs[0].result["people"]["choice"][who][factor].items():
+            path = f"people/choice/{who}/{factor}/{level}"
+            forms = {form.title(): (f"{path}/{form}", SHARE) for form in FORMS}
+            yield c.row(forms, Who=who, By=FACTORS[factor], Is=level, Mentions=shares["n"])
 
 
 def _scores(c: Condition) -> Scores:

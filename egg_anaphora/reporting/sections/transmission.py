@@ -56,6 +56,8 @@ def build(study: Study) -> Iterator[Part]:
         "Two measures of regularity: topographic similarity is how far alike meanings have alike "
         "signals, and the grammar is a sketch induced from that generation's speech."
     )
+    if not any(c.has("generations/0/topsim") for c in play):  # as in stories
+        caption = "Each generation learned from a sample of its parents' speech."
     panels = [
         stored(t, u, "Generation", "generations", f"/{k}") for t, (k, u) in _GENERATION.items()
     ]
