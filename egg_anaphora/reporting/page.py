@@ -84,6 +84,9 @@ def build_report(study: Study, title: str) -> Report:
         warnings.add(Remark("figures", "warning", f"no font here has {missing!r}, {advice}"))
     for name, kind, text in sorted(study.left_out) + sorted(warnings):
         remarks.setdefault((kind, text), []).append(name)
+    for names in remarks.values():
+        if len(names) > 2 and set(names) == {run.name for run in study.runs}:
+            names[:] = ["every run"]
     page = _template().render(
         title=title, study=study, sections=shown, remarks=remarks, files=files, version=__version__
     )
