@@ -2,7 +2,8 @@
 
     python benchmarks/calibration.py
 
-Prints the tables of docs/measures.md. Seeds below 1,000 are for development and tests.
+docs/measures.md has its totals. Seeds below 1,000 are for development and tests, and the families
+marked † were not used in development.
 """
 
 import argparse

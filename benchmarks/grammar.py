@@ -2,7 +2,7 @@
 
     python benchmarks/grammar.py
 
-Prints the figures of docs/measures.md. Seeds below 2,000,000 are for development and tests.
+Seeds below 2,000,000 are for development and tests.
 """
 
 import argparse
