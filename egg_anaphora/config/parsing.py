@@ -56,7 +56,12 @@ class Parser(argparse.ArgumentParser):
 
 def flag_owners(game: str) -> list[type[Settings] | type[World]]:
     """All that declares flags of this game: its settings, and each world."""
-    return [GAMES[game], *WORLDS.all().values(), Table]
+    return [GAMES[game], *_worlds(), Table]
+
+
+def _worlds() -> list[type[World]]:
+    """The default one first, and the others by name, whichever was loaded first."""
+    return sorted(WORLDS.all().values(), key=lambda world: (world.name != "paper", world.name))
 
 
 def flag_types(game: str) -> dict[str, type]:
@@ -108,7 +113,7 @@ def _help(game: str, name: str, owners: list[type[Settings] | type[World]]) -> s
             continue
         if is_shown:
             notes.append(f"default: {default}")
-        for world in WORLDS.all().values():
+        for world in _worlds():
             if name in world.presets.get(game, {}):
                 notes.append(f"{world.name}: {world.presets[game][name]}")
     for preset in (*GAMES[game].first_presets, *GAMES[game].last_presets):

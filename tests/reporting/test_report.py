@@ -275,6 +275,7 @@ def test_names_and_words_stay_text(tmp_path, undrawn):
 
 def test_a_users_measure_reaches_a_table_a_curve_and_seeds_csv(tmp_path, undrawn, monkeypatch):
     monkeypatch.setattr(MEASURES, "entries", dict(MEASURES.all()))
+    monkeypatch.setattr(MEASURES, "homes", dict(MEASURES.homes))
     for seed, share in enumerate([0.94, 1.0, 1.0]):
         folder = play_run(tmp_path, seed, measures() | {"measures": {"mine": {"a": share}}})
         line = {"mode": "test", "epoch": 1, "rounds": 10, "measures/mine/a": share}

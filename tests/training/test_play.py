@@ -88,9 +88,10 @@ def test_loaded_agents_speak_and_listen_as_the_file_says(trained):
     ):
         with pytest.raises(egg_anaphora.InputError):
             agents.speak(sentence)
-    for signal in ([26], [-1], [1.5], "1 2"):
+    for signal in ([26], [-1], [1.5], "1 x"):
         with pytest.raises(egg_anaphora.InputError):
             agents.listen(signal)
+    assert agents.listen("1 2") == agents.listen([1, 2])
 
 
 def test_config_records_every_flag(trained):
