@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from egg_anaphora import play
-from egg_anaphora.reporting.statistics import two_sample
+from egg_anaphora.display.statistics import two_sample
 
 from .experiments import cell, row, run, validations
 

@@ -18,9 +18,9 @@ import numpy as np
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from egg_anaphora.languages.sentences import write_language  # noqa: E402
-from egg_anaphora.world.handcrafted import draw_lexicon, speak  # noqa: E402
-from egg_anaphora.world.language import Language  # noqa: E402
+from egg_anaphora.language import Language  # noqa: E402
+from egg_anaphora.sentences.readers.language_table import write_language  # noqa: E402
+from egg_anaphora.sentences.worlds.handcrafted import draw_lexicon, speak  # noqa: E402
 
 
 def noisy_pronouns(n_rows: int) -> Language:

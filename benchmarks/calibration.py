@@ -19,9 +19,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.synthetic import FAMILIES, WITH_ANAPHORA, WITHOUT_ANAPHORA, Traits, generate  # noqa: E402
-from egg_anaphora.measures.anaphora import anaphora  # noqa: E402
-from egg_anaphora.measures.uniqueness import signal_uniqueness  # noqa: E402
-from egg_anaphora.world.language import Language  # noqa: E402
+from egg_anaphora.language import Language  # noqa: E402
+from egg_anaphora.sentences.measures.anaphora import anaphora  # noqa: E402
+from egg_anaphora.sentences.measures.uniqueness import signal_uniqueness  # noqa: E402
 
 FOUND = ("overt", "elided")
 ENOUGH_ROWS = 1300  # the right kind is counted from this size up

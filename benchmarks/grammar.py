@@ -15,8 +15,8 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.grammar_languages import FAMILIES, REGULAR, generate, handcrafted  # noqa: E402
-from egg_anaphora.analysis.grammar import induce_grammar  # noqa: E402
-from egg_anaphora.world.handcrafted import LANGUAGES  # noqa: E402
+from egg_anaphora.sentences.grammar import induce_grammar  # noqa: E402
+from egg_anaphora.sentences.worlds.handcrafted import LANGUAGES  # noqa: E402
 
 
 def outcomes(name: str, seed: int) -> dict[str, float]:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from egg_anaphora.measures.numbering import row_numbers
-from egg_anaphora.world.coordination import paper_dataset
-from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
-from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import PAPER, Roles
+from egg_anaphora.language import Language
+from egg_anaphora.roles import PAPER, Roles
+from egg_anaphora.sentences.measures.numbering import row_numbers
+from egg_anaphora.sentences.worlds.coordination import paper_dataset
+from egg_anaphora.sentences.worlds.handcrafted import close_gaps, draw_lexicon, speak
 
 STORY = Roles(
     {

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from egg_anaphora import load_results
-from egg_anaphora.tables import Table, console
+from egg_anaphora.display.tables import Table, console
 
 FIGURES = {
     "new_understood": "reference/new/understood",

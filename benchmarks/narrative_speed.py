@@ -20,8 +20,8 @@ import torch
 from egg_anaphora import engine
 from egg_anaphora.archs import build_optimizer
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.planning.request import plan_run
-from egg_anaphora.training.launch import experiment_of
+from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.training.launch import experiment_of
 
 NARRATIVE = "--world=narrative"
 MISSION = "--length_cost=0.15 --vocab_size=26 --max_len=10"

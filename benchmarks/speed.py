@@ -23,13 +23,13 @@ import torch
 
 from egg_anaphora import engine
 from egg_anaphora.archs import build_optimizer
-from egg_anaphora.config.parsing import read_flags
-from egg_anaphora.fast_gru.pieces import ShuffledInPieces
-from egg_anaphora.fast_gru.precision import training_type
+from egg_anaphora.engine.fast_gru.pieces import ShuffledInPieces
+from egg_anaphora.engine.fast_gru.precision import training_type
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.planning.request import plan_run
-from egg_anaphora.training.launch import experiment_of
-from egg_anaphora.training.machine import settled
+from egg_anaphora.runs.config.parsing import read_flags
+from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.training.launch import experiment_of
+from egg_anaphora.runs.training.machine import settled
 
 Step = Callable[[], Any]
 HAS_EGG = engine.egg_version() is not None
@@ -161,7 +161,7 @@ def whole_run(length_cost: float, n_threads: int, baseline_epoch: float) -> None
 def play_with_stopwatch(flags: list[str]) -> None:
     """Run `play`, then print the seconds between the starts and ends of its validations."""
     from egg_anaphora import play
-    from egg_anaphora.training.recording import Recorder
+    from egg_anaphora.runs.training.recording import Recorder
 
     marks, record = [], Recorder.on_validation_end
 

@@ -10,8 +10,8 @@ import itertools
 from pathlib import Path
 
 from egg_anaphora import learn, play
-from egg_anaphora.reporting.statistics import two_sample
-from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.display.statistics import two_sample
+from egg_anaphora.runs.storage.folder import RunFolder
 
 from .experiments import cell, row, run
 

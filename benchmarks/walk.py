@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from egg_anaphora import play
-from egg_anaphora.config.resolving import resolve
-from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.runs.config.resolving import resolve
+from egg_anaphora.runs.storage.folder import RunFolder
 
 from .experiments import cell, row, run
 

@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import torch
 
-from egg_anaphora.config.parsing import read_flags
-from egg_anaphora.planning.request import plan_run
-from egg_anaphora.training import launch
+from egg_anaphora.runs.config.parsing import read_flags
+from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.training import launch
 
 from .speed import own_peak_megabytes
 

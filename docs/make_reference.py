@@ -6,7 +6,7 @@ import importlib
 from pathlib import Path
 from unittest import mock
 
-from egg_anaphora.tables import markdown_text
+from egg_anaphora.display.tables import markdown_text
 
 COMMANDS = "play", "learn", "analyse", "explore", "sweep", "report", "to_zoo"
 OPENING = """# Reference: every flag

@@ -9,34 +9,31 @@ from typing import Any
 
 from .version import __version__
 
-# The folder world/ has the decorator's name, which it would take over if it were loaded later.
-world = importlib.import_module(".world.base", __name__).world
-
 _PUBLIC = {
-    "training.notebook": ["train", "load_run"],
-    "training.run": ["Run"],
-    "analysis.measurement": ["analyse_arrays", "analyse_interaction", "analyse_language"],
-    "languages.sentences": ["read_language"],
-    "languages.corpus_files": ["read_mentions"],
-    "world.language": ["Language"],
-    "reporting.results": ["load_results"],
+    "runs.training.notebook": ["train", "load_run"],
+    "runs.training.run": ["Run"],
+    "runs.measuring": ["analyse_arrays", "analyse_interaction", "analyse_language"],
+    "runs.world": ["World", "world"],
+    "sentences.readers.language_table": ["read_language"],
+    "stories.readers.corpus_files": ["read_mentions"],
+    "display.report.results": ["load_results"],
     "registry": ["measure", "agent"],
     "flags": ["flag"],
-    "world": ["Dataset"],
-    "world.base": ["World"],
-    "world.roles": ["Roles", "Link"],
-    "agents.parts.interface": ["Sender", "Receiver", "AgentSettings"],
+    "dataset": ["Dataset"],
+    "language": ["Language"],
+    "roles": ["Roles", "Link"],
     "errors": ["InputError", "RunError"],
+    "engine.agents": ["Sender", "Receiver", "AgentSettings"],
+    "engine.summed": ["SummedEndingGame"],
     "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
     "games": ["LengthPenalisedGame"],
-    "agents.parts.endings": ["SummedEndingGame"],
     "length_penalty": ["CostSchedule", "LengthPenalisedSender"],
-    "measures.ambiguity": ["predictive_ambiguity"],
-    "measures.length": ["signal_length"],
-    "measures.uniqueness": ["signal_uniqueness"],
+    "sentences.measures.ambiguity": ["predictive_ambiguity"],
+    "sentences.measures.length": ["signal_length"],
+    "sentences.measures.uniqueness": ["signal_uniqueness"],
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
-__all__ = ["__version__", "world", *_HOMES]
+__all__ = ["__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

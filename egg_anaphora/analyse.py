@@ -7,7 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from .analysis.chains import (
+from .analyse_options import EXPORTS, TABLE_FLAGS, check_outputs, heed, make_parser
+from .display.tables import printable
+from .errors import InputError, command
+from .files import csv_text, write_atomically
+from .files.reading import Reading
+from .language import Language
+from .registry import Result
+from .runs.measuring import ambiguity_of, analyse, analyse_language, recorded_measures
+from .runs.storage.folder import RunFolder, blaming
+from .sentences.generations import (
     Chain,
     analyse_groups,
     chain_of_run,
@@ -15,24 +24,15 @@ from .analysis.chains import (
     groups_csv,
     print_groups,
 )
-from .analysis.grammar import induce_grammar, render
-from .analysis.measurement import ambiguity_of, analyse, analyse_language, recorded_measures
-from .analysis.options import EXPORTS, TABLE_FLAGS, check_outputs, heed, make_parser
-from .analysis.printing import print_analysis
-from .errors import InputError, command
-from .files import csv_text, write_atomically
-from .languages.columns import with_context
-from .languages.formats import is_corpus
-from .languages.groups import read_groups
-from .languages.interactions import load_interaction, unpack_interaction
-from .languages.reading import Reading
-from .languages.selection import Layout
-from .languages.sentences import read_language
-from .measures.uniqueness import TOP
-from .registry import Result
-from .storage.folder import RunFolder, blaming
-from .tables import printable
-from .world.language import Language
+from .sentences.grammar import induce_grammar, render
+from .sentences.measures.uniqueness import TOP
+from .sentences.printing import print_analysis
+from .sentences.readers.columns import with_context
+from .sentences.readers.groups import read_groups
+from .sentences.readers.interactions import load_interaction, unpack_interaction
+from .sentences.readers.language_table import read_language
+from .sentences.readers.selection import Layout
+from .stories.readers.formats import is_corpus
 
 
 class Source(NamedTuple):
@@ -122,8 +122,8 @@ def _show_groups(options: argparse.Namespace) -> None:
 
 
 def _show_corpus(options: argparse.Namespace) -> None:
-    from .analysis.corpora import analyse_corpus  # only a corpus needs pandas
-    from .languages.corpus_files import read_mentions
+    from .stories.corpus_analysis import analyse_corpus  # only a corpus needs pandas
+    from .stories.readers.corpus_files import read_mentions
 
     mentions = read_mentions(options.path, encoding=options.encoding)
     result = analyse_corpus(mentions, options.where or [], options.random_seed)
@@ -141,7 +141,7 @@ def _show_stories(run: RunFolder, options: argparse.Namespace) -> None:
     if options.epoch is None:
         stored, mentions = run.read_result(), run.read_mentions()
     else:
-        from .training.notebook import load_run  # only this needs PyTorch
+        from .runs.training.notebook import load_run  # only this needs PyTorch
 
         stored, mentions = load_run(run.path, options.epoch).measured
     with blaming(run.result_path):
@@ -152,10 +152,10 @@ def _show_stories(run: RunFolder, options: argparse.Namespace) -> None:
 
 
 def _beside_people(run: RunFolder, options: argparse.Namespace) -> Result:
-    from .languages.corpus_files import read_mentions
+    from .stories.readers.corpus_files import read_mentions
 
     corpus = read_mentions(options.corpus, encoding=options.encoding)
-    from .training.story_run import StoryRun  # only this needs PyTorch
+    from .stories.run import StoryRun  # only this needs PyTorch
 
     mentions = StoryRun(run.path, options.epoch).retell(corpus)
     splits = mentions.groupby(["language", "text"])["split"].first()
@@ -171,8 +171,8 @@ def _show_mentions(result: Result, options: argparse.Namespace) -> None:
     if options.plot and "choice" not in result:
         raise InputError(f"{options.path} has no name, pronoun or zero to draw; leave --plot out")
     if options.plot:
-        from .reporting.chain_figure import picture_file
-        from .reporting.choice_figure import draw_choice
+        from .sentences.chain_figure import picture_file
+        from .stories.choice_figure import draw_choice
 
         choices = result["choice"].get("by_language", {options.path.stem: result["choice"]})
         if "people" in result:
@@ -206,7 +206,7 @@ def _write_chains(
     if options.csv:
         _write(options.csv, groups_csv(results))
     if options.plot:
-        from .reporting.chain_figure import (  # only a plot needs matplotlib
+        from .sentences.chain_figure import (  # only a plot needs matplotlib
             draw_chains,
             picture_file,
         )
@@ -239,7 +239,7 @@ def _read_run(run: RunFolder, options: argparse.Namespace) -> Source:
     if options.epoch is None:
         result, language = run.read_result(), run.read_language(eos=options.eos or "none")
     else:
-        from .training.notebook import load_run  # only this needs PyTorch
+        from .runs.training.notebook import load_run  # only this needs PyTorch
 
         result, language = load_run(run.path, options.epoch).measured
     with blaming(run.result_path):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn, optim
 
 from .engine import core
-from .world.roles import EOS
+from .roles import EOS
 
 
 class Dense(nn.Module):

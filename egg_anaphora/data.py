@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from .world import Dataset
+from .dataset import Dataset
 
 Batch = tuple[Any, ...]  # sender_input, labels, receiver_input
 

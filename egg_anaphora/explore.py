@@ -3,11 +3,11 @@
 import socket
 import sys
 
-from .config.parsing import Parser
+from .display.tables import console, printable
 from .errors import InputError, command
 from .files import user_path
-from .storage.folder import RunFolder
-from .tables import console, printable
+from .runs.config.parsing import Parser
+from .runs.storage.folder import RunFolder
 
 LOOPBACK = "127.0.0.1"
 
@@ -22,7 +22,10 @@ def main(params: list[str]) -> None:
     folder = RunFolder(user_path(options.run))
     folder.read_config()
     with _listening(options.port) as listener:
-        from .explorer.server import open_timeline, server_for  # bad flags don't wait for PyTorch
+        from .display.explorer.server import (  # bad flags don't wait for PyTorch
+            open_timeline,
+            server_for,
+        )
 
         timeline = open_timeline(folder)
         server = server_for(timeline, listener)

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from .engine import core
-from .measures.ambiguity import predictive_ambiguity
-from .measures.length import signal_length
-from .measures.uniqueness import TOP, signal_uniqueness
-from .world.roles import EOS, PAPER, Roles
+from .roles import EOS, PAPER, Roles
+from .sentences.measures.ambiguity import predictive_ambiguity
+from .sentences.measures.length import signal_length
+from .sentences.measures.uniqueness import TOP, signal_uniqueness
 
 Scalars = dict[str, float | None]
 

@@ -2,10 +2,10 @@
 
 import sys
 
-from .config.parsing import read_flags
 from .errors import command
-from .planning.request import plan_run
-from .training import carry_out
+from .runs.config.parsing import read_flags
+from .runs.planning.request import plan_run
+from .runs.training import carry_out
 
 
 @command

@@ -8,24 +8,36 @@ import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Generic, Literal, TypeVar
 
+from .display.tables import Table, format_cell
 from .errors import InputError
 from .files import user_path
-from .tables import Table, format_cell
 
 Entry = TypeVar("Entry")
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = dict[str, Any]  # as result.json and `analyse --json` hold it; see docs/measures.md
 
+SUBJECTS = "sentences", "stories"
 _loaded: dict[Path, bytes] = {}  # each plugin's source, as it was when it ran
 
 
+def modules_in(package: str) -> list[ModuleType]:
+    found = pkgutil.iter_modules(importlib.import_module(package).__path__)
+    return [importlib.import_module(f"{package}.{module.name}") for module in found]
+
+
+def subject_modules(folder: str) -> list[ModuleType]:
+    """The modules in each subject's folder of this name, such as `measures`."""
+    return [one for name in SUBJECTS for one in modules_in(f"{__package__}.{name}.{folder}")]
+
+
 class Registry(Generic[Entry]):
-    """The modules of one of the package's folders register themselves when first asked for."""
+    """The modules in the subjects' `folder` register themselves when first asked for."""
 
     def __init__(self, kind: str, folder: str) -> None:
-        self.kind, self._package = kind, f"{__package__}.{folder}"
+        self.kind, self.folder = kind, folder
         self.entries: dict[str, Entry] = {}
         self.homes: dict[str, str | None] = {}  # the plugin that has each; None if it is built in
 
@@ -40,8 +52,7 @@ class Registry(Generic[Entry]):
         self.entries[name], self.homes[name] = entry, None if is_built_in else home
 
     def all(self) -> dict[str, Entry]:
-        for module in pkgutil.iter_modules(importlib.import_module(self._package).__path__):
-            importlib.import_module(f"{self._package}.{module.name}")
+        subject_modules(self.folder)
         return self.entries
 
 
@@ -139,7 +150,7 @@ def agent(
 
 def agent_names(role: str) -> list[str]:
     """Each built-in agent has a file of its name, so that this need not wait for PyTorch."""
-    modules = pkgutil.iter_modules([str(Path(__file__).parent / "agents")])
+    modules = pkgutil.iter_modules(str(Path(__file__).parent / one / "agents") for one in SUBJECTS)
     return sorted({*AGENTS[role].entries, *(one.name for one in modules if not one.ispkg)})
 
 

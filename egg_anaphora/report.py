@@ -3,17 +3,17 @@
 import re
 import sys
 
-from .config.parsing import Parser
+from .display.report.conditions import rank
+from .display.report.crossing import check_axes
+from .display.report.naming import spell
+from .display.report.output import FILES, PAGE, check_folder, write_report
+from .display.report.page import build_report
+from .display.report.results import make_study, read_runs
+from .display.report.runs import FinishedRun, Setting
+from .display.tables import printable
 from .errors import InputError, command
 from .files import user_path
-from .reporting.conditions import rank
-from .reporting.crossing import check_axes
-from .reporting.naming import spell
-from .reporting.output import FILES, PAGE, check_folder, write_report
-from .reporting.page import build_report
-from .reporting.results import make_study, read_runs
-from .reporting.runs import FinishedRun, Setting
-from .tables import printable
+from .runs.config.parsing import Parser
 
 
 @command

@@ -12,14 +12,14 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from .config.parsing import Parser
-from .config.settings import GAMES
 from .errors import InputError, RunError, command, shell_line, stoppable
 from .files import user_path, write_atomically
-from .sweeping import local, slurm
-from .sweeping.board import Board, say
-from .sweeping.grids import find_grid, read_grid, shipped_grids
-from .sweeping.jobs import Job, plan
+from .runs.config.parsing import Parser
+from .runs.config.settings import GAMES
+from .runs.sweeping import local, slurm
+from .runs.sweeping.board import Board, say
+from .runs.sweeping.grids import find_grid, read_grid, shipped_grids
+from .runs.sweeping.jobs import Job, plan
 
 # The flags that stand for an option of sbatch, with the unit of their value.
 _SLURM_FLAGS = {

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import jinja2
 
-from .config.parsing import Parser
-from .config.resolving import resolve
 from .errors import InputError, command
 from .files import user_path, write_atomically
+from .runs.config.parsing import Parser
+from .runs.config.resolving import resolve
 from .version import __version__
 
 PACKAGE = Path(__file__).parent
 GAME = ["archs", "data", "games", "losses", "game_callbacks", "length_penalty"]
-GAME += [f"world/{name}" for name in ("__init__", "roles", "coordination")]
-GAME += [f"measures/{name}" for name in ("__init__", "ambiguity", "length", "ngrams", "uniqueness")]
+GAME += ["dataset", "roles", "sentences/worlds/coordination"]
+GAME += [f"sentences/measures/{name}" for name in ("ambiguity", "length", "ngrams", "uniqueness")]
 NOTICE = "# Copyright (c) 2026 The egg_anaphora authors; see LICENSE in egg/zoo/anaphora.\n"
 _NOT_FOR_THE_ZOO = "\n\n# The rest is left out of the copy for EGG's zoo."
 
@@ -25,7 +25,7 @@ def _for_egg(source: str) -> str:
     """A module on EGG itself, with imports in isort's order, and no registry or error class."""
     source = source.partition(_NOT_FOR_THE_ZOO)[0]
     source = re.sub(
-        r"from \.+(registry|tables|world\.language|rows|wording) import .*\n", "", source
+        r"from \.+(registry|display\.tables|language|rows|wording) import .*\n", "", source
     )
     source = re.sub(r"from \.+errors import InputError\n(\n(?!\n))?", "", source)
     source = source.replace("InputError", "ValueError")

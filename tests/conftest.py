@@ -25,4 +25,4 @@ def undrawn(monkeypatch):
     """For a test of a report that does not look at its figures."""
     from fake_runs import undrawn_files
 
-    monkeypatch.setattr("egg_anaphora.reporting.page._files", undrawn_files)
+    monkeypatch.setattr("egg_anaphora.display.report.page._files", undrawn_files)

@@ -4,16 +4,16 @@ import csv
 import dataclasses
 import json
 import zlib
-from importlib import import_module
 
 import numpy as np
 
-from egg_anaphora.config.resolving import Inheritance, resolve
-from egg_anaphora.reporting.charts import Picture
-from egg_anaphora.reporting.page import _files
-from egg_anaphora.reporting.results import make_study, read_runs
-from egg_anaphora.storage.folder import RunFolder
-from egg_anaphora.world.roles import PAPER, SPLITS
+from egg_anaphora.display.charts import Picture
+from egg_anaphora.display.report.page import _files
+from egg_anaphora.display.report.results import make_study, read_runs
+from egg_anaphora.registry import modules_in, subject_modules
+from egg_anaphora.roles import PAPER, SPLITS
+from egg_anaphora.runs.config.resolving import Inheritance, resolve
+from egg_anaphora.runs.storage.folder import RunFolder
 
 LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split
 Mary,sits,and,John,walks,7 7 7 7,Mary sits and John walks,train
@@ -135,7 +135,9 @@ class Shown:
 
     def __init__(self, root, *sections, maps=()):
         self.study = make_study(*read_runs(root))._replace(maps=maps)
-        modules = [import_module(f"egg_anaphora.reporting.sections.{name}") for name in sections]
+        known = [*modules_in("egg_anaphora.display.report.sections"), *subject_modules("sections")]
+        by_name = {module.__name__.rpartition(".")[2]: module for module in known}
+        modules = [by_name[name] for name in sections]
         parts = [part for module in modules for part in module.build(self.study) if part]
         self.items = {part.name: part for part in parts if not isinstance(part, str)}
         self.said = " ".join(part for part in parts if isinstance(part, str))

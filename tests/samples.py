@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
-from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
-from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import Roles
+from egg_anaphora.language import Language
+from egg_anaphora.roles import Roles
+from egg_anaphora.sentences.worlds.handcrafted import close_gaps, draw_lexicon, speak
 
 
 def all_meanings(n):

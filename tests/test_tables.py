@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from rich.console import Console
 
-from egg_anaphora.tables import Aside, Interval, Number, Table, format_cell
+from egg_anaphora.display.tables import Aside, Interval, Number, Table, format_cell
 
 HOSTILE = "=[bold]<b>|x_1 & \\y\x1b[2J"
 TABLE = Table(

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from egg_anaphora import play, registry
-from egg_anaphora.config.parsing import read_flags
-from egg_anaphora.planning.request import plan_run
-from egg_anaphora.world.base import WORLDS
+from egg_anaphora.runs.config.parsing import read_flags
+from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.world import WORLDS
 
 ROOT = Path(__file__).parent.parent
 TINY = [
@@ -88,7 +88,7 @@ def fails(capsys, status, function, *arguments, **options):
 
 def stop_at(patch, count):
     """Ctrl-C at the start of the count-th epoch that the process trains."""
-    from egg_anaphora.training import recording
+    from egg_anaphora.runs.training import recording
 
     begin, calls = recording.Recorder.on_epoch_begin, itertools.count(1)
 

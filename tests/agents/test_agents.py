@@ -10,9 +10,9 @@ from tiny import planned, read_json, run
 from torch.nn import functional as F
 
 import egg_anaphora as ea
-from egg_anaphora.agents.parts.noise import NoisyChannel
-from egg_anaphora.config.resolving import resolve
-from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.engine.noise import NoisyChannel
+from egg_anaphora.runs.config.resolving import resolve
+from egg_anaphora.runs.storage.folder import RunFolder
 
 SMALL = ["--n_subjects=3", "--n_verbs=3", "--hidden_size=48", "--max_len=4", "--n_epochs=3"]
 SMALL += ["--batch_size=64", "--rounds_per_epoch=6400", "--lr=0.008"]

@@ -13,16 +13,11 @@ from hypothesis import strategies as st
 from samples import discourse, handcrafted
 
 from egg_anaphora.analyse import main
-from egg_anaphora.analysis.measurement import (
-    analyse_arrays,
-    analyse_language,
-    core_measures,
-    measure_run,
-)
 from egg_anaphora.errors import InputError
 from egg_anaphora.files import write_json
-from egg_anaphora.languages.sentences import write_language
-from egg_anaphora.measures.ambiguity import role_entropies
+from egg_anaphora.runs.measuring import analyse_arrays, analyse_language, core_measures, measure_run
+from egg_anaphora.sentences.measures.ambiguity import role_entropies
+from egg_anaphora.sentences.readers.language_table import write_language
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 PRONOUN = handcrafted("pronoun", n=5)

@@ -16,13 +16,13 @@ from samples import all_meanings, discourse, handcrafted
 
 from benchmarks.grammar_languages import REGULAR, generate
 from egg_anaphora import analyse
-from egg_anaphora.analysis.grammar import FORMATS, induce_grammar, render, render_example
 from egg_anaphora.errors import InputError
-from egg_anaphora.languages.sentences import write_language
-from egg_anaphora.measures.mantel import mantel
-from egg_anaphora.world.handcrafted import close_gaps
-from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import PAPER, Roles
+from egg_anaphora.language import Language
+from egg_anaphora.roles import PAPER, Roles
+from egg_anaphora.sentences.grammar import FORMATS, induce_grammar, render, render_example
+from egg_anaphora.sentences.measures.mantel import mantel
+from egg_anaphora.sentences.readers.language_table import write_language
+from egg_anaphora.sentences.worlds.handcrafted import close_gaps
 
 WORDS = handcrafted("pronoun").words
 MEANINGS = all_meanings(6)

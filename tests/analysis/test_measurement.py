@@ -10,12 +10,12 @@ import pytest
 from samples import handcrafted
 
 import egg_anaphora as ea
-from egg_anaphora.analysis.measurement import measure_run, measure_validation, recorded_measures
-from egg_anaphora.analysis.printing import print_analysis, result_tables
-from egg_anaphora.analysis.verdict import judge
 from egg_anaphora.registry import MEASURES, load_plugins
-from egg_anaphora.world.handcrafted import close_gaps
-from egg_anaphora.world.roles import PAPER, Link, Roles
+from egg_anaphora.roles import PAPER, Link, Roles
+from egg_anaphora.runs.measuring import measure_run, measure_validation, recorded_measures
+from egg_anaphora.sentences.printing import print_analysis, result_tables
+from egg_anaphora.sentences.verdict import judge
+from egg_anaphora.sentences.worlds.handcrafted import close_gaps
 
 ROOT = Path(__file__).parents[2]
 SMALL = handcrafted("pronoun", n=2)

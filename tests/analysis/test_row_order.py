@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from samples import all_meanings
 
-from egg_anaphora.analysis.grammar import induce_grammar
-from egg_anaphora.languages.arrays import language_from_arrays
-from egg_anaphora.languages.reading import Reading
-from egg_anaphora.measures.anaphora import anaphora
-from egg_anaphora.measures.mantel import mantel
-from egg_anaphora.measures.wug import wug_test
+from egg_anaphora.files.reading import Reading
+from egg_anaphora.sentences.grammar import induce_grammar
+from egg_anaphora.sentences.measures.anaphora import anaphora
+from egg_anaphora.sentences.measures.mantel import mantel
+from egg_anaphora.sentences.measures.wug import wug_test
+from egg_anaphora.sentences.readers.arrays import language_from_arrays
 
 MEANINGS = all_meanings(6)[:, [0, 1, 3, 4]]
 MEANINGS = MEANINGS[(MEANINGS[:, [1, 3]] <= 9).all(axis=1)]  # three verbs

@@ -13,9 +13,9 @@ from playwright.sync_api import expect, sync_playwright
 from tiny import run
 
 from egg_anaphora import learn, play
-from egg_anaphora.explorer.server import open_timeline, server_for
-from egg_anaphora.storage.folder import RunFolder
-from egg_anaphora.world.stories import ROLES
+from egg_anaphora.display.explorer.server import open_timeline, server_for
+from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.stories.worlds.chains import ROLES
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
 NOUNS = ["<img src=x onerror=alert(1)>", "R&D", "猫", "{{7*7}}", "Ann Lee", "Bob", "Eve", "Wug"]

@@ -14,8 +14,8 @@ import pytest
 from tiny import ROOT, contents, fails, forget_plugins, read_json, run, spawn
 
 from egg_anaphora import explore, learn, play
-from egg_anaphora.explorer.server import create_app, open_timeline
-from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.display.explorer.server import create_app, open_timeline
+from egg_anaphora.runs.storage.folder import RunFolder
 
 RELEASED = ROOT / "tests" / "fixtures" / "format_1"
 VIEWS = "talk", "lexicon", "verdicts"

@@ -8,9 +8,15 @@ from browsing import press, retype, settle
 from playwright.sync_api import expect
 from tiny import read_json
 
-from egg_anaphora.explorer.choosing import LEAST_CHANCE, choices
-from egg_anaphora.explorer.drafts import MAX_CLAUSES, mentions_in, read_story, rounds_in, written
-from egg_anaphora.explorer.server import create_app
+from egg_anaphora.display.explorer.server import create_app
+from egg_anaphora.stories.views.choosing import LEAST_CHANCE, choices
+from egg_anaphora.stories.views.drafts import (
+    MAX_CLAUSES,
+    mentions_in,
+    read_story,
+    rounds_in,
+    written,
+)
 
 STORY = "Ada greets Omar. Ada sees Ivan. Ivan greets Vera."
 

@@ -7,9 +7,9 @@ import torch
 from tiny import ENGINES
 
 from egg_anaphora import LengthPenalisedSender, SummedEndingGame, engine
-from egg_anaphora.agents.parts.interface import symbol_logits
 from egg_anaphora.archs import Dense
 from egg_anaphora.engine import core
+from egg_anaphora.engine.agents import symbol_logits
 from egg_anaphora.losses import reconstruction_loss
 
 VOCAB, MAX_LEN, COST = 3, 2, 0.3

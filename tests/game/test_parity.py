@@ -14,10 +14,10 @@ from torch.nn import functional as F
 from torch.testing import assert_close
 
 from egg_anaphora.archs import Dense, build_optimizer
-from egg_anaphora.config.parsing import read_flags
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.planning.request import plan_run
-from egg_anaphora.training.communication import Communication
+from egg_anaphora.runs.config.parsing import read_flags
+from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.training.communication import Communication
 
 RECORD = Path(__file__).parents[1] / "fixtures" / "stock_egg.json"
 ALPHAS = [0.0, 0.15]

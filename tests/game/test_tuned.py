@@ -14,11 +14,11 @@ from torch.testing import assert_close
 
 from egg_anaphora.archs import Dense
 from egg_anaphora.engine import core, egg_version
-from egg_anaphora.fast_gru import pieces, precision, small, tree
-from egg_anaphora.fast_gru.agents import listen, speak
-from egg_anaphora.fast_gru.tuning import TunedForward, tune
-from egg_anaphora.planning.request import plan_run
-from egg_anaphora.training.communication import Communication
+from egg_anaphora.engine.fast_gru import pieces, precision, small, tree
+from egg_anaphora.engine.fast_gru.forward import listen, speak
+from egg_anaphora.engine.fast_gru.tuning import TunedForward, tune
+from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.training.communication import Communication
 
 pytestmark = [pytest.mark.egg] if egg_version() else []
 PlainSender, PlainReceiver = core.RnnSenderReinforce, core.RnnReceiverDeterministic

@@ -11,9 +11,9 @@ from tiny import spawn
 
 from egg_anaphora import InputError, read_language, read_mentions
 from egg_anaphora.analyse import main
-from egg_anaphora.languages import limits
-from egg_anaphora.languages.reading import Reading
-from egg_anaphora.languages.told_stories import read_told_stories
+from egg_anaphora.files import limits
+from egg_anaphora.files.reading import Reading
+from egg_anaphora.stories.readers.told_stories import read_told_stories
 
 STORY = Path(__file__).parents[2] / "examples" / "the_lost_key.conllu"
 

@@ -13,9 +13,9 @@ from tiny import TINY
 
 from egg_anaphora import InputError, analyse_language, learn, play, read_language
 from egg_anaphora.analyse import main
-from egg_anaphora.analysis.chains import chain_of_run
-from egg_anaphora.reporting.chain_figure import draw_chains
-from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.sentences.chain_figure import draw_chains
+from egg_anaphora.sentences.generations import chain_of_run
 
 CHAIN = Path(__file__).parents[2] / "examples" / "made_up_chain.csv"
 LETTERS = "--symbol_separator=none"

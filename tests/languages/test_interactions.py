@@ -10,10 +10,10 @@ import torch
 from samples import discourse, handcrafted
 
 from egg_anaphora.analyse import main
-from egg_anaphora.analysis.measurement import analyse_interaction, analyse_language
 from egg_anaphora.errors import InputError
-from egg_anaphora.languages.interactions import load_interaction
-from egg_anaphora.measures.ambiguity import predictive_ambiguity
+from egg_anaphora.runs.measuring import analyse_interaction, analyse_language
+from egg_anaphora.sentences.measures.ambiguity import predictive_ambiguity
+from egg_anaphora.sentences.readers.interactions import load_interaction
 
 PRONOUN = handcrafted("pronoun", n=5)
 LOGITS = 3.0 * np.eye(12)[PRONOUN.meanings]

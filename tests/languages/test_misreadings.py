@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.languages.sentences import read_language, write_language
-from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import PAPER, Roles
+from egg_anaphora.language import Language
+from egg_anaphora.roles import PAPER, Roles
+from egg_anaphora.sentences.readers.language_table import read_language, write_language
 
 HEADER = ["subj1", "verb1", "subj2", "verb2", "signal"]
 MEANINGS = [list(words) for words in itertools.product(["ann", "bob"], ["sits", "naps"], repeat=2)]

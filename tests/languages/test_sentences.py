@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from samples import discourse
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.languages import limits
-from egg_anaphora.languages.sentences import read_language, write_language
-from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import PAPER
+from egg_anaphora.files import limits
+from egg_anaphora.language import Language
+from egg_anaphora.roles import PAPER
+from egg_anaphora.sentences.readers.language_table import read_language, write_language
 
 HEADER = "subj1,verb1,subj2,verb2,signal\n"
 ROWS = "zoë,sings,josé,naît,3 4 5\nzoë,sings,zoë,naît,12\njosé,naît,zoë,naît,[]\n"

@@ -4,11 +4,11 @@ from samples import all_meanings, discourse, handcrafted
 
 from benchmarks.calibration import outcome
 from benchmarks.synthetic import FAMILIES, THREE_CLAUSES
-from egg_anaphora.measures.anaphora import anaphora
-from egg_anaphora.measures.repeats.decision import anaphora_test
-from egg_anaphora.world.handcrafted import close_gaps, draw_lexicon, speak
-from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import PAPER, Roles
+from egg_anaphora.language import Language
+from egg_anaphora.roles import PAPER, Roles
+from egg_anaphora.sentences.measures.anaphora import anaphora
+from egg_anaphora.sentences.measures.repeats.decision import anaphora_test
+from egg_anaphora.sentences.worlds.handcrafted import close_gaps, draw_lexicon, speak
 
 FOUND = {"overt", "elided"}
 ONE_LINK = Roles(PAPER.kinds, {"subject": PAPER.links["subject"]})

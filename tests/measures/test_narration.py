@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from egg_anaphora.analysis.measurement import measure_run
-from egg_anaphora.measures.mentions import with_context
-from egg_anaphora.measures.narration import Narration
-from egg_anaphora.world.memory import DISTANCE, LAST_CLAUSE, LAST_ROLE, NAME
-from egg_anaphora.world.narrative import Narrative
-from egg_anaphora.world.stories import OBJECT, SUBJECT
+from egg_anaphora.runs.measuring import measure_run
+from egg_anaphora.stories.measures.mentions import with_context
+from egg_anaphora.stories.measures.narration import Narration
+from egg_anaphora.stories.worlds.cards import DISTANCE, LAST_CLAUSE, LAST_ROLE, NAME
+from egg_anaphora.stories.worlds.chains import OBJECT, SUBJECT
+from egg_anaphora.stories.worlds.narrative import Narrative
 
 BOOK = Narrative(n_stories=60).dataset()
 CLASSES, N_NAMES = BOOK.cast.classes, len(BOOK.words)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from egg_anaphora.measures.people import people, sentence
+from egg_anaphora.stories.measures.people import people, sentence
 
 USUAL = dict(language="a", text="t", split="test", person=3, in_memory=1, form="name", length=3)
 USUAL |= dict(role="subject", antecedent_role="subject", rivals=0, same_class_rivals=0)

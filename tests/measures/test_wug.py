@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from egg_anaphora import Language
-from egg_anaphora.measures.wug import wug_test
-from egg_anaphora.world import handcrafted
-from egg_anaphora.world.paper import Paper
+from egg_anaphora.sentences.measures.wug import wug_test
+from egg_anaphora.sentences.worlds import handcrafted
+from egg_anaphora.sentences.worlds.paper import Paper
 
 WORLD = Paper(n_subjects=8, n_verbs=6, n_meanings=2304, wug_words=2).dataset()
 IS_WUG = WORLD.splits == "wug"

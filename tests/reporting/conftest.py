@@ -1,7 +1,7 @@
 import pytest
 
 from egg_anaphora import read_language
-from egg_anaphora.storage.folder import RunFolder
+from egg_anaphora.runs.storage.folder import RunFolder
 
 
 @pytest.fixture(scope="module", autouse=True)

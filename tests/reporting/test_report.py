@@ -49,7 +49,9 @@ def paper(tmp_path_factory):
         play_run(root / "second" / "deep", seed, free)
         play_run(root, seed, pressed, length_cost=0.15)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("egg_anaphora.reporting.page._files", partial(undrawn_files, but=["answer"]))
+        patch.setattr(
+            "egg_anaphora.display.report.page._files", partial(undrawn_files, but=["answer"])
+        )
         report.main([str(root)])
     return root
 

@@ -6,7 +6,7 @@ import pytest
 from fake_runs import Shown, measures, play_run, proofs, story_run
 
 from egg_anaphora import load_results
-from egg_anaphora.analysis.verdict import judge
+from egg_anaphora.sentences.verdict import judge
 
 LINK = "subj2=subj1"
 

@@ -3,7 +3,7 @@
 import pytest
 from fake_runs import Shown, conditions, learn_run, measures, play_run
 
-from egg_anaphora.reporting.conditions import families
+from egg_anaphora.display.report.conditions import families
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from fake_runs import Shown, measures, play_run, story_run
 from layout import faults
 from matplotlib.figure import Figure
 
-from egg_anaphora.reporting import lettering, page
+from egg_anaphora.display import lettering
+from egg_anaphora.display.report import page
 
 LONG = "WOMEN AND MEN WHO WERE TOLD MANY MORE WORDS " * 2 + r"$\frac$"
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from egg_anaphora.reporting.statistics import SHARE, interval, one_sample, paired, two_sample
+from egg_anaphora.display.statistics import SHARE, interval, one_sample, paired, two_sample
 
 DRUG_1 = [0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0]
 DRUG_2 = [1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4]

@@ -8,11 +8,11 @@ from fake_runs import Shown, page_of, read_csv, undrawn_files
 from tiny import read_json
 
 from egg_anaphora import report
-from egg_anaphora.reporting import page
-from egg_anaphora.reporting.runs import collect
-from egg_anaphora.sweeping.grids import read_grid
-from egg_anaphora.sweeping.jobs import plan
-from egg_anaphora.sweeping.worker import run_game
+from egg_anaphora.display.report import page
+from egg_anaphora.display.report.runs import collect
+from egg_anaphora.runs.sweeping.grids import read_grid
+from egg_anaphora.runs.sweeping.jobs import plan
+from egg_anaphora.runs.sweeping.worker import run_game
 
 NOUNS, VERBS = ["Ada", "Bo", "Cy", "<Ed>"], ["sits", "eats", "naps", "hums"]
 

@@ -8,11 +8,11 @@ import pytest
 from fake_runs import Shown, measures, play_run, read_csv, undrawn_files
 
 from egg_anaphora import report
-from egg_anaphora.reporting import page
-from egg_anaphora.storage.folder import RunFolder
-from egg_anaphora.world.language import Language
-from egg_anaphora.world.roles import PAPER, Roles
-from egg_anaphora.world.storybook import MENTION
+from egg_anaphora.display.report import page
+from egg_anaphora.language import Language
+from egg_anaphora.roles import PAPER, Roles
+from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.stories.worlds.story_dataset import MENTION
 
 STORY = Roles(
     dict(subj1="noun", verb1="verb", obj1="noun", subj2="noun", verb2="verb", obj2="noun"),

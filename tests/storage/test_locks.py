@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.storage import locks
+from egg_anaphora.runs.storage import locks
 
 fcntl = pytest.importorskip("fcntl")
 LEASE = 1.0

@@ -11,12 +11,12 @@ import fake_runs
 import pytest
 
 from egg_anaphora import sweep
-from egg_anaphora.config.parsing import read_flags
-from egg_anaphora.config.run_names import run_name
-from egg_anaphora.storage.folder import RunFolder
-from egg_anaphora.sweeping import grids, slurm
-from egg_anaphora.sweeping.board import Board, _how_far
-from egg_anaphora.sweeping.jobs import plan
+from egg_anaphora.runs.config.parsing import read_flags
+from egg_anaphora.runs.config.run_names import run_name
+from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.sweeping import grids, slurm
+from egg_anaphora.runs.sweeping.board import Board, _how_far
+from egg_anaphora.runs.sweeping.jobs import plan
 
 ROOT = Path(__file__).parents[2]
 TINY = {"n_subjects": 3, "n_verbs": 3, "hidden_size": 16, "engine": "builtin"}

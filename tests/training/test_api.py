@@ -8,8 +8,8 @@ import torch
 from tiny import logged, outcome, run
 
 import egg_anaphora as ea
-from egg_anaphora.agents.parts.interface import say
 from egg_anaphora.data import encode
+from egg_anaphora.engine.agents import say
 
 SIZES = dict(n_subjects=4, n_verbs=4, hidden_size=20, embed_dim=8, batch_size=32, n_threads=1)
 SIZES |= dict(rounds_per_epoch=160, n_epochs=4, vocab_size=4, max_len=3)

@@ -10,8 +10,8 @@ import torch
 from tiny import fails, logged, planned, stop_at
 
 from egg_anaphora import InputError, analyse, load_run, play, read_mentions, report, train
-from egg_anaphora.sweeping.grids import read_grid
-from egg_anaphora.sweeping.jobs import plan
+from egg_anaphora.runs.sweeping.grids import read_grid
+from egg_anaphora.runs.sweeping.jobs import plan
 
 BRIEF = dict(hidden_size=16, batch_size=32, rounds_per_epoch=64, n_threads=1, n_epochs=2)
 FLAGS = [f"--{name}={value}" for name, value in BRIEF.items()]
@@ -138,7 +138,7 @@ def test_agents_of_made_up_stories_are_compared_too(run, corpus, tmp_path, capsy
 
 
 def test_a_report_sets_people_beside_agents(run, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr("egg_anaphora.reporting.sections.name_or_pronoun.build", lambda study: [])
+    monkeypatch.setattr("egg_anaphora.stories.sections.name_or_pronoun.build", lambda study: [])
     shutil.copytree(run.path, tmp_path / "runs" / "one")
     two = load_run(told(corpus, tmp_path / "runs" / "two", "--random_seed=1"))
     report.main([str(tmp_path / "runs"), "--out_dir", str(tmp_path / "out")])

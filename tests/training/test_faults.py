@@ -14,13 +14,13 @@ from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, read_j
 
 from egg_anaphora import engine as engines
 from egg_anaphora import games, learn, play
-from egg_anaphora.config.resolving import resolve
-from egg_anaphora.config.settings import PlaySettings
 from egg_anaphora.engine import builtin
 from egg_anaphora.flags import flags_of
-from egg_anaphora.storage.folder import RunFolder
-from egg_anaphora.training import recording
-from egg_anaphora.training.machine import choose_device
+from egg_anaphora.runs.config.resolving import resolve
+from egg_anaphora.runs.config.settings import PlaySettings
+from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.training import recording
+from egg_anaphora.runs.training.machine import choose_device
 
 COST = ["--length_cost=0.15", "--cost_deadline=0.3"]
 on_both = pytest.mark.parametrize("engine", ENGINES)

@@ -11,7 +11,7 @@ from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, planne
 
 import egg_anaphora
 from egg_anaphora import analyse, learn, play
-from egg_anaphora.world.roles import PAPER
+from egg_anaphora.roles import PAPER
 
 ROLES = PAPER.names
 SMALL_WORLD = ["--hidden_size=64", "--embed_dim=16", "--vocab_size=12", "--max_len=5"]

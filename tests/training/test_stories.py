@@ -10,8 +10,8 @@ import torch
 from tiny import events, logged, outcome, read_json, run
 
 from egg_anaphora import InputError, analyse, learn, load_run
-from egg_anaphora.planning.request import plan_run
-from egg_anaphora.training.lesson import Learning
+from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.training.lesson import Learning
 
 WORLD = ["--world=discourse", "--n_subjects=8", "--n_verbs=2", "--wug_words=2", "--n_meanings=1500"]
 LINKS = ["subj2=subj1", "subj2=obj1"]

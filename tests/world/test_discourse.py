@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.planning.request import plan_run
-from egg_anaphora.world import handcrafted
+from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.sentences.worlds import handcrafted
 
 
 def world(**flags):

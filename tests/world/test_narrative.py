@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.world.memory import (
+from egg_anaphora.stories.worlds.cards import (
     COMING_ROLE,
     DISTANCE,
     LAST_CLAUSE,
@@ -15,8 +15,8 @@ from egg_anaphora.world.memory import (
     forget,
     rounds_of,
 )
-from egg_anaphora.world.narrative import Narrative
-from egg_anaphora.world.stories import OBJECT, OTHER, SUBJECT, TO_OBJECT, TO_SUBJECT, Chains
+from egg_anaphora.stories.worlds.chains import OBJECT, OTHER, SUBJECT, TO_OBJECT, TO_SUBJECT, Chains
+from egg_anaphora.stories.worlds.narrative import Narrative
 
 
 @pytest.fixture(scope="module")

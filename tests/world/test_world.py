@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from egg_anaphora.data import Shuffled, encode
 from egg_anaphora.errors import InputError
-from egg_anaphora.world.coordination import NOUNS, VERBS, first_words
-from egg_anaphora.world.pairing import shift_anaphors, word_ranges
-from egg_anaphora.world.paper import Paper
-from egg_anaphora.world.roles import PAPER, SPLITS
+from egg_anaphora.roles import PAPER, SPLITS
+from egg_anaphora.sentences.worlds.coordination import NOUNS, VERBS, first_words
+from egg_anaphora.sentences.worlds.pairing import shift_anaphors, word_ranges
+from egg_anaphora.sentences.worlds.paper import Paper
 
 
 def build_world(n_subjects=15, n_verbs=15, n_meanings=20_000, **levers):

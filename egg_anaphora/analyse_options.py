@@ -1,0 +1,194 @@
+"""The flags of `analyse`, which of them each kind of input heeds, and the files that they name."""
+
+import argparse
+from pathlib import Path
+
+from .errors import InputError
+from .files import user_path
+from .files.responses import EMPTY_SIGNALS
+from .files.spreadsheets import files_in
+from .runs.config.parsing import Parser
+from .runs.storage.folder import RunFolder
+from .sentences.grammar import FORMATS
+from .sentences.measures.uniqueness import TOP
+from .sentences.readers.exports import csar_corpus, elcc_corpus
+
+EXPORTS = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
+_OUTPUTS = *EXPORTS, "export_mentions", "csv", "plot"
+_PICTURES = ".png", ".pdf", ".svg"
+
+# The flags that each kind of input heeds, besides those that all do.
+_ANY_LANGUAGE = "context", "eos", "keep_case", "uniqueness_top"
+_ONE_LANGUAGE = *_ANY_LANGUAGE, *EXPORTS, "grammar", "grammar_as"
+TABLE_FLAGS = "roles", "meaning", "signal", "where", "symbol_separator", "empty_signal", "encoding"
+_CHAINS = "csv", "plot", "beside"
+_MANY_LANGUAGES = *_ANY_LANGUAGE, *_CHAINS, "by", "chain", "grammar"
+_HEEDED = {
+    "a run of sentences": (*_ONE_LANGUAGE, *_CHAINS, "epoch", "symbol_separator"),
+    "a run of stories": ("epoch", "plot", "corpus", "encoding"),
+    "a saved Interaction": (*_ONE_LANGUAGE, "roles"),
+    "a table read as one language": (*_ONE_LANGUAGE, *TABLE_FLAGS),
+    "a table read as many languages": (*_MANY_LANGUAGES, *TABLE_FLAGS),
+    "a corpus": ("where", "encoding", "export_mentions", "plot"),
+}
+
+
+def heed(options: argparse.Namespace, kind: str) -> None:
+    """A flag that would have no effect on this kind of input is a mistake."""
+    for flag, value in vars(options).items():
+        kinds = [one for one, flags in _HEEDED.items() if flag in flags]
+        if kinds and kind not in kinds and value is not None and value is not False:
+            raise InputError(
+                f"--{flag} is for {' or '.join(kinds)}, and {options.path} is {kind}; leave it out"
+            )
+
+
+def make_parser(description: str) -> Parser:
+    parser = Parser(prog="python -m egg_anaphora.analyse", description=description)
+    add = parser.add_argument
+    add(
+        "path",
+        type=_path,
+        metavar="PATH",
+        help="a run folder, a table or a folder of them, a corpus, or a file from InteractionSaver",
+    )
+    add("--epoch", type=_count, metavar="N", help="a checkpoint that a run kept (default: last)")
+    add(
+        "--corpus",
+        type=_path,
+        metavar="PATH",
+        help="compare a run of stories with the people of this corpus, on texts that it has not "
+        "trained on",
+    )
+    add(
+        "--random_seed",
+        "--seed",
+        type=_count,
+        default=0,
+        metavar="N",
+        help="for samples and false pairings; 0 gives a run's own values (default: 0)",
+    )
+    add(
+        "--uniqueness_top",
+        type=_count,
+        metavar="N",
+        help=f"how many n-grams uniqueness keeps; 0 for all (default: the run's, or {TOP})",
+    )
+    parser.add_plugin_flag()
+
+    add = parser.add_argument_group("reading a language").add_argument
+    add(
+        "--roles",
+        nargs="+",
+        metavar="COLUMN",
+        help="the columns that hold the meaning (default: those named like subj1); for a saved "
+        "Interaction, names for the columns of its labels (default: the paper's)",
+    )
+    add("--meaning", metavar="COLUMN", help="or one column that holds the meaning as a phrase")
+    add(
+        "--signal",
+        nargs="+",
+        metavar="COLUMN",
+        help="the column of signals (default: signal). Several are one language each, and the "
+        "generations of a chain in that order",
+    )
+    add(
+        "--where",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN=VALUE[,VALUE]",
+        help="keep only these rows, or these mentions of a corpus",
+    )
+    add(
+        "--by",
+        nargs="+",
+        metavar="COLUMN",
+        help="one language for each value of these columns; file stands for the file's name",
+    )
+    add("--chain", metavar="COLUMN", help="the column that orders the generations of a chain")
+    add(
+        "--context",
+        type=_count,
+        metavar="N",
+        help="the first N clauses are known to the listener, not said (default: the run's, or 0)",
+    )
+    add(
+        "--eos",
+        metavar="TOKEN",
+        help="what ends a signal, or none (default: marks such as <eos> and <pad>, and also 0 "
+        "where it pads the signals or ends them all)",
+    )
+    add(
+        "--symbol_separator",
+        metavar="TEXT",
+        help="what stands between symbols: space, none (one symbol a character) or any text "
+        "(default: recognise spaces, commas and lists)",
+    )
+    add(
+        "--empty_signal",
+        choices=EMPTY_SIGNALS,
+        help="whether an empty cell is a signal with no symbols or a missed response (default: "
+        "silence if the row has a guess; otherwise you are asked)",
+    )
+    add("--keep_case", action="store_true", help="read Ann and ann as different words")
+    add("--encoding", metavar="NAME", help="for a file that isn't Unicode, such as cp1252")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print one JSON object instead of the summary")
+    add("--grammar", action="store_true", help="add the lexicon, word order and glosses")
+    add("--grammar_as", choices=FORMATS, help="print only the grammar, in this format")
+    add("--export_elcc", type=_path, metavar="FILE", help="write an ELCC/XferBench corpus")
+    add("--export_csar", type=_path, metavar="FILE", help="write a CSAR corpus")
+    add("--export_mentions", type=_path, metavar="FILE", help="write a corpus's table of mentions")
+    add("--csv", type=_path, metavar="FILE", help="write a row for each language or generation")
+    add(
+        "--plot",
+        type=_path,
+        metavar="FILE",
+        help=f"draw a chain's generations, or the shares of forms, as {', '.join(_PICTURES)}",
+    )
+    add(
+        "--beside",
+        type=_path,
+        nargs="+",
+        metavar="RUN",
+        help="runs of play --generations to draw in the same plot",
+    )
+    add("--overwrite", action="store_true", help="let any of these replace an existing file")
+    return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def _path(text: str) -> Path:
+    try:
+        return user_path(text)
+    except InputError as error:  # argparse would hide its message
+        raise argparse.ArgumentTypeError(error) from None
+
+
+def check_outputs(options: argparse.Namespace) -> None:
+    """Before any work is done."""
+    if options.beside and not options.plot:
+        raise InputError("--beside adds runs to a plot; name its file with --plot")
+    if options.plot and options.plot.suffix.lower() not in _PICTURES:
+        raise InputError(f"--plot {options.plot} must end in one of {', '.join(_PICTURES)}")
+    run = RunFolder(options.path)
+    inputs = [run.language_path, run.mentions_path] if run.is_meant else files_in(options.path)
+    if options.corpus:
+        inputs = [*inputs, *files_in(options.corpus)]
+    taken = [path.resolve() for path in inputs]
+    for flag in _OUTPUTS:
+        if (path := getattr(options, flag)) is None:
+            continue
+        if path.resolve() in taken:
+            raise InputError(f"--{flag} {path} is the input or another output; name another file")
+        if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+            raise InputError(f"--{flag} {path} is not a file in an existing folder; name one")
+        if path.exists() and not options.overwrite:
+            raise InputError(f"--{flag} {path} exists; name another file, or add --overwrite")
+        taken.append(path.resolve())

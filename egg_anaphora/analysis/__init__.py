@@ -1,1 +1,0 @@
-"""The verdicts, evidence and grammar of a language. No torch."""

@@ -1,0 +1,1 @@
+"""Tables, charts and statistics, and the shells of the report and the explorer."""

@@ -1,0 +1,135 @@
+"""Conditions: sets of runs that differ only in their seed."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from ...sentences.worlds.handcrafted import LANGUAGES
+from ..statistics import Unit, interval
+from ..tables import Cell
+from .naming import TITLE_FLAGS, name_conditions, paper_name
+from .runs import FinishedRun, Remark, Setting
+
+Source = str | Callable[[FinishedRun], float | None]  # a path in result.json, or worked out
+Columns = Mapping[str, tuple[Source, Unit]]
+
+
+class Condition:
+    def __init__(self, label: str, runs: list[FinishedRun]) -> None:
+        self.label, self.runs = label, runs  # by seed
+        first = runs[0]
+        self.game, self.roles, self.settings = first.game, first.roles, first.settings
+        self.chosen = [flag for flag in first.about.chosen if flag in first.settings]
+        self.links, self.paper_name = list(first.roles.links.values()), paper_name(first)
+        self.quoted = f"“{label}”"
+
+    def __getitem__(self, source: Source) -> pd.Series:
+        """A value for each run, or NaN."""
+        if isinstance(source, str):
+            return pd.Series([run.numbers.get(source) for run in self.runs], dtype=float)
+        return pd.Series(map(source, self.runs), dtype=float)
+
+    def means(self, columns: Columns) -> dict[str, Cell]:
+        return {name: interval(self[source], unit) for name, (source, unit) in columns.items()}
+
+    def row(self, columns: Columns, **first: Cell) -> dict[str, Cell]:
+        """Its name, the given cells, and a mean for each column."""
+        return {"Condition": self.label, "Seeds": len(self.runs), **first, **self.means(columns)}
+
+    def has(self, prefix: str) -> bool:
+        """Whether any run has a number under this path."""
+        return any(key.startswith(prefix) for run in self.runs for key in run.numbers)
+
+    def false_pairs(self) -> "Condition":
+        runs = [run.false_pairs for run in self.runs]
+        return Condition(f"{self.label}: false pairs as repeats", runs)
+
+    def share(self, count: int) -> str:
+        return f"{count} of {len(self.runs)} seeds" if len(self.runs) > 1 else "its one seed"
+
+
+class Study(NamedTuple):
+    """What a report is made from."""
+
+    learn: list[Condition]
+    play: list[Condition]
+    left_out: list[Remark]
+    maps: Sequence[Sequence[str]] = ()  # the pairs of settings that the user asked to map
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return self.learn + self.play
+
+    @property
+    def runs(self) -> list[FinishedRun]:
+        return [run for condition in self.conditions for run in condition.runs]
+
+
+def find_conditions(runs: list[FinishedRun], game: str) -> tuple[list[Condition], list[Remark]]:
+    """The game's conditions, the paper's first. A seed that comes twice counts once."""
+    seeds: dict[object, dict[tuple[int, ...], FinishedRun]] = {}
+    remarks = []
+    for run in (run for run in runs if run.game == game):
+        given = frozenset(pair for pair in run.settings.items() if pair[1] is not None)
+        first = seeds.setdefault((given, repr(run.roles)), {}).setdefault(run.seeds, run)
+        if first is not run:
+            remarks.append(Remark(run.name, "duplicate", f"same settings and seed as {first.name}"))
+    groups = [[found[seed] for seed in sorted(found)] for found in seeds.values()]
+    flags = sorted(varying(g[0].settings for g in groups), key=TITLE_FLAGS[game].__eq__)
+    groups.sort(key=lambda g: (not paper_name(g[0]), [rank(g[0].settings.get(f)) for f in flags]))
+    return list(map(Condition, name_conditions(groups), groups)), remarks
+
+
+def columns(sources: Mapping[str, Source], unit: Unit) -> Columns:
+    return {heading: (source, unit) for heading, source in sources.items()}
+
+
+def readings(conditions: Iterable[Condition]) -> Iterator[Condition]:
+    """Each condition; but a control comes twice, with true repeats and with its false pairs."""
+    for c in conditions:
+        if c.has("false_pairs/"):
+            yield Condition(f"{c.label}: true repeats", c.runs)
+            yield c.false_pairs()
+        else:
+            yield c
+
+
+def varying(all_settings: Iterable[dict[str, Setting]]) -> list[str]:
+    """The settings that don't have one value throughout."""
+    rows = list(all_settings)
+    names = dict.fromkeys(name for row in rows for name in row)
+    return [name for name in names if len({row.get(name) for row in rows}) > 1]
+
+
+def families(conditions: Iterable[Condition], *flags: str) -> list[list[Condition]]:
+    """The conditions, in sets within which only these flags, and defaults that follow, differ."""
+
+    def are_kin(a: Condition, b: Condition) -> bool:
+        others = {*a.chosen, *b.chosen} - {*flags}
+        return a.roles == b.roles and all(a.settings.get(f) == b.settings.get(f) for f in others)
+
+    found: list[list[Condition]] = []
+    for condition in conditions:
+        family = next((f for f in found if all(are_kin(condition, other) for other in f)), None)
+        if family is None:
+            found.append([condition])
+        else:
+            family.append(condition)
+    return found
+
+
+def pressure_pairs(conditions: list[Condition]) -> Iterator[tuple[Condition, Condition]]:
+    """Each condition with α above 0, after the one that differs from it only in having α = 0."""
+    for first, *others in families((c for c in conditions if c.game == "play"), "length_cost"):
+        if first.settings["length_cost"] == 0:
+            yield from ((first, other) for other in others)
+
+
+def rank(value: Setting) -> tuple[int, float, str]:
+    """An order for the values of a setting: unset, numbers, the languages, other text."""
+    if value is None:
+        return 0, 0, ""
+    if isinstance(value, str):
+        return (2, LANGUAGES.index(value), "") if value in LANGUAGES else (3, 0, value)
+    return 1, value, ""

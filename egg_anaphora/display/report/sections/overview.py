@@ -1,0 +1,38 @@
+"""A sender turns each meaning, such as a sentence, into a signal: a string of symbols. A receiver,
+the listener, guesses the meaning from it. In play they invent the language, and in learn they are
+taught one. Held-out meanings are those that training never had.
+"""
+
+from collections.abc import Iterator
+
+from ....sentences.verdict import link_in_words
+from ...tables import Table
+from ..conditions import Study
+from ..naming import short, spell_settings
+from ..parts import Part
+
+PLACE, HEADING = 10, "Conditions"
+
+
+def build(study: Study) -> Iterator[Part]:
+    in_words, in_flags, terms = [], [], dict[str, str]()
+    for c in study.conditions:
+        about = c.runs[0].about
+        in_words.append(c.row({}, World=about.world, Agents=about.agents))
+
+        row = c.row({}, Game=c.game, Recipe=c.settings.get("recipe"))
+        own = spell_settings(c.settings, [f for f in c.chosen if f != "recipe"])
+        in_flags.append(row | {"In the paper": c.paper_name, "Settings not at their default": own})
+
+        terms |= {str(link): link_in_words(link) for link in c.roles.links.values()}
+        for flag in filter(about.help.get, c.chosen):
+            term = flag if short(flag) == flag else f"{short(flag)}, {flag}"
+            terms[term] = about.help[flag].removeprefix("α, ")
+
+    yield Table("What each condition is", in_words, name="overview")
+    yield Table("Their settings", in_flags, name="conditions")
+    rows = [{"Term": term, "Meaning": text} for term, text in terms.items()]
+    caption = ""
+    if any(c.links for c in study.conditions):
+        caption = "A link names a role and the earlier one that it repeats, with their clauses."
+    yield Table("Terms", rows, caption, name="terms")

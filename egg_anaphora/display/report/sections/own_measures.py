@@ -1,0 +1,38 @@
+"""These measures came from plugins. seeds.csv has each run's values, under measures/."""
+
+from collections.abc import Iterator
+
+from ....registry import MEASURES
+from ...charts import chart, logged
+from ...statistics import PLAIN, SHARE, Unit
+from ..conditions import Condition, Study
+from ..parts import Part, tabulate
+
+PLACE, HEADING = 35, "Your measures"
+PREFIX = "measures/"
+MAX_CURVES = 12
+
+
+def build(study: Study) -> Iterator[Part]:
+    conditions, rows, panels = study.conditions, [], []
+    keys = (key for c in conditions for run in c.runs for key in run.numbers)
+    for key in dict.fromkeys(key for key in keys if key.startswith(PREFIX)):
+        title, unit = _column(key, conditions)
+        rows += [c.row({"Value": (key, unit)}, Measure=title) for c in conditions]
+        panels.append(logged(title, unit, key))
+    yield tabulate("measures", "After training", rows)
+    caption = "At each validation."
+    if len(panels) > MAX_CURVES:
+        caption += f" It shows the first {MAX_CURVES} of {len(panels)} values."
+    yield chart("curves_measures", "In training", caption, conditions, panels[:MAX_CURVES], PREFIX)
+
+
+def _column(key: str, conditions: list[Condition]) -> tuple[str, Unit]:
+    """A loaded plugin gives a title and a format. A percentage within 0 and 100% is a share."""
+    _, name, *parts = key.split("/")
+    if not (measure := MEASURES.entries.get(name)):
+        return ": ".join([name, *parts]), PLAIN
+    is_within = all(c[key].dropna().between(0, 1).all() for c in conditions)
+    unit = SHARE if is_within and measure.format.endswith("%") else PLAIN
+    spec = ".1f" if measure.format.endswith("d") else measure.format  # a mean is no whole number
+    return ": ".join([measure.title, *parts]), unit._replace(spec=spec)

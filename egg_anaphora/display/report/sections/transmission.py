@@ -1,0 +1,73 @@
+"""These agents began with a language, or each generation learned it from the one before."""
+
+import contextlib
+from collections.abc import Iterator
+
+from ....errors import InputError
+from ....roles import Link
+from ....sentences.redundancy import display_name
+from ...charts import chart, stored
+from ...statistics import LENGTH, SHARE, Unit
+from ..comparisons import within
+from ..conditions import Study
+from ..parts import FAILS_WUG, Part, shares, tabulate, tally
+from ..runs import FinishedRun, leaves
+
+PLACE, HEADING = 55, "Transmission"
+_SURVIVAL = {
+    "Still spoken": ("still_spoken/test", SHARE),
+    "Test accuracy": ("accuracy/test", SHARE),
+    "Signal length": ("signal_length_by_split/test/all", LENGTH),
+}
+_GENERATION = {  # each column's key in a generation's results
+    "Test accuracy": ("accuracy", SHARE),
+    "Signal length": ("length", LENGTH),
+    "Topographic similarity": ("topsim_unpadded", Unit("Correlation", ".3f", -1, 1)),
+    "Predicted by a grammar": ("coverage", SHARE),
+    "Said as the parents did": ("inherited", SHARE),
+}
+
+
+def build(study: Study) -> Iterator[Part]:
+    play = study.play
+    parents = {c: c.settings.get("start_from") for c in play if c.has("still_spoken/")}
+    parents |= {c: "the generation before" for c in parents if c.has("generations/")}
+    rows = [c.row(_SURVIVAL, **{"Began as": parent}) for c, parent in parents.items()]
+    caption = "Still spoken: held-out meanings with a signal that the starting language gave them."
+    yield tabulate("survival", "What is left of the starting language", rows, caption)
+    once = [c for c in parents if not c.has("generations/")]
+    yield shares("What is left of the starting language is {}.", once, "still_spoken/test")
+
+    rows = []
+    for c in play:
+        count = max(len(run.series("generations", "/generation")) for run in c.runs)
+        for n in range(count):
+            figures = {
+                t: (f"generations/{n}/{key}", unit) for t, (key, unit) in _GENERATION.items()
+            }
+            rows.append(row := c.row(figures, Generation=n + 1))
+            for name, link in c.roles.links.items():
+                row[display_name(name)] = tally(_verdict(run, n, link) for run in c.runs)
+        key, unit = _GENERATION["Topographic similarity"]
+        change = within(c, "", unit, f"generations/{count - 1}/{key}", f"generations/0/{key}")
+        places = f"in the last generation of {c.quoted}", "in the first"
+        yield change._replace(places=places).sentence("topographic similarity")
+    caption = (
+        "Two measures of regularity: topographic similarity is how far alike meanings have alike "
+        "signals, and the grammar is a sketch induced from that generation's speech."
+    )
+    if not any(c.has("generations/0/topsim") for c in play):  # as in stories
+        caption = "Each generation learned from a sample of its parents' speech."
+    panels = [
+        stored(t, u, "Generation", "generations", f"/{k}") for t, (k, u) in _GENERATION.items()
+    ]
+    yield chart("curves_generations", "Over the generations", caption, play, panels, "generations/")
+    yield tabulate("generations", "Each generation", rows, caption)
+
+
+def _verdict(run: FinishedRun, n: int, link: Link) -> str | None:
+    verdict = run.values.get(f"generations/{n}/links/{link}")
+    with contextlib.suppress(InputError):  # the subfolders may have been cleared away
+        if (f"wug/{link}/verdict", "fails") in leaves(run.folder.generation(n + 1).read_result()):
+            return f"{verdict} {FAILS_WUG}"
+    return verdict

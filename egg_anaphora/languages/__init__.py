@@ -1,1 +1,0 @@
-"""Other people's files and arrays, in and out. No torch."""

@@ -1,0 +1,1 @@
+"""Settings, the run folder, training, generations and sweeps, for either subject."""

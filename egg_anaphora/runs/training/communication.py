@@ -1,0 +1,124 @@
+"""The paper's second experiment: a sender and a receiver invent a language."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...archs import initialise_cell, initialise_ends
+from ...engine.agents import Receiver, Sender
+from ...engine.fast_gru.pieces import GameInPieces, count_pieces
+from ...engine.gumbel import GumbelGame
+from ...engine.noise import NoisyChannel
+from ...engine.summed import SummedEndingGame
+from ...errors import InputError
+from ...game_callbacks import Scalars
+from ...length_penalty import CostSchedule, LengthPenalisedSender
+from ...losses import reconstruction_loss
+from ...registry import Result
+from ...roles import SPLITS
+from ..config.settings import PlaySettings
+from ..measuring import core_measures, with_reasons
+from ..planning.plan import Plan
+from .experiment import Experiment, share_spoken
+
+
+class Communication(Experiment):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        assert isinstance(plan.settings, PlaySettings)
+        self.settings = settings = plan.settings
+        self.agents = {role: self.build(role, settings) for role in settings.agents()}
+        self.learners, self.samples = [*self.agents.values()], settings.samples_per_meaning
+        speaker, receiver = self.learners
+        if not isinstance(speaker, Sender):  # a user's own agent sets its own weights
+            initialise_ends(speaker, settings)
+            initialise_cell(speaker, settings)
+        if not isinstance(receiver, Receiver):
+            initialise_cell(receiver, settings)
+        self.is_tuned = self.tune("sender", "receiver")
+
+        steps = settings.n_epochs * plan.n_batches
+        deadline, ramp = int(settings.cost_deadline * steps), int(settings.cost_ramp * steps)
+        schedule = CostSchedule(settings.cost_start_accuracy, deadline, ramp)
+        sender = LengthPenalisedSender(speaker, settings.length_cost, schedule)
+        if self.is_tuned:
+            self.pieces = count_pieces(plan.epoch_rounds, settings.batch_size, self.samples)
+        parts = sender, receiver, reconstruction_loss, settings.sender_entropy_coeff
+        if settings.mode == "gs":
+            self.game = GumbelGame(sender, receiver)
+        elif settings.sums_endings:
+            if isinstance(speaker, Sender) or isinstance(receiver, Receiver):
+                raise InputError("your own agent has no RNN to unroll; use --estimator sampled")
+            self.game = SummedEndingGame(*parts, samples=self.samples, floor=settings.prefix_floor)
+        else:
+            self.game = GameInPieces(*parts, samples=self.samples, pieces=self.pieces)
+        if settings.channel_noise:
+            self.game.channel = NoisyChannel(settings.channel_noise, settings.vocab_size)
+
+    def cautions(self) -> list[str]:
+        settings, dataset, found = self.settings, self.dataset, super().cautions()
+        n_signals = sum((settings.vocab_size - 1) ** n for n in range(settings.max_len + 1))
+        n_told = len(np.unique(dataset.meanings[:, dataset.roles.n_known :], axis=0))
+        if n_signals < n_told:
+            found.append(
+                f"there are only {n_signals} signals for {n_told} meanings; "
+                "raise --vocab_size or --max_len"
+            )
+        return found
+
+    def after_epoch(self, loss: float) -> Scalars:
+        return {"length_cost": self.game.sender.alpha}
+
+    def own_numbers(self) -> Result:
+        if not self.settings.start_from:
+            return {}
+        return {"still_spoken": self._still_spoken("validation")}
+
+    def conclude(self, result: Result) -> Result:
+        more = dict(steps_at_full_cost=self.game.sender.steps_at_full_cost)
+        more["warnings"] = self._warnings(result)
+        if self.settings.start_from:
+            more["still_spoken"] = {split: self._still_spoken(split) for split in SPLITS}
+        if self.settings.channel_noise:
+            torch.manual_seed(self.settings.random_seed)
+            more["accuracy_with_noise"] = self.accuracy("test", noisy=True)
+        return more
+
+    def measure(self) -> tuple[Result, Any]:
+        result, language = super().measure()
+        if control := self.settings.world.control(language):
+            measures = core_measures(control)
+            kept = "anaphora", "links", "signal_length_by_split", "accuracy_by_group"
+            result["false_pairs"] = {key: measures[key] for key in kept if key in measures}
+        return with_reasons(result), language
+
+    def _still_spoken(self, split: str) -> float:
+        start = self.plan.source
+        assert start
+        rows = self.dataset.rows(split)
+        signals = self.speak(self.shown(rows)[0])
+        return share_spoken(self.dataset.meanings[rows], signals, (start.meanings, start.signals))
+
+    def _warnings(self, result: Result) -> list[str]:
+        cost, warnings = self.settings.length_cost, []
+        if result["signal_length"]["all"] < 0.5:
+            warnings.append(
+                "the sender ended silent. Lower --length_cost, or let the agents talk before it "
+                "starts: raise --n_epochs, --cost_deadline or --cost_start_accuracy"
+            )
+        elif result["accuracy"]["train"] < 0.5:
+            suspects = [
+                f"--{name}" for name in ("length_cost", "lr") if name in self.settings.chosen
+            ]
+            lower = f", or lower {' or '.join(suspects)}" if suspects else ""
+            warnings.append(
+                "the agents fail in most rounds, so the measures say little. Raise --n_epochs, "
+                f"--hidden_size, --vocab_size or --max_len{lower}"
+            )
+        if cost and not self.game.sender.steps_at_full_cost:
+            warnings.append(
+                f"training never reached the full --length_cost {cost}. "
+                "Lower --cost_deadline or --cost_ramp, so that they add up to less than 1"
+            )
+        return warnings

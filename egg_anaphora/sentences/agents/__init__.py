@@ -1,0 +1,1 @@
+"""Agents that read and say sentences."""

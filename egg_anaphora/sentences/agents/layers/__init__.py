@@ -1,0 +1,1 @@
+"""End layers that the agents are made of."""

@@ -1,0 +1,206 @@
+"""What a reader can check a verdict against: the forms, each word's effect, and minimal pairs.
+
+These describe the language. Only the test in decision.py says whether they are more than chance.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+
+from ....language import Language
+from ....roles import Link
+from ..length import mean
+from ..ngrams import lengths
+from ..numbering import row_numbers
+from .decision import Finding, SharedForm
+from .form_finding import MIN_USES
+
+MAX_PAIRS = 5000
+N_SHOWN = 3
+MIN_ODDS = 4  # a rare form is so many times commoner in repeats
+MIN_NEW = 0.01  # of repeats hold a form, and none of those before it
+
+
+class Utterance(TypedDict):
+    meaning: list[str]
+    n_known: int  # its first words are context
+    signal: list[str]
+
+
+class Pair(TypedDict):
+    repeat: Utterance
+    other: Utterance  # with another word in the anaphor's role, and all else the same
+    kind: str  # of the change in the signal: "deletion", "substitution" or "other"
+    span: list[int] | None  # the form's start and end in the repeat's signal; equal for a deletion
+
+
+class Evidence(TypedDict):
+    anaphors: list[SharedForm]  # only candidates, unless the verdict is `overt`
+    by_word: dict[str, dict[str, float | None]]
+    n_pairs: int
+    deletions: float | None  # the share of pairs in which the repeat only lacks one stretch
+    substitutions: float | None  # or only has one of the forms in its place
+    minimal_pairs: list[Pair]
+
+
+class _Pair(NamedTuple):
+    """A `Pair` by its rows."""
+
+    repeat: int
+    other: int
+    kind: str
+    span: tuple[int, int] | None
+    distance: int  # in edits
+
+
+def evidence_of(language: Language, link: Link, finding: Finding) -> Evidence:
+    """The language's rows must be in random order."""
+
+    def utterance(row: int) -> Utterance:
+        words = list(language.sentence(row).values())
+        signal = language.spell(language.signals[row])
+        return Utterance(meaning=words, n_known=language.roles.n_known, signal=signal)
+
+    anaphor = language.roles.columns(link)[0]
+    pairs = _minimal_pairs(language, finding, anaphor)
+    shown = _typical(pairs, language.meanings[:, anaphor], finding.test["verdict"])
+    return Evidence(
+        anaphors=forms_of(language, finding),
+        by_word=_effects_by_word(language, finding),
+        n_pairs=len(pairs),
+        deletions=mean([pair.kind == "deletion" for pair in pairs]),
+        substitutions=mean([pair.kind == "substitution" for pair in pairs]),
+        minimal_pairs=[
+            Pair(
+                repeat=utterance(pair.repeat),
+                other=utterance(pair.other),
+                kind=pair.kind,
+                span=list(pair.span) if pair.span else None,
+            )
+            for pair in shown
+        ],
+    )
+
+
+def forms_of(language: Language, finding: Finding) -> list[SharedForm]:
+    return [form for _, form in _telling_forms(language, finding)]
+
+
+def is_telling(coverage: float, elsewhere: float) -> bool:
+    """A symbol may be in excess of what a sentence's words predict, and yet as common elsewhere."""
+    return coverage - elsewhere >= MIN_USES or coverage > MIN_ODDS * elsewhere
+
+
+def _telling_forms(language: Language, finding: Finding) -> Iterator[tuple[list[int], SharedForm]]:
+    """Each form's symbols and description, unless it is only ever found beside an earlier one."""
+    _, mentions, replacement = finding
+    if replacement is None:
+        return
+    rows = np.flatnonzero(mentions.of_row >= 0)
+    repeats, covered = mentions.repeats[mentions.of_row[rows]], np.zeros(len(rows), dtype=bool)
+    for column, share, uses in replacement.forms:
+        symbols = replacement.halves.forms[column]
+        held = _holding(language.signals[rows], symbols)
+        coverage, elsewhere = held[repeats].mean(), held[~repeats].mean()
+        users = mentions.referents[uses >= MIN_USES]
+        of_users = repeats & np.isin(mentions.first[mentions.of_row[rows]], users)
+        if not of_users.any() or not is_telling(held[of_users].mean(), elsewhere):
+            continue
+        form = SharedForm(
+            form=language.spell(symbols),
+            words=[language.words[word] for word in np.sort(mentions.words[users])],
+            coverage=_rounded(coverage),
+            elsewhere=_rounded(elsewhere),
+            specificity=_rounded(coverage / max(coverage + elsewhere, 1e-9)),
+            excess=_rounded(share),
+            n_referents=len(users),
+        )
+        if (held & ~covered)[repeats].mean() >= MIN_NEW:
+            covered |= held
+            yield symbols, form
+
+
+def _holding(signals: np.ndarray, form: list[int]) -> np.ndarray:
+    """A mask (N,) of the signals that hold a form."""
+    n_starts = signals.shape[1] - len(form) + 1
+    matches = [signals[:, at : at + n_starts] == symbol for at, symbol in enumerate(form)]
+    starts = np.all(matches, axis=0) & (np.arange(n_starts) < lengths(signals)[:, None])
+    return starts.any(axis=1)
+
+
+def _effects_by_word(language: Language, finding: Finding) -> dict[str, dict[str, float | None]]:
+    """The effects in each referent's repeats, commonest word first."""
+    _, mentions, replacement = finding
+    if replacement is None:
+        return {}
+    n_repeats, missing = np.bincount(mentions.first[mentions.repeats]), replacement.missing_by_word
+    uses = sum((form.uses for form in replacement.forms), np.zeros(len(missing))).clip(max=1)
+    return {
+        language.words[mentions.words[word]]: {
+            "n_repeats": int(n_repeats[word]),
+            "shared_form": _rounded(uses[at]),
+            "shortening": _rounded(replacement.shortening[at]),
+            "word_missing": _rounded(missing[at]) if replacement.has_words else None,
+        }
+        for at, word in enumerate(mentions.referents)
+    }
+
+
+def _minimal_pairs(language: Language, finding: Finding, anaphor: int) -> list[_Pair]:
+    """The first MAX_PAIRS pairs that differ in the `anaphor` column alone."""
+    mentions = finding.mentions
+    signals, sizes = language.signals, lengths(language.signals)
+    frames = row_numbers(np.delete(language.meanings[mentions.rows], anaphor, axis=1))
+    repeat_in = np.full(len(frames), -1)  # a frame has at most one sentence with a repeat
+    repeat_in[frames[mentions.repeats]] = mentions.rows[mentions.repeats]
+    paired = np.flatnonzero(~mentions.repeats & (repeat_in[frames] >= 0))
+    forms = [symbols for symbols, _ in _telling_forms(language, finding)]
+    pairs = []
+    for at in paired[:MAX_PAIRS]:
+        rows = int(repeat_in[frames[at]]), int(mentions.rows[at])
+        repeat, other = (signals[row, : sizes[row]].tolist() for row in rows)
+        change = _change(repeat, other, forms)
+        pairs.append(_Pair(*rows, *change, Levenshtein.distance(repeat, other)))
+    return pairs
+
+
+def _typical(pairs: list[_Pair], words: np.ndarray, verdict: str) -> list[_Pair]:
+    """Pairs of different `words` (N,) whose signals are a median number of edits apart.
+
+    An anaphor may be optional, so they are among the repeats that hold a form, if there is one.
+    """
+    pairs = [pair for pair in pairs if pair.span and verdict == "overt"] or pairs
+    median = sorted(pair.distance for pair in pairs)[len(pairs) // 2] if pairs else 0
+    middling = [pair for pair in pairs if pair.distance == median]
+    kinds = Counter(pair.kind for pair in middling)
+    by_word: dict[int, _Pair] = {}
+    for pair in sorted(middling, key=lambda pair: -kinds[pair.kind]):
+        by_word.setdefault(words[pair.repeat], pair)
+    return list(by_word.values())[:N_SHOWN]
+
+
+def _change(
+    repeat: list[int], other: list[int], forms: list[list[int]]
+) -> tuple[str, tuple[int, int] | None]:
+    """Whether `repeat` is `other` with one stretch replaced by a form or left out, and where."""
+    fork, tail = Prefix.similarity(repeat, other), Postfix.similarity(repeat, other)
+    spans = [
+        (start, start + len(form))
+        for form in forms
+        for start in range(len(repeat))
+        if repeat[start : start + len(form)] == form
+    ]
+    for start, stop in spans:
+        replaced = len(other) - start - (len(repeat) - stop)
+        if start <= fork and len(repeat) - stop <= tail and replaced > 0 and repeat != other:
+            return "substitution", (start, stop)
+    if len(repeat) < len(other) and fork + tail >= len(repeat):
+        return "deletion", (fork, fork)
+    return "other", min(spans, key=lambda span: abs(span[0] - fork), default=None)
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), 4) + 0.0

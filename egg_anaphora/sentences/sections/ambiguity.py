@@ -1,0 +1,64 @@
+"""Predictive ambiguity, the paper's Equation 1, is how unsure the listener is of a role's word.
+It is an entropy in nats: 0 is certainty, and 0.69 a toss between two words.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from math import nan
+from statistics import fmean
+
+from ...display.charts import chart, dots
+from ...display.report.comparisons import Comparison, between, t_tests, within
+from ...display.report.conditions import Condition, Source, Study, columns, pressure_pairs
+from ...display.report.parts import Part, tabulate
+from ...display.statistics import Unit
+from ..redundancy import content_roles, degrees, disjoint_groups, display_name, group_name, repeats
+
+PLACE, HEADING = 75, "Ambiguity"
+NATS = Unit("Ambiguity (nats)", ".4f", low=0)
+
+
+def build(study: Study) -> Iterator[Part]:
+    when = "at the first epoch at which all of a seed's languages are perfect, or else at the last"
+    yield from _parts(4, study.learn, "figure4_ambiguity", "the taught languages", when)
+    yield from _parts(5, study.play, "predictive_ambiguity", "the emergent languages", "at the end")
+
+
+def _parts(n: int, conditions: list[Condition], key: str, of: str, when: str) -> Iterator[Part]:
+    def by_role(group: str, c: Condition) -> dict[str, str]:
+        return {role: f"{key}/{group}/{role}" for role in content_roles(c.roles)}
+
+    titles, rows = {"non_redundant": "Nothing is repeated"}, []
+    for c in conditions:
+        for name, link in c.roles.links.items():
+            titles[f"redundant_{name}"] = f"{link.anaphor} repeats {link.antecedent}"
+        for group in disjoint_groups(c.roles):
+            cells = c.means(columns(by_role(group, c), NATS))
+            rows.append({"Condition": c.label, "Meanings": display_name(group), **cells})
+    panels = [dots(title, NATS, partial(by_role, group)) for group, title in titles.items()]
+    caption = f"Predictive ambiguity on the training split, {when}."
+    yield chart(f"figure{n}", f"Figure {n}: ambiguity in {of}", caption, conditions, panels)
+    yield tabulate(f"figure{n}_values", f"The values of Figure {n}", rows, caption)
+    yield t_tests(f"figure{n}", f"Are repeats more ambiguous in {of}?", _tests(conditions, key))
+
+
+def _tests(conditions: list[Condition], key: str) -> Iterator[Comparison]:
+    def mean(places: Iterable[tuple[str, str]]) -> Source:
+        """Over these groups and roles, in a run that has them all."""
+        keys = [f"{key}/{group}/{role}" for group, role in places]
+        return lambda run: fmean([run.numbers.get(one, nan) for one in keys] or [nan])
+
+    def overall(c: Condition, group: str) -> Source:
+        return mean((group, role) for role in content_roles(c.roles))
+
+    for c in conditions:
+        for group, role in repeats(c.roles).items():
+            named = group.removeprefix("redundant_") if "=" in group else role
+            keys = f"{key}/{group}/{role}", f"{key}/non_redundant/{role}"
+            yield within(c, f"{named}: repeated − non-redundant", NATS, *keys)
+        for group in degrees(c.roles)[:1]:
+            what = f"all roles: {group_name(group, c.roles).lower()} − non-redundant"
+            yield within(c, what, NATS, overall(c, group), overall(c, "non_redundant"))
+    for free, pressed in pressure_pairs(conditions):
+        yield between(pressed, free, "repeated roles", mean(repeats(free.roles).items()), NATS)
+        yield between(pressed, free, "all meanings", overall(free, "all"), NATS)

@@ -1,0 +1,114 @@
+"""These come from each condition's lowest seed. The glossed ones are those that a grammar sketch,
+induced from the signals, explains best. A meaning is redundant if it repeats a word: fully if
+every role that can repeat does, and partially if only some do.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from ...display.charts import leading
+from ...display.report.conditions import Study
+from ...display.report.parts import Glosses, OpeningExample, Part
+from ...display.report.runs import FinishedRun
+from ...display.tables import Cell, Table
+from ...language import Language
+from ..grammar import Grammar, induce_grammar
+from ..grammar.rendering import KINDS, LEGEND
+from ..redundancy import degrees, disjoint_groups, display_name
+from ..verdict import link_in_words, spelt
+
+PLACE, HEADING = 30, "Examples"
+N_SETS = 2  # of sentences that are alike
+N_TRIED = 100  # repeats, for one whose partner lacks the form
+
+
+def build(study: Study) -> Iterator[Part]:
+    rows, sketches = [], {}
+    for c in leading(study.play) + leading(study.learn):
+        for run, language in islice(((r, r.language) for r in c.runs if r.language), 1):
+            rows += [{"Condition": c.label, "Seed": run.seed, **row} for row in _examples(language)]
+            grammar = induce_grammar(language)
+            sketches[f"{c.label}, seed {run.seed.text}: {_sketch(run, grammar)}"] = grammar.examples
+    kinds = {piece.kind for some in sketches.values() for one in some for piece in one.pieces}
+    legend = " ".join(text for kind, text in LEGEND.items() if kind in kinds)
+    if sketches:
+        yield Glosses("glosses", "Glossed sentences", legend, sketches)
+    caption = "Sentences that are alike. The last column has the listener's guess if it was wrong."
+    yield Table("Example sentences", rows, caption, name="examples")
+
+
+def minimal_pair(run: FinishedRun) -> Table | None:
+    """A held-out repeat that shows the run's answer, under the sentence most like it with none."""
+    answers = [one for one in run.answer.links.values() if one.kind == run.answer.kind]
+    answer = max(answers, key=lambda one: bool(one.forms), default=None)
+    if answer is None or (language := run.language) is None:
+        return None
+
+    def has_form(row: int) -> bool:
+        signal = spelt(language.spell(language.signals[row]))
+        return any(f" {form} " in f" {signal} " for form in answer.forms)
+
+    groups, names = _groups(language), {link: name for name, link in run.roles.links.items()}
+    plain, repeats = groups["non_redundant"], groups[f"redundant_{names[answer.link]}"]
+    shown = islice((row for row in repeats if has_form(row) or not answer.forms), N_TRIED)
+    pairs = [(other, row) for row in shown for other in _most_alike(language, row, plain)]
+    if not pairs:
+        return None
+    pair = min(pairs, key=lambda pair: has_form(pair[0]))
+    cases = zip(["no repeat", link_in_words(answer.link)], pair, strict=True)
+    rows = [{"With": case, **_sentence(language, row)} for case, row in cases]
+    caption = "The signal is what the sender says, a symbol at a time."
+    if run.roles.n_known:
+        caption += " The listener already knew what is in brackets."
+    return OpeningExample("For example", rows, caption)
+
+
+def _groups(language: Language) -> dict[str, np.ndarray]:
+    """The rows of each group, those of the test split first."""
+    is_other = np.broadcast_to(language.splits != "test", len(language.meanings))
+    order, masks = np.argsort(is_other, kind="stable"), language.roles.groups(language.meanings)
+    return {group: order[mask[order]] for group, mask in masks.items()}
+
+
+def _most_alike(language: Language, row: int, among: np.ndarray) -> np.ndarray:
+    """One row, if there is any. The words that are told count for more than the context."""
+    is_same = language.meanings[among] == language.meanings[row]
+    told = is_same[:, language.roles.n_known :].sum(axis=1)
+    return among[np.lexsort([-is_same.sum(axis=1), -told])[:1]]
+
+
+def _sentence(language: Language, row: int) -> dict[str, Cell]:
+    def say(words: np.ndarray) -> str:
+        return " ".join(language.words[word] for word in words)
+
+    n_known = language.roles.n_known
+    known, said = say(language.meanings[row, :n_known]), say(language.meanings[row, n_known:])
+    heard = None if language.guesses is None else say(language.guesses[row, n_known:])
+    return {
+        "Sentence": f"({known}) {said}" if known else said,
+        "Signal": spelt(language.spell(language.signals[row])),
+        "Understood": "yes" if heard == said else heard,
+    }
+
+
+def _examples(language: Language) -> Iterator[dict[str, Cell]]:
+    groups, roles = _groups(language), language.roles
+    for anchor in groups[["all", *degrees(roles)][-1]][:N_SETS]:
+        for group in disjoint_groups(roles):
+            for row in _most_alike(language, anchor, groups[group]):
+                split = None if language.splits is None else str(language.splits[row])
+                yield {"Meanings": display_name(group), "Split": split, **_sentence(language, row)}
+
+
+def _sketch(run: FinishedRun, grammar: Grammar) -> str:
+    text = f"{grammar.kind}. {KINDS[grammar.kind]}"
+    if grammar.examples:
+        text += (
+            f" The sketch predicts {grammar.coverage:.0%} of held-out signals exactly, and glosses "
+            f"{grammar.glossed:.0%} of their symbols ({grammar.glossed_by_chance:.0%} by chance)."
+        )
+    for link in filter(run.fails_wug, run.answer.links):
+        text += f" The link {link} fails the wug test."
+    return text

@@ -1,0 +1,1 @@
+"""The explorer's views of a run of sentences."""

@@ -1,0 +1,133 @@
+"""The Talk view: a sentence, its signal, and what the listener makes of it or of an edited one."""
+
+import itertools
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+from ...display.explorer.timeline import Query, number_in
+from ...errors import InputError
+from ...files.signals import split_tokens
+from ...roles import EOS, Link
+from ...runs.planning.own_files import MAX_LENGTH
+from ...runs.planning.plan import Plan
+from ...runs.training.run import Run
+from ..grammar import Piece
+from ..measures.wording import link_in_words, spelt
+from .glossing import SentenceCheckpoint
+from .stock import Words
+
+HEARD = "heard."  # before a role of the context, it names the word that the listener has there
+
+Chances = dict[str, list[tuple[str, float]]]  # by role, the likeliest word first
+
+
+class Hearing(NamedTuple):
+    reading: Words
+    follows: list[str]  # the roles whose reading moved from a swapped word to the one in its place
+    steps: list[tuple[str, Piece | None, Chances]]  # before the first symbol, and after each
+
+
+def talk_view(checkpoint: SentenceCheckpoint, query: Query, opening: Query) -> dict[str, object]:
+    """Whatever the query leaves out is as the sender has it."""
+    run, stock = checkpoint.run, checkpoint.stock
+    words = _chosen(run, query, "", opening or stock.draw(next(iter(stock.pools)), 0))
+    context = _chosen(run, query, HEARD, dict([*words.items()][: run.roles.n_known]))
+    said = checkpoint.say(words)
+    typed = query.get("signal", " ".join(said or []))
+    draws = {}  # by label, the changes that each makes to the query
+    for key, pool in enumerate(stock.pools, 1):
+        turn = number_in(query, f"drawn{key}") + 1
+        label = link_in_words(pool) if isinstance(pool, Link) else pool
+        draws[label] = stock.draw(pool, turn) | {f"drawn{key}": str(turn)}
+    shown = dict(
+        words=words,
+        pieces=None if said is None else _gloss(checkpoint, words, said),
+        splits=set(stock.dataset.splits[stock.rows_of(words)]),
+        draws=draws,
+        context=context,
+        swapped={role: word for role, word in context.items() if word != words[role]},
+        swap=_swap(run, words, context),
+        typed=typed,
+    )
+    try:
+        signal = _read_signal(typed, run.plan)
+    except InputError as error:
+        return {**shown, "problem": str(error), "is_edited": True}
+    is_edited = signal != (said or [])
+    hearing = _hearing(checkpoint, signal, words, context, is_edited)
+    return {**shown, "problem": None, "is_edited": is_edited, "hearing": hearing}
+
+
+def _hearing(
+    checkpoint: SentenceCheckpoint, signal: list[str], words: Words, context: Words, is_edited: bool
+) -> Hearing:
+    run = checkpoint.run
+    chances = [_chances(run, signal[:end], context) for end in range(len(signal) + 1)]
+    reading = {role: ranked[0][0] for role, ranked in chances[-1].items()}
+    moves = {(words[role], word) for role, word in context.items() if word != words[role]}
+    unswapped = _chances(run, signal, {role: words[role] for role in context}) if moves else {}
+    follows = [role for role, ranked in unswapped.items() if (ranked[0][0], reading[role]) in moves]
+    pieces = _gloss(checkpoint, context | reading if is_edited else words, signal)
+    owners = [piece for piece in pieces for _ in piece.symbols]
+    return Hearing(reading, follows, [*zip(["", *signal], [None, *owners], chances, strict=True)])
+
+
+def _chances(run: Run, signal: list[str], context: Words) -> Chances:
+    symbols = signal if run.plan.spelling else [*map(int, signal)]
+    by_role = run.probabilities(symbols, [*context.values()] or None)
+    return {role: sorted(by.items(), key=lambda pair: -pair[1]) for role, by in by_role.items()}
+
+
+def _chosen(run: Run, query: Query, prefix: str, usual: Query) -> Words:
+    words = {role: query.get(prefix + role, word) for role, word in usual.items()}
+    for role, word in words.items():
+        if word not in run.lexicon[role]:
+            raise InputError(f"this run has no word “{word}” for {role}")
+    return words
+
+
+def _read_signal(text: str, plan: Plan) -> list[str]:
+    text = unicodedata.normalize("NFC", text).strip()
+    signal = [] if text == spelt([]) and text not in plan.symbols else text.split()
+    if signal and not plan.spelling:  # numbers may be pasted as a list, padded with EOS
+        signal = [*itertools.dropwhile(str(EOS).__eq__, reversed(split_tokens(text)))][::-1]
+        if str(EOS) in signal:
+            raise InputError(f"{EOS} ends a signal, so nothing after it is heard; take it out")
+    if len(signal) > MAX_LENGTH:
+        raise InputError(f"that is {len(signal):,} symbols; use at most {MAX_LENGTH}")
+    if unknown := [symbol for symbol in signal if symbol not in plan.symbols[1:]]:
+        known = f"symbols such as {' '.join(plan.symbols[1:21])}"
+        if not plan.spelling:
+            known = f"1 to {plan.symbols[-1]}"
+        raise InputError(f"“{unknown[0]}” is not a symbol here; use {known}, with spaces between")
+    return signal
+
+
+def _gloss(checkpoint: SentenceCheckpoint, words: Words, signal: list[str]) -> list[Piece]:
+    if checkpoint.knows("example"):
+        return checkpoint.gloss(words, signal)
+    return [Piece((symbol,), "", kind="bare") for symbol in signal]
+
+
+def _swap(run: Run, words: Words, context: Words) -> Words:
+    """The query that gives the antecedent, or else the context's first role, the next unused word.
+
+    As in the swap test, one of the same noun class comes first.
+    """
+    if not context:
+        return {}
+    repeated = (
+        link.antecedent
+        for link in run.roles.links.values()
+        if link.antecedent in context and words[link.anaphor] == words[link.antecedent]
+    )
+    role = next(repeated, next(iter(context)))
+    lexicon, classes = run.lexicon[role], run.plan.dataset.classes
+    classes = np.zeros(len(run.words)) if classes is None else classes
+    class_of, at = dict(zip(run.words, classes, strict=True)), lexicon.index(context[role])
+    used = {*words.values(), *context.values()}
+    unused = [word for word in lexicon[at:] + lexicon[:at] if word not in used]
+    unused.sort(key=lambda word: class_of[word] != class_of[words[role]])
+    return {HEARD + role: unused[0]} if unused else {}

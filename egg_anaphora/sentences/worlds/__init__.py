@@ -1,0 +1,1 @@
+"""The worlds of sentences, and the paper's handcrafted languages. No torch."""

@@ -1,0 +1,1 @@
+"""Stories told one mention at a time, and the choice of a name, a pronoun or a zero."""

@@ -1,0 +1,1 @@
+"""Agents that read a story's cards."""

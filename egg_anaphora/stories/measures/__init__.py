@@ -1,0 +1,1 @@
+"""Measures of a table of mentions, or of the agents that told it. No torch."""

@@ -1,0 +1,40 @@
+"""Whole stories, in which the listener keeps its own cards, so that one mistake can breed more."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...display.tables import Table
+from ...registry import Result, measure
+from ..worlds.cards import cards_of, forget
+from .narration import Narration
+
+
+def _tables(result: Result) -> Iterator[Table]:
+    found = result["whole_stories"]
+    row = {"Mentions understood": found["understood"], "Stories wholly right": found["flawless"]}
+    caption = "The listener writes its cards from its own guesses, and forgets as in training."
+    yield Table("Whole stories", [row | {"Stories": found["n"]}], caption, ".1%")
+
+
+@measure("whole_stories", show=_tables, logged=False, place=23)
+def whole_stories(narration: Narration, held_out: str = "test") -> Result:
+    """The share of mentions `understood`, and the share of the `n` stories that are `flawless`."""
+    book, rng = narration.book, np.random.default_rng(0)
+    rows = book.rows(held_out)
+    chains, rounds = book.chains.take(rows), book.rounds.take(rows)
+    signals, texts = narration.speak(rounds.sender_input), chains.texts()
+    memories, guesses = [book.new_memory() for _ in texts], np.zeros(len(rows), dtype=int)
+    for place in range(max(map(len, texts))):  # the stories go on side by side
+        going = [number for number, text in enumerate(texts) if place < len(text)]
+        now = np.array([texts[number][place] for number in going])
+        notes = np.array([memories[number].recall() for number in going])
+        cards = forget(cards_of(notes, chains.clause[now], chains.role[now]), book.forgetting, rng)
+        guesses[now] = narration.listen(signals[now], cards)
+        for number, row in zip(going, now, strict=True):
+            memories[number].note(
+                guesses[row], chains.clause[row], chains.role[row], chains.bias[row]
+            )
+    right = guesses == rounds.labels[:, 0]
+    flawless = np.mean([right[text].all() for text in texts])
+    return {"understood": float(right.mean()), "flawless": float(flawless), "n": len(texts)}

@@ -1,0 +1,1 @@
+"""Mentions from corpora and tables. No torch."""

@@ -1,0 +1,99 @@
+"""A narrative run in Python, whose agents speak of one name at a time."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
+
+import numpy as np
+
+from ..errors import InputError
+from ..language import Language
+from ..roles import EOS
+from ..runs.training.run import Run, Signal, Text
+from .measures.narration import Narration
+from .pair import Storytelling
+from .worlds.cards import Rounds, rounds_for
+from .worlds.corpus import retold
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class StoryRun(Run):
+    """A run that tells stories. Its agents speak of one name, and the context is the story so far.
+
+    If the story's last clause is unfinished, as in "Ada greets Omar. Vera sees", the mention is
+    that clause's object, and else the subject of a new one. The listener forgets nothing.
+    """
+
+    _experiment: Storytelling
+
+    @functools.cached_property
+    def lexicon(self) -> dict[str, list[str]]:
+        """The names and the verbs that a story may use. The first verb has no bias."""
+        return {"name": list(self.words[1:]), "verb": list(self._experiment.dataset.verbs)}
+
+    @property
+    def narration(self) -> Narration:
+        """The pair, as the measures see it."""
+        return self._experiment.narration
+
+    @property
+    def classes(self) -> dict[str, int]:
+        classes = self._experiment.dataset.cast.classes.tolist()
+        return dict(zip(self.words[1:], classes[1:], strict=True))
+
+    @property
+    def wug_words(self) -> list[str]:
+        """The names that training never had."""
+        return [self.words[name] for name in self._experiment.dataset.cast.wugs]
+
+    @property
+    def language(self) -> Language:
+        raise InputError(f"{self.path} has mentions, and no sentences; use to_frame()")
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each mention: mentions.csv, or the same for an earlier checkpoint."""
+        if not self._is_last:
+            return self.measured[1].copy()
+        self._folder.read_result()
+        return self._folder.read_mentions()
+
+    def retell(self, corpus: "pd.DataFrame") -> "pd.DataFrame":
+        """As `to_frame`, for the chains of a corpus from `read_mentions`. No text that the agents
+        have trained on is in its test split.
+        """
+        book = retold(self.narration.book, corpus, self.plan.settings.values()["data_seed"])
+        narration = dataclasses.replace(self.narration, book=book)
+        return narration.mentions(np.arange(len(corpus)))
+
+    def probabilities(
+        self, signal: Signal, context: Text | None = None
+    ) -> dict[str, dict[str, float]]:
+        """The listener's probability of each name, the likeliest first."""
+        chances = super().probabilities(signal, context)["name"]
+        names = sorted(self.lexicon["name"], key=chances.__getitem__, reverse=True)
+        return {"name": {name: chances[name] for name in names}}
+
+    def form(self, signal: Signal, name: str, context: Text | None = None) -> str:
+        """Whether the listener takes a signal for this name as a name, a pronoun or a zero."""
+        signals = np.array([[*self._numbered(signal), EOS]])
+        rounds, rng = self._round(name, context), np.random.default_rng(0)
+        return str(self.narration.forms(signals, rounds, rng)[0])
+
+    def _round(self, name: Text, context: Text | None) -> Rounds:
+        number = self._experiment.dataset.number_of(_joined(name).strip(" .,;"))
+        return rounds_for(np.array([number]), np.array([self._context(context)]))
+
+    def _meaning(self, sentence: Text, context: Text | None) -> Sequence[Any]:
+        return self._round(sentence, context).sender_input[0].tolist()
+
+    def _context(self, context: Text | None) -> Sequence[Any]:
+        return self._experiment.dataset.cards_after(_joined(context or "")).tolist()
+
+
+def _joined(text: Text) -> str:
+    words = text if isinstance(text, list | tuple) else [text]
+    return normalize("NFC", " ".join(map(str, words)))

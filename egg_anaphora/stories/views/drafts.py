@@ -1,0 +1,169 @@
+"""Stories as a user writes them: reading one, drawing one, and changing one thing in it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from ..worlds.cards import Rounds, rounds_of
+from ..worlds.chains import BIASES, OBJECT, ROLES, SUBJECT, Chains
+from ..worlds.story_dataset import Storybook
+
+MAX_CLAUSES, N_DRAWN = 30, 6
+
+Story = list[list[str]]  # each clause has a subject, and may go on with a verb and an object
+
+
+class Mention(NamedTuple):
+    name: str
+    clause: int
+    role: int  # a place in ROLES
+    verb: str = ""
+
+
+class Change(NamedTuple):
+    label: str
+    key: str
+    story: Story
+    place: int  # of the mention in question, among that story's mentions
+
+    @property
+    def query(self) -> dict[str, str]:
+        return {"story": written(self.story), "mention": str(self.place)}
+
+
+def written(story: Story) -> str:
+    return " ".join(" ".join(map(typed_as, clause)) + "." for clause in story)
+
+
+def typed_as(word: str) -> str:
+    """A name from a table may hold a full stop."""
+    return re.sub(r"[.!?;]", "_", word)
+
+
+def read_story(text: str, book: Storybook) -> tuple[Story, str | None]:
+    """As much of a text as can be read, and what is wrong with the rest."""
+    names, verbs = _by_spelling(book.words[1:]), _by_spelling(book.verbs)
+    parts = re.split(r"[.!?;\n]", unicodedata.normalize("NFC", text))
+    story: Story = []
+    for words in filter(None, map(str.split, parts)):
+        if len(story) == MAX_CLAUSES:
+            return story, f"A story has at most {MAX_CLAUSES} clauses; the rest is left out."
+        for place, word in enumerate(words):
+            if place > 2:
+                return story, f"A clause ends with its object; put a full stop before “{word}”."
+            kind, known = ("verb", verbs) if place == 1 else ("name", names)
+            if not (found := known.get(word) or known.get(word.casefold())):
+                return story, f"“{word}” is no {kind} here; the names and verbs are listed below."
+            if place == 0:
+                story.append([])
+            story[-1].append(found)
+    return story, None
+
+
+def _by_spelling(words: Sequence[str]) -> dict[str, str]:
+    exact = {typed_as(word): word for word in words}
+    return {spelling.casefold(): word for spelling, word in exact.items()} | exact
+
+
+def mentions_in(story: Story) -> list[Mention]:
+    return [
+        Mention(name, number, role, "".join(clause[1:2]))
+        for number, clause in enumerate(story)
+        for role, name in zip((SUBJECT, OBJECT), clause[::2], strict=False)
+    ]
+
+
+def rounds_in(stories: list[Story], book: Storybook) -> Rounds:
+    """A round for each mention, one story after another."""
+    biases = {verb: place % len(BIASES) for place, verb in enumerate(book.verbs)}
+    rows = [
+        (text, one.clause, book.number_of(one.name), one.role, biases.get(one.verb, 0))
+        for text, story in enumerate(stories)
+        for one in mentions_in(story)
+    ]
+    text, clause, names, role, bias = np.array(rows).T
+    chains = Chains(text, clause, names, role, book.cast.classes[names], bias)
+    return rounds_of(chains, names, book.new_memory)
+
+
+def draw_story(book: Storybook, turn: int) -> Story:
+    """The subjects and objects of a held-out text's first clauses. Each text has its turn."""
+    chains, names, story = book.chains, book.meanings[:, -1], []
+    texts = np.unique(chains.text[book.rows("test")])
+    rows = np.flatnonzero(chains.text == texts[turn % len(texts)])
+    clauses = np.unique(chains.clause[rows[chains.role[rows] == SUBJECT]])
+    for number in np.roll(clauses, -N_DRAWN * (turn // len(texts)))[:N_DRAWN]:
+        own = rows[chains.clause[rows] == number]
+        subjects, objects = (names[own[chains.role[own] == role]] for role in (SUBJECT, OBJECT))
+        verbs = book.verbs[chains.bias[own[0]] :: len(BIASES)] or book.verbs
+        verb = verbs[(turn + number) % len(verbs)]
+        story.append([book.words[subjects[0]], verb, *(book.words[one] for one in objects[:1])])
+    return story
+
+
+def recast(story: Story, mention: Mention, name: str) -> Story:
+    """The story with another name in that one place."""
+    clause = [*story[mention.clause]]
+    clause[2 * mention.role : 2 * mention.role + 1] = [name]
+    return _with(story, mention, clause)
+
+
+def changes_to(
+    story: Story, mention: Mention, former: Mention, book: Storybook
+) -> Iterator[Change]:
+    """The classic manipulations of a mention's antecedent, `former`, as far as they apply."""
+
+    def change(label: str, key: str, changed: Story) -> Change:
+        clause = mention.clause + len(changed) - len(story)
+        return Change(label, key, changed, len(mentions_in(changed[:clause])) + mention.role)
+
+    name, at, cast = mention.name, mention.clause, book.cast
+    used = {word for clause in story for word in clause}
+    is_kin = dict(zip(cast.names, cast.classes == cast.classes[book.number_of(name)], strict=True))
+    spare = [one for one in compress(cast.names, cast.is_trained) if one not in used]
+    kin, others = [one for one in spare if is_kin[one]], [one for one in spare if not is_kin[one]]
+
+    if former.clause < at:
+        last, clause, extras = story[at - 1], story[former.clause], others + kin
+        if len(story) < MAX_CLAUSES and len(extras) > 1:
+            # A clause without the referent is told again, since more names would crowd it out.
+            filler = last if former.clause < at - 1 else [extras[0], book.verbs[0], extras[1]]
+            yield change("Move the antecedent back", "b", [*story[:at], filler, *story[at:]])
+
+        nearby = [one for one in mentions_in(story) if one.clause == at - 1 and one.name != name]
+        rivals = [one for one in nearby if is_kin[one.name]]
+        if rivals and len(others) >= len(rivals):
+            without = story
+            for rival, other in zip(rivals, others, strict=False):
+                without = recast(without, rival, other)
+            yield change("Remove the rival of its class", "r", without)
+        elif not rivals and kin and len(last) > 1:
+            free = Mention("", at - 1, SUBJECT if last[2:] == [name] else OBJECT)
+            yield change("Add a rival of its class", "r", recast(story, free, kin[0]))
+
+        if len(clause) == 3:
+            role = "an object" if former.role == SUBJECT else "a subject"
+            yield change(f"Make the antecedent {role}", "x", _with(story, former, clause[::-1]))
+        favouring = book.verbs[BIASES.index(ROLES[former.role]) :: len(BIASES)]
+        if len(clause) > 1 and favouring and book.chains.bias.any():
+            whom, verb = (
+                ("nobody", book.verbs[0]) if clause[1] in favouring else ("it", favouring[0])
+            )
+            reworded = _with(story, former, [clause[0], verb, *clause[2:]])
+            yield change(f"Use a verb that favours {whom}", "f", reworded)
+
+    if kin:
+        yield change("Replace the antecedent", "a", recast(story, former, kin[0]))
+    wugs = [cast.names[wug] for wug in cast.wugs]
+    if wug := next((one for one in wugs if is_kin[one] and one not in used), None):
+        renamed = [[wug if word == name else word for word in clause] for clause in story]
+        yield change("Give it a wug name", "w", renamed)
+
+
+def _with(story: Story, mention: Mention, clause: list[str]) -> Story:
+    """The story with another clause in the place of that mention's."""
+    return [*story[: mention.clause], clause, *story[mention.clause + 1 :]]
