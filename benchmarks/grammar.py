@@ -14,7 +14,13 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from benchmarks.grammar_languages import FAMILIES, REGULAR, generate, handcrafted  # noqa: E402
+from benchmarks.grammar_languages import (  # noqa: E402
+    FAMILIES,
+    REGULAR,
+    UNSEGMENTED,
+    generate,
+    handcrafted,
+)
 from egg_anaphora.sentences.grammar import induce_grammar  # noqa: E402
 from egg_anaphora.sentences.worlds.handcrafted import LANGUAGES  # noqa: E402
 
@@ -24,13 +30,12 @@ def outcomes(name: str, seed: int) -> dict[str, float]:
     start = time.process_time()
     grammar = induce_grammar(known.language)
     seconds = time.process_time() - start
-    found = {(r, w): f[0].symbols for r, words in grammar.lexicon.items() for w, f in words.items()}
-    strategies = {treatment.strategy for treatment in grammar.links.values()}
+    strategies = {repeats.strategy for repeats in grammar.links.values()}
     usual = (known.usual == known.language.signals).all(axis=1)[known.language.splits != "train"]
     return {
-        "kind": grammar.kind == known.kind,
-        "lexicon": known.recall(set(found.items())) if known.lexicon else np.nan,
-        "order": grammar.free_order if known.order is None else grammar.order == known.order,
+        "has a lexicon": bool(grammar.lexicon),
+        "lexicon": known.recall(grammar) if known.lexicon else np.nan,
+        "order": grammar.order == known.order,
         "repeats": strategies == {known.repeat} if known.lexicon else np.nan,
         "coverage": grammar.coverage,
         "true grammar's": usual.mean() if known.lexicon else np.nan,
@@ -59,7 +64,7 @@ def main() -> None:
         worst = min(values[key].min() for key in ("lexicon", "order", "coverage"))
         if name in (*LANGUAGES, *REGULAR) and worst < 0.95:
             short.append(name)
-        if name == "holistic" and values["coverage"].max() > 0.05:
+        if name in UNSEGMENTED and values["has a lexicon"].any():
             short.append(name)
     if short:
         sys.exit(f"at least one language falls short in: {', '.join(short)}")

@@ -12,6 +12,7 @@ import numpy as np
 
 from egg_anaphora.language import Language
 from egg_anaphora.roles import PAPER, Roles
+from egg_anaphora.sentences.grammar import Grammar
 from egg_anaphora.sentences.measures.numbering import row_numbers
 from egg_anaphora.sentences.worlds.coordination import paper_dataset
 from egg_anaphora.sentences.worlds.handcrafted import close_gaps, draw_lexicon, speak
@@ -53,26 +54,31 @@ VARIABLE = {
     "optional pronouns": Family(repeat="pronoun", share=0.7),
     "optional gaps": Family(repeat="gap", share=0.7),
     "synonyms": Family(synonyms=0.3),
-    "free order": Family(lengths=(1, 2), repeat="gap", scrambled=True),
     "noise": Family(repeat="pronoun", noise=0.03),
 }
-WORDLESS = {"fusional": Family(code="fused"), "holistic": Family(code="holistic")}
-FAMILIES = REGULAR | VARIABLE | WORDLESS
+UNSEGMENTED = {
+    "scrambled": Family(lengths=(1, 2), repeat="pronoun", scrambled=True),
+    "fusional": Family(code="fused"),
+    "holistic": Family(code="holistic"),
+}
+FAMILIES = REGULAR | VARIABLE | UNSEGMENTED
 
 
 class Known(NamedTuple):
     language: Language
     lexicon: dict[tuple[str, str], tuple[str, ...]]  # the commonest form of a role and a word
-    order: list[str] | None  # None if it is free
+    order: list[str]
     usual: np.ndarray  # (N, L) the signals without synonyms, noise or unmarked repeats
     repeat: str
-    kind: str = "compositional"
 
-    def recall(self, found: set[tuple[tuple[str, str], tuple[str, ...]]]) -> float:
-        """The share of the lexicon's items that were found; in free order, in any order."""
-        arrange = tuple if self.order else sorted
-        right = {key for key, form in found if arrange(form) == arrange(self.lexicon.get(key, "?"))}
-        return len(right) / len(self.lexicon)
+    def recall(self, grammar: Grammar) -> float:
+        """The share of the lexicon's items that a grammar has as their commonest form."""
+        found = {
+            (role, word): forms[0].symbols
+            for role, words in grammar.lexicon.items()
+            for word, forms in words.items()
+        }
+        return len(found.items() & self.lexicon.items()) / len(self.lexicon)
 
 
 def handcrafted(name: str, seed: int) -> Known:
@@ -122,7 +128,7 @@ def generate(name: str, seed: int, n_rows: int = 2_500, roles: Roles | None = No
         (role, words[word]): tuple(str(symbol) for symbol in form if symbol)
         for at, role in enumerate(order)
         for word, form in zip(meanings[:, columns[at]], usual[:, at].tolist(), strict=True)
-        if form[0] and family.code == "words"
+        if form[0] and name not in UNSEGMENTED
     }
     other = rng.random((n_rows, len(order), 1)) < family.synonyms
     other &= np.array([len(numbers[roles.kinds[role]]) > 1 for role in order])[:, None]
@@ -152,8 +158,4 @@ def generate(name: str, seed: int, n_rows: int = 2_500, roles: Roles | None = No
     splits = np.where(rng.random(n_rows)[sentences] < 0.8, "train", "test")
     language = Language(meanings, signals, words, splits=splits, roles=roles)
     spoken = [role for role in order if any(key[0] == role for key in lexicon)]
-    kind = "compositional" if lexicon else name
-    usual = close_gaps(usual.reshape(n_rows, -1))
-    return Known(
-        language, lexicon, None if family.scrambled else spoken, usual, family.repeat, kind
-    )
+    return Known(language, lexicon, spoken, close_gaps(usual.reshape(n_rows, -1)), family.repeat)

@@ -2,12 +2,16 @@
 
 import socket
 import sys
+from typing import TYPE_CHECKING
 
 from .display.tables import console, printable
 from .errors import InputError, command
 from .files import user_path
 from .runs.config.parsing import Parser
 from .runs.storage.folder import RunFolder
+
+if TYPE_CHECKING:
+    from .display.explorer.timeline import Timeline
 
 LOOPBACK = "127.0.0.1"
 
@@ -22,19 +26,24 @@ def main(params: list[str]) -> None:
     folder = RunFolder(user_path(options.run))
     folder.read_config()
     with _listening(options.port) as listener:
-        from .display.explorer.server import (  # bad flags don't wait for PyTorch
-            open_timeline,
-            server_for,
-        )
+        from .display.explorer.server import server_for  # bad flags don't wait for PyTorch
 
         timeline = open_timeline(folder)
         server = server_for(timeline, listener)
         answer = "This run has not finished."
         if timeline.last.is_final:
-            answer = printable(timeline.last.answer.sentence)
+            answer = printable(timeline.last.summary)
         address = f"http://{LOOPBACK}:{server.port}/"
         console().print(f"{answer} Open {address} in a browser. Ctrl-C stops it.", soft_wrap=True)
         server.serve_forever()
+
+
+def open_timeline(folder: RunFolder) -> "Timeline":
+    from .display.explorer.timeline import Timeline
+    from .sentences.views.checkpoint import SentenceCheckpoint
+    from .stories.views.checkpoint import StoryCheckpoint
+
+    return Timeline(folder, StoryCheckpoint if folder.tells_mentions else SentenceCheckpoint)
 
 
 def _listening(port: int) -> socket.socket:

@@ -1,6 +1,20 @@
 """What the browser tests do again and again."""
 
+import pytest
 from playwright.sync_api import expect
+
+LAPTOP, PHONE = 1280, 390
+# For a test of where things are on the page. Any other test runs once, at a laptop's width.
+at_both_widths = pytest.mark.parametrize("page", [LAPTOP, PHONE], indirect=True)
+
+
+def assert_fits(page):
+    """Nothing sticks out sideways, on a laptop or on a phone."""
+    size = page.viewport_size
+    for width in (LAPTOP, PHONE):
+        page.set_viewport_size(size | {"width": width})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.set_viewport_size(size)
 
 
 def settle(page):

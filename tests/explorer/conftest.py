@@ -9,17 +9,28 @@ import threading
 
 import numpy as np
 import pytest
+from browsing import LAPTOP, assert_fits
 from playwright.sync_api import expect, sync_playwright
 from tiny import run
 
 from egg_anaphora import learn, play
-from egg_anaphora.display.explorer.server import open_timeline, server_for
+from egg_anaphora.display.explorer.server import server_for
+from egg_anaphora.explore import open_timeline
 from egg_anaphora.runs.storage.folder import RunFolder
 from egg_anaphora.stories.worlds.chains import ROLES
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
 NOUNS = ["<img src=x onerror=alert(1)>", "R&D", "猫", "{{7*7}}", "Ann Lee", "Bob", "Eve", "Wug"]
 NAMES = "Ada", "Omar", "Vera", "Ivan", "Mary", "John", "Lucy", "Paul", "Nina", "<i>Li.Bo"
+
+
+def teach(folder, lines):
+    """A run of a receiver who has hardly begun to learn this table."""
+    table = folder.with_name("language.csv")
+    table.write_text("\n".join(lines), encoding="utf-8")
+    flags = "--n_threads=1 --n_epochs=1 --rounds_per_epoch=64 --hidden_size=16 --embed_dim=8"
+    learn.main([f"--language={table}", f"--run_dir={folder}", *flags.split()])
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -52,10 +63,30 @@ def taught(tmp_path_factory):
         signal = f"<n{a}> {b} {second} {d}"
         if (NOUNS[a], NOUNS[c]) != ("Bob", "Eve"):
             lines.append(f"{NOUNS[a]},{b},{NOUNS[c]},{d},{signal},{'wug' if is_wug else split}")
-    (folder / "language.csv").write_text("\n".join(lines), encoding="utf-8")
-    flags = "--n_threads=1", "--n_epochs=1", "--rounds_per_epoch=64", f"--run_dir={folder}/<u>run"
-    learn.main([f"--language={folder / 'language.csv'}", *flags])
-    return folder / "<u>run"
+    return teach(folder / "<u>run", lines)
+
+
+@pytest.fixture(scope="session")
+def uneven(tmp_path_factory):
+    """A noun has two forms, a sentence has two signals, and `hums` has no form as verb1."""
+    rng, verbs = np.random.default_rng(0), ["sits", "runs", "naps", "eats", "hums"]
+    lines = ["subj1,verb1,subj2,verb2,signal"]
+    for a, b, c, d in itertools.product(range(6), verbs, range(6), verbs[:3]):
+        for second in rng.permutation(["he" if a == c else f"n{c}", f"n{c}"]):
+            verb = f"x{rng.integers(500)}" if b == "hums" else b
+            lines.append(f"N{a},{b},N{c},{d},{rng.choice([*'nnm'])}{a} {verb} {second} {d}")
+    return teach(tmp_path_factory.mktemp("uneven") / "run", lines)
+
+
+@pytest.fixture(scope="session")
+def scattered(tmp_path_factory):
+    """As agents often speak: a noun is two symbols, anywhere in the signal. `he` is a pronoun."""
+    rng, lines = np.random.default_rng(0), ["subj1,verb1,subj2,verb2,signal"]
+    for a, b, c, d in itertools.product(range(6), "xyz", range(6), "xyz"):
+        second = ["he"] if a == c else [f"p{c % 2}", f"q{c % 3}"]
+        symbols = rng.permutation([f"m{a % 2}", f"n{a % 3}", b, *second, d.upper()])
+        lines.append(f"N{a},{b},N{c},{d},{' '.join(symbols)}")
+    return teach(tmp_path_factory.mktemp("scattered") / "run", lines)
 
 
 @pytest.fixture(scope="session")
@@ -142,11 +173,11 @@ def window(browser):
     return browser.new_page()
 
 
-@pytest.fixture(params=[1280, 390], ids=["laptop", "phone"])
+@pytest.fixture
 def page(window, request):
     """No script fails on it, no dialog opens, nothing comes from elsewhere, and it fits."""
     page, faults, hosts = window, [], set()
-    page.set_viewport_size({"width": request.param, "height": 700})
+    page.set_viewport_size({"width": getattr(request, "param", LAPTOP), "height": 700})
     listeners = {
         "pageerror": lambda error: faults.append(error),
         "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
@@ -158,5 +189,5 @@ def page(window, request):
     page.unroute_all(behavior="ignoreErrors")
     for event, listener in listeners.items():
         page.remove_listener(event, listener)
-    assert page.evaluate("document.documentElement.scrollWidth") <= request.param
+    assert_fits(page)
     assert not faults and hosts == {"127.0.0.1"}

@@ -1,21 +1,21 @@
 """The command, its server, and run folders of every kind."""
 
 import html
-import itertools
 import re
 import shutil
 import signal
 import socket
 import urllib.error
 import urllib.request
+from urllib.parse import urlencode
 
-import numpy as np
 import pytest
 from tiny import ROOT, contents, fails, forget_plugins, read_json, run, spawn
 
-from egg_anaphora import explore, learn, play
-from egg_anaphora.display.explorer.server import create_app, open_timeline
+from egg_anaphora import analyse, explore, play
+from egg_anaphora.display.explorer.server import create_app
 from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.sentences.grammar.rendering import NO_LEXICON
 
 RELEASED = ROOT / "tests" / "fixtures" / "format_1"
 VIEWS = "talk", "lexicon", "verdicts"
@@ -27,29 +27,19 @@ def reader(timeline):
 
 
 def opened(folder):
-    return reader(open_timeline(RunFolder(folder)))
+    return reader(explore.open_timeline(RunFolder(folder)))
 
 
 def said(text):
-    """The Talk view's signal, as pieces with their glosses."""
+    """The Talk view's signal, as pieces with their glosses, or as one piece without."""
     shown = text[text.index('id="said"') : text.index('id="legend"')]
-    return re.findall(r'<bdi class="symbols">(.*?)</bdi> <bdi>(.*?)</bdi>', shown)
+    return re.findall(r'<bdi class="symbols">(.*?)</bdi>(?: <bdi>(.*?)</bdi>)?', shown)
 
 
-@pytest.fixture(scope="module")
-def uneven(tmp_path_factory):
-    """A noun's form depends on its verb, a sentence has two signals, and `hums` has no form."""
-    folder, rng = tmp_path_factory.mktemp("uneven"), np.random.default_rng(0)
-    lines, verbs = ["subj1,verb1,subj2,verb2,signal"], ["sits", "runs", "naps", "hums"]
-    for a, b, c, d in itertools.product(range(6), verbs, range(6), verbs):
-        for second in rng.permutation(["he" if a == c else f"n{c}", f"n{c}"]):
-            first = f"m{a}" if b == "sits" else f"n{a}"
-            spoken = [f"x{rng.integers(500)}" if verb == "hums" else verb for verb in (b, d)]
-            lines.append(f"N{a},{b},N{c},{d},{first} {spoken[0]} {second} {spoken[1]}")
-    (folder / "language.csv").write_text("\n".join(lines))
-    flags = "--n_threads=1", "--n_epochs=1", "--rounds_per_epoch=64", f"--run_dir={folder}/run"
-    learn.main([f"--language={folder / 'language.csv'}", *flags])
-    return folder / "run"
+def repeats_of(timeline, link, count=15):
+    """Some sentences in which a link holds, as queries."""
+    pools = timeline.last.pools
+    return ["?" + urlencode(pools.words(row)) for row in pools.rows[link][:count]]
 
 
 def test_the_command_gives_the_answer_and_serves_this_computer_only(played):
@@ -59,7 +49,7 @@ def test_the_command_gives_the_answer_and_serves_this_computer_only(played):
         assert line.startswith(read_json(played / "result.json")["summary"])
         (address,) = re.findall(r"http://127\.0\.0\.1:\d+/", line)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        assert b"Listener" in direct.open(address).read()
+        assert b"Receiver" in direct.open(address).read()
         with pytest.raises(urllib.error.HTTPError, match="400"):
             direct.open(urllib.request.Request(address, headers={"Host": "elsewhere.invalid"}))
         process.send_signal(signal.SIGINT)
@@ -129,8 +119,9 @@ def test_a_bad_address_or_a_damaged_checkpoint_is_named_on_the_page(played, tmp_
 def test_every_link_from_a_form_opens_a_sentence_with_that_form(name, timeline_of, request):
     get = reader(timeline_of(request.getfixturevalue(name)))
     link = r'<a class="form" href="(.*?)" title="(.*?)"><bdi class="symbols">(.*?)</bdi>'
-    links = re.findall(link, get("?view=lexicon").text)
-    assert len(links) >= 16
+    page = get("?view=lexicon").text
+    links = re.findall(link, page)
+    assert len(links) == page[page.index('id="words"') :].count('class="symbols"') >= 16
     for address, gloss, form in links:
         assert (form, gloss) in said(get(address).text)
 
@@ -142,10 +133,35 @@ def test_every_link_from_a_form_opens_a_sentence_with_that_form(name, timeline_o
         assert spoken.split() == re.sub("</?mark>", "", shown).split()
 
 
+@pytest.mark.parametrize("role", ["subj1", "obj1"])
+def test_no_pronoun_is_glossed_as_a_name(role, discourse, timeline_of):
+    timeline = timeline_of(discourse)
+    get = reader(timeline)
+    for query in repeats_of(timeline, f"subj2={role}"):
+        assert said(get(query).text)[0][1] == f"PRO.{role.upper()}"
+
+
+def test_scattered_words_get_one_sentence_and_no_lexicon_or_gloss(scattered, timeline_of, capsys):
+    timeline, sentence = timeline_of(scattered), NO_LEXICON["unsegmented"]
+    get = reader(timeline)
+    lexicon = get("?view=lexicon").text
+    assert (
+        lexicon.count(sentence) == 1 and "<table" not in lexicon and 'class="form"' not in lexicon
+    )
+    for query in repeats_of(timeline, "subj2=subj1", 5):
+        page = get(query).text
+        ((symbols, gloss),) = said(page)
+        assert "he" in symbols.split() and not gloss and page.count(sentence) == 1
+    capsys.readouterr()
+    analyse.main([str(scattered), "--grammar_as=text"])
+    assert capsys.readouterr().out.strip() == sentence
+
+
 def test_a_word_without_a_form_is_in_the_lexicon(uneven, timeline_of):
     timeline = timeline_of(uneven)
     assert "hums" not in timeline.last.grammar.lexicon["verb1"]
     assert "no form found" in reader(timeline)("?view=lexicon&find=hums").text
+    assert "This signal has no gloss" in reader(timeline)("?verb1=hums").text
 
 
 def test_a_key_draws_every_held_out_sentence_before_any_comes_again(played, timeline_of):

@@ -1,9 +1,9 @@
-"""A run that says sentences, in a real browser, at a laptop's width and at a phone's."""
+"""A run that says sentences, in a real browser."""
 
 import re
 
 import numpy as np
-from browsing import press, retype, settle
+from browsing import assert_fits, at_both_widths, press, retype, settle
 from playwright.sync_api import expect
 from tiny import read_json
 
@@ -97,6 +97,7 @@ def test_only_a_reading_that_moves_with_the_swap_is_said_to_follow_it(page, serv
     expect(outcome).to_contain_text(f"Subject 2 is {other}, not {words[3]}.")
 
 
+@at_both_widths
 def test_a_page_is_dimmed_while_it_loads_and_keys_wait_their_turn(page, serve, discourse):
     page.goto(serve(discourse))
     held, main = [], page.locator("main")
@@ -149,7 +150,10 @@ def test_draws_are_fresh_and_odd_sentences_are_pointed_out(page, serve, discours
     )
 
 
-def test_every_view_opens_with_the_answer_and_forms_have_one_spelling(page, serve, discourse):
+@at_both_widths
+def test_every_view_opens_with_the_answer_and_forms_have_one_spelling(
+    page, serve, discourse, timeline_of
+):
     page.goto(serve(discourse))
     result, lexicon = read_json(discourse / "result.json"), load_run(discourse).lexicon
     assert "a pronoun, 26, for a repeated subject" in result["summary"]
@@ -162,10 +166,9 @@ def test_every_view_opens_with_the_answer_and_forms_have_one_spelling(page, serv
 
     rows = page.locator("#words tbody th bdi")
     expect(rows).to_have_text([*sorted(lexicon["subj2"]), *sorted(lexicon["verb2"])])
-    expect(page.locator(".anaphor").first.locator(".note bdi")).to_have_text(
-        sorted(lexicon["subj2"])
-    )
-    expect(page.locator(".anaphor").first.get_by_text("(wug)")).to_have_count(2)
+    repeated = set(lexicon["subj2"]) - timeline_of(discourse).last.pools.wugs
+    expect(page.locator(".anaphor").first.locator(".note bdi")).to_have_text(sorted(repeated))
+    expect(page.locator("#words tbody").first.get_by_text("(wug)")).to_have_count(2)
     for text in ("26", "PRO.SUBJ1"):
         retype(page, "/", text)
         expect(page.locator("#words a")).to_have_text(["26"])
@@ -182,14 +185,14 @@ def test_words_stay_text(page, serve, taught):
         settle(page)
         expect(page.locator("main")).to_contain_text(text)
         expect(page.locator("img, i, u")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+        assert_fits(page)
 
     page.goto(serve(taught) + "?subj1=Bob&subj2=Eve&verb1=x&verb2=y")
     expect(page.locator("h1")).to_have_text("<u>run")
     assert_is_text_and_fits("has no signal for that sentence")
     for role in ("subject 1", "subject 2"):
         page.get_by_label(role).select_option(MARKUP)
-    assert_is_text_and_fits("REP comes with this repeat")  # since this listener understands nothing
+    assert_is_text_and_fits("PRO.SUBJ1 is a pronoun")
     assert said(page) == ["<n0>", "x", "<i>she", "y"]
     retype(page, "e", '"><u>')
     assert_is_text_and_fits('“"><u>” is not a symbol')

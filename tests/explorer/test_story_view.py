@@ -4,19 +4,19 @@ import itertools
 import re
 
 import pytest
-from browsing import press, retype, settle
+from browsing import at_both_widths, press, retype, settle
 from playwright.sync_api import expect
 from tiny import read_json
 
 from egg_anaphora.display.explorer.server import create_app
-from egg_anaphora.stories.views.choosing import LEAST_CHANCE, choices
-from egg_anaphora.stories.views.drafts import (
+from egg_anaphora.stories.views.editing import (
     MAX_CLAUSES,
     mentions_in,
     read_story,
     rounds_in,
     written,
 )
+from egg_anaphora.stories.views.likely_signals import LEAST_CHANCE, likely_signals
 
 STORY = "Ada greets Omar. Ada sees Ivan. Ivan greets Vera."
 
@@ -25,6 +25,7 @@ def assert_says(page, text):
     expect(page.locator(".mention[aria-current] .says")).to_have_text(text)
 
 
+@at_both_widths
 def test_a_typed_story_is_told_with_its_forms_and_antecedents(page, serve, stories):
     page.goto(serve(stories))
     expect(page.locator(".lead")).to_have_text(read_json(stories / "result.json")["summary"])
@@ -128,22 +129,20 @@ def test_a_held_out_text_shows_what_the_person_said(page, serve, corpus_run, tim
 def test_each_choice_is_what_the_run_itself_gives(stories, timeline_of):
     run = timeline_of(stories).last.run
     story, _ = read_story(STORY + " Vera amazes Ada. Omar admires Vera.", run.narration.book)
-    chosen = choices(run, rounds_in([story], run.narration.book))
-    assert max(len(choice.options) for choice in chosen) > 1
+    chosen = likely_signals(run, rounds_in([story], run.narration.book))
+    assert max(len(choice.likely) for choice in chosen) > 1
     for mention, choice in zip(mentions_in(story), chosen, strict=True):
         started = story[mention.clause][: 2 * mention.role]
         context = " ".join([written(story[: mention.clause]), *started])
         assert choice.said.signal == (" ".join(run.speak(mention.name, context)) or "∅")
         likely = [one for one in run.signals(mention.name, context, 30) if one[1] >= LEAST_CHANCE]
-        for option, (signal, chance) in zip(choice.options, likely, strict=True):
+        for option, (signal, chance) in zip(choice.likely, likely, strict=True):
             assert (option.signal, option.chance) == (
                 " ".join(signal) or "∅",
                 pytest.approx(chance, 1e-3),
             )
             assert option.heard == run.listen(signal, context)
-            follows = (option.heard, option.swapped) == (mention.name, option.stand_in)
-            assert (option.form in ("pronoun", "zero")) == (follows and choice.in_memory)
-        assert choice.said.form == run.form(run.speak(mention.name, context), mention.name, context)
+            assert option.form == run.form(signal, mention.name, context)
 
 
 def test_any_short_story_opens_and_a_long_one_is_cut(stories, timeline_of):

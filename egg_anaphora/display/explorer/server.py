@@ -1,10 +1,9 @@
 """The page. Its address holds all that it shows, and the server only ever reads the run."""
 
 import logging
-import re
 import socket
 import threading
-from collections.abc import Callable
+from pathlib import Path
 from urllib.parse import urlencode
 
 import flask
@@ -12,33 +11,12 @@ import jinja2
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ...errors import InputError
-from ...runs.storage.folder import RunFolder
-from ...sentences.grammar.rendering import KINDS
-from ...sentences.measures.anaphora import PAPER_NAMES
-from ...sentences.measures.wording import as_sentence, link_in_words, listed, spelt
+from ...sentences.measures.wording import listed, spelt
 from ...sentences.printing import result_tables
-from ...sentences.views.glossing import SentenceCheckpoint
-from ...sentences.views.talk import HEARD, talk_view
-from ...sentences.views.wordlist import lexicon_view
-from ...stories.views.drafts import typed_as
-from ...stories.views.retelling import people_view
-from ...stories.views.telling import StoryCheckpoint, story_view
-from ...stories.worlds.chains import BIASES, ROLES
 from .timeline import Query, Timeline
 
-# What a view shows beyond its checkpoint's own properties.
-VIEWS: dict[str, Callable[..., dict[str, object]]] = {
-    "talk": talk_view,
-    "lexicon": lexicon_view,
-    "story": story_view,
-    "people": people_view,
-}
-AT_ONCE = {"talk", "story", "people"}  # these are of use before the checkpoint has been measured
+TEMPLATES = Path(__file__).parent / "templates"
 POLICY = "default-src 'self'; style-src-attr 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
-
-
-def open_timeline(folder: RunFolder) -> Timeline:
-    return Timeline(folder, StoryCheckpoint if folder.tells_mentions else SentenceCheckpoint)
 
 
 def server_for(timeline: Timeline, listener: socket.socket) -> BaseWSGIServer:
@@ -51,20 +29,25 @@ def create_app(timeline: Timeline) -> flask.Flask:
     app, turn = flask.Flask(__name__), threading.Lock()  # agents do one thing at a time
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]  # no site can pose as this one
     app.jinja_options = dict(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    helpers = as_sentence, link_in_words, link_to, listed, result_tables, role_name, spelt
+    last = timeline.last
+    app.jinja_loader = jinja2.FileSystemLoader([TEMPLATES, last.template_folder])
+
+    def link_to(changes: Query, keep_edits: bool = False) -> str:
+        """This address with some changes."""
+        dropped = () if keep_edits else last.edits
+        query = {
+            key: text for key, text in flask.request.args.items() if not key.startswith(dropped)
+        }
+        return "?" + urlencode({**query, **changes})
+
+    helpers = link_to, listed, result_tables, spelt, zip
     app.jinja_env.globals.update({helper.__name__: helper for helper in helpers})
-    app.jinja_env.globals.update(
-        timeline=timeline,
-        settings=timeline.last.run.plan.settings,
-        roles=timeline.last.run.roles,
-        typed_as=typed_as,
-        zip=zip,
-        BIASES=BIASES,
-        ROLES=ROLES,
-        HEARD=HEARD,
-        GRAMMAR_KINDS=KINDS,
-        PAPER_NAMES=PAPER_NAMES,
-    )
+    app.jinja_env.globals.update(last.template_helpers, timeline=timeline, roles=last.run.roles)
+    app.jinja_env.globals.update(settings=last.run.plan.settings)
+
+    @app.get("/views.css")
+    def style() -> flask.Response:
+        return flask.send_from_directory(last.template_folder, "views.css")
 
     @app.get("/")
     def page() -> tuple[str, int, dict[str, str]]:
@@ -80,29 +63,16 @@ def create_app(timeline: Timeline) -> flask.Flask:
 
 def _page(timeline: Timeline, query: Query) -> str:
     """It comes at once, without what is not yet worked out, unless the header Wait is set."""
-    views = timeline.last.views
-    if (view := query.get("view", next(iter(views)))) not in views:
-        raise InputError(f"there is no view “{view}”, only {', '.join(views)}")
-    checkpoint, needs = timeline.at(query.get("epoch")), ["answer", "example", views[view]]
+    names = list(timeline.last.views)
+    if (name := query.get("view", names[0])) not in names:
+        raise InputError(f"there is no view “{name}”, only {', '.join(names)}")
+    checkpoint = timeline.at(query.get("epoch"))
     if "Wait" in flask.request.headers:
-        for part in needs:
-            getattr(checkpoint, part)
-    is_pending = not all(map(checkpoint.knows, needs))
-    common = dict(view=view, checkpoint=checkpoint, is_pending=is_pending)
-    if is_pending and view not in AT_ONCE:
+        checkpoint.prepare(name)
+    view = checkpoint.views[name]
+    is_pending = not checkpoint.knows("summary", "example", view.needs)
+    common = dict(view=name, checkpoint=checkpoint, is_pending=is_pending)
+    if is_pending and not view.opens_at_once:
         return flask.render_template("page.html.jinja", **common)
-    shown = VIEWS[view](checkpoint, query, timeline.opening) if view in VIEWS else {}
-    return flask.render_template(f"{view}.html.jinja", **common, **shown)
-
-
-def link_to(changes: Query, keep_edits: bool = False) -> str:
-    """This address with some changes. The listener goes back to the sender's signal and context."""
-    query = flask.request.args.to_dict()
-    if not keep_edits:
-        query = {k: v for k, v in query.items() if k != "signal" and not k.startswith(HEARD)}
-    return "?" + urlencode({**query, **changes})
-
-
-def role_name(role: str) -> str:
-    """Such as "subject 2", for subj2."""
-    return re.sub(r"(?<=\D)(?=\d+$)", " ", re.sub(r"^(subj|obj)(?=\d*$)", r"\1ect", role))
+    variables = view.variables(query, timeline.opening)
+    return flask.render_template(f"{name}.html.jinja", **common, **variables)

@@ -1,37 +1,53 @@
 """A run's checkpoints, and what takes seconds to work out about each, which is done once."""
 
 import functools
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 from ...errors import InputError
 from ...registry import Result
-from ...runs.storage.folder import RunFolder, blaming
+from ...runs.storage.folder import RunFolder
 from ...runs.training.notebook import load_run
 from ...runs.training.run import Run
-from ...sentences.verdict import Answer, judge
 
 MAX_OPEN = 32  # earlier checkpoints that stay in memory
 
 Query = Mapping[str, str]
 
 
-class Checkpoint:
-    """The agents as of one epoch. There is a subclass for each kind of table that a run has."""
+class View(NamedTuple):
+    """One tab of the page. Its template has its name."""
 
-    kind: ClassVar[str]  # which names the templates of its example and its verdicts
+    needs: str  # the checkpoint's slowest property that it shows
+    # More variables for the template, from the address's query and the timeline's `opening`.
+    variables: Callable[[Query, Query], dict[str, object]] = lambda query, opening: {}
+    opens_at_once: bool = False  # it is of use before that property has been worked out
+
+
+class Checkpoint:
+    """The agents as of one epoch. Each subject has a subclass, which gives the page its views."""
+
+    template_folder: ClassVar[Path]  # has each view, example.html.jinja and views.css
+    template_helpers: ClassVar[dict[str, object]]
+    edits: ClassVar[tuple[str, ...]] = ()  # how the query's keys begin that most links drop
 
     def __init__(self, run: Run, is_final: bool) -> None:
         self.run, self.is_final = run, is_final
 
     @property
-    def views(self) -> dict[str, str]:
-        """Each with the slowest property that it shows."""
+    def views(self) -> dict[str, View]:
+        """By name. The page opens with the first."""
         raise NotImplementedError
 
-    def knows(self, part: str) -> bool:
-        """Whether that property has been worked out."""
-        return part in vars(self)
+    def prepare(self, view: str) -> None:
+        """Work out all that a view shows, which may take seconds."""
+        for name in ("summary", "example", self.views[view].needs):
+            getattr(self, name)
+
+    def knows(self, *names: str) -> bool:
+        """Whether those cached properties have been worked out."""
+        return set(names) <= set(vars(self))
 
     @functools.cached_property
     def result(self) -> Result:
@@ -43,13 +59,13 @@ class Checkpoint:
         return result
 
     @functools.cached_property
-    def answer(self) -> Answer:
-        with blaming(self.run.plan.folder.result_path):
-            return judge(self.result)
+    def summary(self) -> str:
+        """The answer to "is there an anaphor?", at the head of every view."""
+        raise NotImplementedError
 
-    @property
+    @functools.cached_property
     def example(self) -> object:
-        """What illustrates the answer at the head of every page."""
+        """What example.html.jinja shows under the summary."""
         raise NotImplementedError
 
     @property
@@ -68,8 +84,9 @@ class Timeline:
             self.name += f"/{folder.path.name}"
         is_finished, run = folder.finished, load_run(folder.path)
         self.epochs, self.last = run.epochs, kind(run, is_finished)
-        # A finished run's first page is made whole now, so that nothing moves once it is shown.
-        self.opening = self.last.opening if is_finished and self.last.answer else {}
+        if is_finished:  # its first page is made whole now, so that nothing moves once it is shown
+            self.last.prepare(next(iter(self.last.views)))
+        self.opening = self.last.opening if is_finished else {}
         self._open = functools.lru_cache(MAX_OPEN)(
             lambda epoch: kind(load_run(folder.path, epoch), False)
         )

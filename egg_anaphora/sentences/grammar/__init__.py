@@ -1,7 +1,7 @@
-"""A grammar sketch of a language, and glosses of its signals. induction.py gives the method."""
+"""The lexicon, word order and glosses of a language whose words are unbroken stretches."""
 
 from .induction import induce_grammar
-from .model import Example, Form, Grammar, Piece, Treatment
+from .model import Example, Form, Grammar, Piece
 from .rendering import FORMATS, render, render_example
 
 __all__ = [
@@ -10,7 +10,6 @@ __all__ = [
     "Form",
     "Grammar",
     "Piece",
-    "Treatment",
     "induce_grammar",
     "render",
     "render_example",

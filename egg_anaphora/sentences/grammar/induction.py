@@ -1,85 +1,62 @@
-"""Induce a grammar on training rows, and score it on held-out ones.
+"""Induce a grammar on training rows, and keep it only if it holds for the held-out ones.
 
-Two grammars are fitted to about 2,000 training meanings, rare words and links first: one with the
-words in one order (segmentation.py), and one in free order (free_order.py). The one that predicts
-and glosses more of them, beyond chance, is kept. Long signals and many roles get a smaller sample,
-so a lexicon of hundreds of long words is only partly recovered. Words are not split into stems and
-affixes. A file without a training split and another has a fifth of its meanings held out.
+About 2,000 training meanings, rare words and links first, are cut into one stretch for each role
+(segmentation.py), and the stretches that go with a word become its forms (stretches.py). Long
+signals and many roles get a smaller sample. Words are not split into stems and affixes. A file
+without a training split and another has a fifth of its meanings held out.
 """
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ...language import Language
-from ...roles import cut_at_eos
-from ..measures.mantel import mantel
-from ..measures.numbering import rank_in_group, row_numbers
+from ...roles import Link, cut_at_eos
+from ..measures.numbering import by_first_use, rank_in_group, row_numbers
 from ..measures.rows import canonical, rows_in
-from .candidates import column_of, in_free_order, in_one_order
-from .model import Grammar
-from .oddities import fused_roles, oddities
-from .scoring import scored, typical_examples
-from .segmentation import MAX_FORM
+from .model import Example, Grammar, Repeats, Slot, Symbols, Words
+from .segmentation import MAX_FORM, MIN_FIXED, Column, segment, with_particles
+from .stretches import Stretches, links_of
 
 MAX_LENGTH = 60  # longer signals are not learnt from
 MIN_USES = 10  # training meanings for each word of a role; half as many may show a lexicon
-MIN_GAIN = 0.15  # more of the symbols are glossed than by chance, or there is no lexicon
-COMPOSITIONAL = 0.9  # of symbols are glossed
-MIN_ANY_ORDER = 0.75  # and of signals are predicted, where free order makes glossing easy
-MIN_Z = 4  # of the Mantel test, from which a language is not holistic
+MIN_GLOSSED = 2 / 3  # of held-out signals are wholly made of their words' forms
 _MANY_ROLES = 6  # more than these share the sample between them
 _SAMPLE, _USES = 2_000, 30  # meanings to learn from, or this many for each word
 _MAX_CELLS = 8_000_000  # meanings times spans times roles
-_MAX_SYMBOLS = 1_000  # for free order
-_N_COMPARED = 300
+_N_SCORED, _N_TRIED = 5_000, 200  # rows, for the scores and for each example
 
 
 def induce_grammar(language: Language) -> Grammar:
     """The grammar of a language. It depends on no seed, nor on the order of the rows."""
-    return replace(_induce(canonical(language)), language=language)
-
-
-def _induce(language: Language) -> Grammar:
-    rng, roles = np.random.default_rng(0), language.roles
+    language, rng, roles = canonical(language), np.random.default_rng(0), language.roles
     train, held_out = _split(language, rng)
     n_words = {r: len(np.unique(language.meanings[:, roles.names.index(r)])) for r in roles.told}
     varying, most = [role for role, n in n_words.items() if n > 1], max(n_words.values())
     if not varying or not len(held_out) or len(train) < MIN_USES * most / 2:
-        return Grammar(language)
+        return Grammar(roles, "undetermined")
     size = max(_SAMPLE * min(1, _MANY_ROLES / len(varying)), _USES * most)
-    rows = _sample(language, train, varying, int(size), rng)
-    if (rows.signals == rows.signals[0]).all():
-        return Grammar(language, kind="uninformative")
+    grammar = _fit(_sample(language, train, varying, int(size), rng), varying)
 
-    grammar = scored(in_one_order(rows, varying), language, train[:_N_COMPARED])
-    if grammar.coverage < COMPOSITIONAL and len(np.unique(rows.signals)) <= _MAX_SYMBOLS:
-        free = scored(in_free_order(rows, varying), language, train[:_N_COMPARED])
-        grammar = max(grammar, free, key=lambda g: g.coverage + g.glossed - g.glossed_by_chance)
-    named = set(grammar.order) & set(varying)
-    if not named or grammar.glossed - grammar.glossed_by_chance < MIN_GAIN:
-        fused = fused_roles(rows, varying, set())
-        if len(train) < MIN_USES * most:
-            kind = "undetermined"
-        else:
-            kind = "fusional" if fused or _has_structure(language) else "holistic"
-        grammar = Grammar(language, kind=kind, n_held_out=len(held_out))
-        return replace(grammar, oddities=oddities(grammar, fused))
-
-    grammar = scored(grammar, language, held_out)
-    whole = grammar.glossed >= COMPOSITIONAL and all(slot.words for slot in grammar.slots)
-    whole &= not grammar.free_order or grammar.coverage_in_any_order >= MIN_ANY_ORDER
-    grammar = replace(grammar, kind="compositional" if whole else "partly compositional")
+    tests = [_as_text(language, row) for row in held_out[:_N_SCORED]]
+    coverage = float(np.mean([grammar.predict(words) == signal for words, signal in tests]))
+    glossed = float(np.mean([grammar.gloss(words, signal) is not None for words, signal in tests]))
+    grammar = replace(grammar, coverage=coverage, glossed=glossed, n_held_out=len(tests))
+    if glossed < MIN_GLOSSED or not set(grammar.order) & set(varying):
+        kind = "undetermined" if len(train) < MIN_USES * most else "unsegmented"
+        return replace(grammar, kind=kind, slots=(), links={})
+    told = list(language.sentence(0))[roles.n_known :]
     return replace(
         grammar,
-        examples=typical_examples(grammar, np.concatenate([held_out, train])),
-        oddities=oddities(grammar, fused_roles(rows, varying, named)),
+        unsaid=tuple(role for role in told if role not in grammar.lexicon),
+        examples=tuple(_examples(grammar, language, np.r_[held_out, train])),
     )
 
 
-def _has_structure(language: Language) -> bool:
-    test = mantel(language)
-    return test is not None and test.z >= MIN_Z
+def _as_text(language: Language, row: int) -> tuple[Words, Symbols]:
+    return language.sentence(row), tuple(language.spell(language.signals[row]))
 
 
 def _split(language: Language, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +78,7 @@ def _sample(
     rows = Language(language.meanings[train], language.signals[train], [], roles=language.roles)
     ranks = []
     for role in varying:
-        words, held, _ = column_of(rows, role)
+        words, held, _ = _column(rows, role)
         rank = rank_in_group(words * (held.max() + 1) + held, rng.random(len(train)))
         ranks.append(rank * np.where(held, 3, 1))
     signals = cut_at_eos(rows.signals)
@@ -109,3 +86,68 @@ def _sample(
     size = min(size, _MAX_CELLS // (width * min(width, MAX_FORM) * len(varying)))
     chosen = np.argsort(np.min(ranks, axis=0), kind="stable")[:size]
     return replace(language, meanings=rows.meanings[chosen], signals=signals[chosen, :width])
+
+
+def _column(rows: Language, role: str) -> Column:
+    links = links_of(rows.roles, role)
+    holds = [np.zeros(len(rows.meanings)), *(rows.roles.holds(x, rows.meanings) for x in links)]
+    named = [1, *(0.5 if link.anaphor == role else 0.9 for link in links)]
+    words = by_first_use(rows.meanings[:, rows.roles.names.index(role)])[0]
+    return Column(words, np.argmax(holds, axis=0), np.array(named))
+
+
+def _fit(rows: Language, varying: list[str]) -> Grammar:
+    """A slot for each role that is said, and for each particle between them."""
+    columns = [_column(rows, role) for role in varying]
+    order, cuts = segment(rows.signals, columns)
+    slots: list[Slot] = []
+    ends: dict[Link, list[tuple[Repeats, Slot]]] = {x: [] for x in rows.roles.links.values()}
+    for at, (starts, stops) in enumerate(itertools.pairwise(with_particles(rows.signals, cuts).T)):
+        if (starts == stops).mean() >= MIN_FIXED:
+            continue
+        stretches = Stretches(rows, starts, stops)
+        if at % 2 == 0:
+            slots.append(Slot(None, {"": (stretches.commonest(),)}))
+            continue
+        role, held = varying[order[at // 2]], columns[order[at // 2]].links
+        slots.append(slot := Slot(role, stretches.lexicon(role, held == 0)))
+        for number, link in enumerate(links_of(rows.roles, role), 1):
+            slot.links[link] = ()
+            if (held == number).any():
+                repeats = stretches.repeats(role, link, held == number, held == 0, slot.words)
+                ends[link].append((repeats, slot))
+
+    links = {}
+    for link in filter(ends.get, ends):
+        links[link], slot = max(ends[link], key=lambda end: _change(link, end[0]))
+        slot.links[link] = links[link].forms
+
+    # A role with only one word, such as the conjunction, takes the nearest particle.
+    for place, (role, word) in enumerate(list(rows.sentence(0).items())[rows.roles.n_known :]):
+        particles = [at for at, slot in enumerate(slots) if not slot.role]
+        if particles and role not in varying:
+            at = min((abs(at - place), at) for at in particles)[1]
+            slots[at] = Slot(role, {word: slots[at].words[""]})
+    return Grammar(rows.roles, "compositional", tuple(slots), links)
+
+
+def _change(link: Link, end: Repeats) -> float:
+    """One end of a link changes: the anaphor, unless the other clearly does more often."""
+    return sum(form.share for form in end.forms) + (0.2 if end.role == link.anaphor else 0)
+
+
+def _examples(grammar: Grammar, language: Language, rows: np.ndarray) -> Iterator[Example]:
+    """A sentence without a link, and one like it for each link, said in the usual way."""
+    roles, meanings, first = language.roles, language.meanings[rows], np.array(-1)
+    n_links = sum((roles.holds(x, meanings) for x in roles.links.values()), np.zeros(len(rows)))
+    for link in [None, *grammar.links]:
+        among = np.flatnonzero(roles.holds(link, meanings) if link else n_links == 0)
+        likeness = (meanings[among] == first).sum(axis=1)
+        for at in among[np.lexsort([-likeness, n_links[among]])[:_N_TRIED]]:
+            words, signal = _as_text(language, rows[at])
+            if grammar.predict(words) == signal and (pieces := grammar.gloss(words, signal)):
+                text = list(words.values())
+                known, told = text[: roles.n_known], text[roles.n_known :]
+                yield Example(link, " ".join(known), " ".join(told), pieces)
+                first = first if link else meanings[at]
+                break

@@ -1,21 +1,15 @@
 """A grammar: what it holds, the signal that it predicts, and how it glosses one."""
 
-import heapq
-import itertools
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ...errors import InputError
-from ...language import Language
 from ...roles import Link, Roles
-
-_BEAM = 20  # partial readings of a signal that are kept
+from ..measures.wording import spelt
 
 Symbols = tuple[str, ...]
-Row = Sequence[str] | Sequence[int] | np.ndarray  # as text, or in the language's numbers
+Words = Mapping[str, str]  # a sentence: the word in each role
 
 
 @dataclass(frozen=True)
@@ -24,12 +18,11 @@ class Form:
     share: float  # of the word's uses, or of the link's
     kind: str = "word"  # or, for a link: pronoun, gap, or marked (one word's form for repeats)
     words: tuple[str, ...] = ()  # for a link: the words that were seen to take it
-    places: tuple[float, ...] = ()  # where each symbol usually stands in a signal, from 0 to 1
 
 
 @dataclass(frozen=True)
-class Treatment:
-    """What becomes of the rows where a link holds."""
+class Repeats:
+    """How the sentences in which a link holds are said."""
 
     role: str  # the end of the link that changes; the antecedent's, in backward anaphora
     strategy: str  # the commonest in shares
@@ -42,14 +35,14 @@ class Piece(NamedTuple):
 
     symbols: Symbols
     gloss: str
-    role: str | None = None  # None if no role accounts for it
-    kind: str = "unexplained"  # or particle, or a Form's kind
+    role: str | None  # None for a particle
+    kind: str  # particle, or a Form's kind
 
 
 @dataclass(frozen=True)
 class Example:
     link: Link | None
-    context: str  # what the listener knew; empty if nothing
+    context: str  # what the receiver knew; empty if nothing
     sentence: str
     pieces: tuple[Piece, ...]
 
@@ -60,103 +53,103 @@ class Slot:
 
     role: str | None
     words: dict[str, tuple[Form, ...]]  # commonest first
-    links: dict[Link, tuple[Form, ...]] = field(default_factory=dict)
-    # The usual form for a link and a word. Under the word "", that for words never seen repeated.
-    usual: dict[Link, dict[str, Form | None]] = field(default_factory=dict)
+    links: dict[Link, tuple[Form, ...]] = field(default_factory=dict)  # the nearest link first
 
-    def other_end(self, link: Link) -> str:
-        return link.antecedent if link.anaphor == self.role else link.anaphor
-
-
-def links_of(roles: Roles, role: str | None) -> list[Link]:
-    """The links that involve a role. Where several hold, the first, which is nearest, counts."""
-    links = [link for link in roles.links.values() if role in link.roles]
-    return sorted(links, key=lambda link: (link.anaphor != role, -roles.columns(link)[1]))
+    def options(self, words: Words) -> list[tuple[Form, Piece]]:
+        """The forms that may stand here in a sentence, with their glosses. Anaphors come first."""
+        word = words[self.role] if self.role else ""
+        forms = self.words.get(word, ())
+        link = next((x for x in self.links if words[x.anaphor] == words[x.antecedent]), None)
+        name = ".".join(word.split())
+        glosses = {"word": name if self.role else "PTCL", "marked": f"{name}.REP"}
+        if link:
+            other = (link.antecedent if link.anaphor == self.role else link.anaphor).upper()
+            glosses |= {"pronoun": f"PRO.{other}", "gap": f"GAP.{other}"}
+            forms = (
+                *(f for f in self.links[link] if f.kind != "marked" or word in f.words),
+                *forms,
+            )
+        return [
+            (f, Piece(f.symbols, glosses[f.kind], self.role, f.kind if self.role else "particle"))
+            for f in forms
+        ]
 
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    """rendering.KINDS explains the kinds. The four shares are of held-out rows."""
+    """A signal is one form for each slot, in order. A language without a lexicon has no slots."""
 
-    language: Language = field(repr=False)
-    slots: tuple[Slot, ...] = field(default=(), repr=False)
-    free_order: bool = False  # a word's symbols may stand anywhere, and apart
-    kind: str = "undetermined"
-    links: dict[Link, Treatment] = field(default_factory=dict)
-    oddities: tuple[str, ...] = ()
-    examples: tuple[Example, ...] = ()  # typical ones: without a link, then for each link
-    coverage: float = 0.0  # signals that it predicts exactly
-    coverage_in_any_order: float = 0.0  # signals whose symbols it predicts
-    glossed: float = 0.0  # symbols that it glosses
-    glossed_by_chance: float = 0.0  # the same, when each signal is given another's meaning
+    roles: Roles
+    kind: str  # compositional; or, with no lexicon, unsegmented or undetermined
+    slots: tuple[Slot, ...] = ()
+    links: dict[Link, Repeats] = field(default_factory=dict)
+    unsaid: tuple[str, ...] = ()  # roles
+    examples: tuple[Example, ...] = ()  # one without a link, and then one for each link
+    coverage: float = 0.0  # the share of held-out signals that it predicts exactly
+    glossed: float = 0.0  # and of those that it cuts into their words
     n_held_out: int = 0
 
     @property
-    def order(self) -> list[str]:
-        """The roles that have forms, as they are usually said."""
-        return [slot.role for slot in self.slots if slot.role and slot.words]
+    def lexicon(self) -> dict[str, dict[str, tuple[Form, ...]]]:
+        """The forms of each role's words, commonest first. The roles are in the order said."""
+        return {slot.role: slot.words for slot in self.slots if slot.role}
 
     @property
-    def lexicon(self) -> dict[str, dict[str, tuple[Form, ...]]]:
-        """The forms of each role's words, commonest first."""
-        return {slot.role: slot.words for slot in self.slots if slot.role and slot.words}
+    def order(self) -> list[str]:
+        return list(self.lexicon)
 
-    def predict(self, meaning: Row) -> Symbols | None:
+    def predict(self, words: Words) -> Symbols | None:
         """The likeliest signal, or None if a form that it needs is unknown."""
-        said: list[tuple[float, str]] = []
-        for slot, word, link in self._fill(meaning):
-            usual = slot.usual[link] if link else {}
-            form = usual.get(word, usual.get(""))
-            if form is None and word not in slot.words:
+        unmarked = {
+            repeats.role
+            for link, repeats in self.links.items()
+            if words[link.anaphor] == words[link.antecedent] and repeats.strategy == "word"
+        }
+        signal: Symbols = ()
+        for slot in self.slots:
+            forms = [form for form, _ in slot.options(words)]
+            if slot.role in unmarked:
+                forms = [form for form in forms if form.kind == "word"]
+            if not forms:
                 return None
-            form = form or slot.words[word][0]
-            said += zip(form.places, form.symbols, strict=True)
-        said = sorted(said) if self.free_order else said
-        return tuple(symbol for _, symbol in said) if self.slots else None
+            # Of several pronouns, a word takes the one that it was seen with.
+            word = words.get(slot.role or "")
+            signal += next((form for form in forms if word in form.words), forms[0]).symbols
+        return signal if self.slots else None
 
-    def gloss(self, meaning: Row, signal: Row) -> tuple[Piece, ...]:
-        """Any signal, cut into the forms of this meaning's words and the unexplained rest."""
-        spelt = all(isinstance(symbol, str) for symbol in signal)
-        said = tuple(map(str, signal) if spelt else self.language.spell(np.asarray(signal)))
-        claims = self._read(meaning, said)
-        owners = {at: claim for claim in claims for at in claim.places}
-        pieces = {}  # by their first places
-        for claim, group in itertools.groupby(range(len(said)), owners.get):
-            first, *rest = group
-            symbols = said[first : first + 1 + len(rest)]
-            pieces[first + 0.5] = self._piece(claim, symbols) if claim else Piece(symbols, "?")
-        end, former = 0.0, -1
-        for claim in claims:
-            if (at := self.slots.index(claim.slot)) > former + 1:  # a slot between is unexplained
-                end = min((p for p in owners if p >= int(end)), default=len(said))
-            end, former = max(claim.places) + 1 if claim.places else end + 0.01, at
-            # Beside unexplained symbols, a silence is believed only where it is the rule.
-            if not claim.places and (len(owners) == len(said) or claim.form.share > 0.8):
-                pieces[end] = self._piece(claim, ())
-        return tuple(pieces[place] for place in sorted(pieces))
+    def gloss(self, words: Words, signal: Sequence[str]) -> tuple[Piece, ...] | None:
+        """The signal cut into its words, or None unless their forms make up all of it."""
+        parses: dict[int, tuple[Piece, ...]] = {0: ()}  # by the number of symbols that they use
+        for slot in self.slots:
+            extended: dict[int, tuple[Piece, ...]] = {}
+            for _, piece in slot.options(words):
+                for start, pieces in parses.items():
+                    stop = start + len(piece.symbols)
+                    if tuple(signal[start:stop]) == piece.symbols:
+                        rivals = extended.get(stop, ()), (*pieces, piece)
+                        extended[stop] = max(filter(None, rivals), key=_count_anaphors)
+            parses = extended
+        return parses.get(len(signal)) or None
 
-    def count_glossed(self, meaning: Row, said: Symbols) -> int:
-        return sum(len(claim.places) for claim in self._read(meaning, said))
-
-    def example(self, meaning: Row, signal: Row, link: Link | None = None) -> Example:
-        """A glossed signal with its translation, for the renderers."""
-        roles, shown = self.language.roles, self.language.sentence(0)
-        words = [w for r, w in zip(roles.names, self._words(meaning), strict=True) if r in shown]
-        n_known = roles.n_known
-        context, sentence = (" ".join(part) for part in (words[:n_known], words[n_known:]))
-        return Example(link, context, sentence, self.gloss(meaning, signal))
+    @property
+    def oddities(self) -> list[str]:
+        """What a reader would miss in a table of forms."""
+        found = [f"{role} is not said." for role in self.unsaid]
+        for slot in self.slots:
+            if slot.role is None:
+                found.append(f"Signals have the particle {spelt(slot.words[''][0].symbols)}.")
+            elif homonyms := "; ".join(_homonyms(slot)):
+                found.append(f"Homonyms as {slot.role}: {homonyms}.")
+        return found
 
     def as_json(self) -> dict[str, Any]:
         lexicon = self.lexicon.items()
         return {
             "kind": self.kind,
             "coverage": self.coverage,
-            "coverage_in_any_order": self.coverage_in_any_order,
             "glossed": self.glossed,
-            "glossed_by_chance": self.glossed_by_chance,
             "n_held_out": self.n_held_out,
             "order": self.order,
-            "free_order": self.free_order,
             "lexicon": {
                 role: {word: " ".join(forms[0].symbols) for word, forms in words.items()}
                 for role, words in lexicon
@@ -168,91 +161,26 @@ class Grammar:
                 }
                 for role, words in lexicon
             },
-            "links": {link: asdict(treatment) for link, treatment in self.links.items()},
-            "oddities": list(self.oddities),
+            "links": {link: asdict(repeats) for link, repeats in self.links.items()},
+            "oddities": self.oddities,
             "examples": [
                 asdict(example) | {"pieces": [piece._asdict() for piece in example.pieces]}
                 for example in self.examples
             ],
         }
 
-    def _words(self, meaning: Row) -> list[str]:
-        names = self.language.roles.names
-        if isinstance(meaning, str) or len(meaning) != len(names):
-            raise InputError(f"a meaning is a list with a word for each of {', '.join(names)}")
-        return [word if isinstance(word, str) else self.language.words[word] for word in meaning]
 
-    def _fill(self, meaning: Row) -> list[tuple[Slot, str, Link | None]]:
-        """Each slot, with its word and the link that holds there, if any."""
-        roles = self.language.roles
-        words = dict(zip(roles.names, self._words(meaning), strict=True))
-        held = {x for x in roles.links.values() if words[x.anaphor] == words[x.antecedent]}
-        return [
-            (slot, words.get(slot.role or "", ""), next((x for x in slot.links if x in held), None))
-            for slot in self.slots
-        ]
-
-    def _read(self, meaning: Row, said: Symbols) -> tuple["_Claim", ...]:
-        """At most one form for each slot, such that they explain the most symbols."""
-        find, heard = _find_anywhere if self.free_order else _find_next, set(said)
-        best: dict[frozenset[int], tuple[float, tuple[_Claim, ...]]] = {frozenset(): (0, ())}
-        for slot, word, link in self._fill(meaning):
-            readings = heapq.nlargest(_BEAM, best.items(), key=lambda reading: reading[1][0])
-            best = dict(readings)
-            for form in (*slot.words.get(word, ()), *(slot.links[link] if link else ())):
-                if heard.issuperset(form.symbols) and (form.kind != "marked" or word in form.words):
-                    for taken, (score, claims) in readings:
-                        if (places := find(said, form, taken)) is None:
-                            continue
-                        score += len(places) + 0.1 * (form.share + (form.kind != "word"))
-                        # In one order, all that bears on what follows is where a reading ends.
-                        after = taken.union(places)
-                        after = after if self.free_order else frozenset(sorted(after)[-1:])
-                        if after not in best or score > best[after][0]:
-                            best[after] = score, (*claims, _Claim(places, form, slot, word, link))
-        return max(best.values(), key=lambda reading: reading[0])[1]
-
-    def _piece(self, claim: "_Claim", symbols: Symbols) -> Piece:
-        _, form, slot, word, link = claim
-        if (role := slot.role) is None:
-            return Piece(symbols, "PTCL", None, "particle")
-        if link and form.kind in ("pronoun", "gap"):
-            return Piece(
-                symbols, f"{form.kind[:3]}.{slot.other_end(link)}".upper(), role, form.kind
-            )
-        labels = word.split()
-        if self.free_order:
-            labels.append(role.upper())
-        if form.kind == "marked":
-            labels.append("REP")
-        return Piece(symbols, ".".join(labels), role, form.kind)
+def _count_anaphors(pieces: tuple[Piece, ...]) -> int:
+    """Where a signal can be cut in two ways, a pronoun must not be taken for a name."""
+    return sum(piece.kind in ("pronoun", "gap") for piece in pieces)
 
 
-class _Claim(NamedTuple):
-    places: tuple[int, ...]
-    form: Form
-    slot: Slot
-    word: str
-    link: Link | None
-
-
-def _find_next(said: Symbols, form: Form, taken: frozenset[int]) -> tuple[int, ...] | None:
-    size = len(form.symbols)
-    for at in range(max(taken, default=-1) + 1, len(said) - size + 1):
-        if said[at : at + size] == form.symbols:
-            return tuple(range(at, at + size))
-    return None
-
-
-def _find_anywhere(said: Symbols, form: Form, taken: frozenset[int]) -> tuple[int, ...] | None:
-    """For each symbol, its free place that is nearest to the last one's, or else to its usual."""
-    places: list[int] = []
-    for symbol, usual in zip(form.symbols, form.places, strict=True):
-        free = [
-            at for at, s in enumerate(said) if s == symbol and at not in taken and at not in places
-        ]
-        if not free:
-            return None
-        aim = places[-1] + 1 if places else usual * len(said) - 0.5
-        places.append(min((abs(at - aim), at) for at in free)[1])
-    return tuple(places)
+def _homonyms(slot: Slot) -> Iterator[str]:
+    senses = defaultdict(list)
+    for word, forms in sorted(slot.words.items()):
+        senses[forms[0].symbols].append(word)
+    for link, forms in slot.links.items():
+        for form in forms:
+            if form.kind != "marked":
+                senses[form.symbols].append(f"a repeat ({link})")
+    return (f"{spelt(form)} is {' or '.join(words)}" for form, words in senses.items() if words[1:])

@@ -1,7 +1,7 @@
 """A grammar sketch as plain text, Markdown or LaTeX. Users' words and symbols stay text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -9,67 +9,65 @@ from rich.cells import cell_len
 from ...display.tables import latex_text, markdown_text, printable
 from ..measures.wording import spelt
 from .induction import MAX_LENGTH, MIN_USES
-from .model import Example, Form, Grammar, Treatment
+from .model import Example, Form, Grammar, Repeats
 
-KINDS = {
-    "compositional": "Signals are made of words.",
-    "partly compositional": "Words have forms, but these do not tell the whole signal.",
-    "fusional": "Similar meanings have similar signals, but words have no forms of their own.",
-    "holistic": "Similar meanings do not have similar signals, so there is no lexicon.",
-    "uninformative": "Every meaning has the same signal.",
-    "undetermined": f"A sketch needs {MIN_USES} training meanings for each word of a role, with "
-    f"signals of up to {MAX_LENGTH} symbols, and some meanings to hold out.",
+NO_LEXICON = {
+    "unsegmented": "There is no lexicon or gloss, since signals do not split into one unbroken "
+    "stretch for each word, in one order.",
+    "undetermined": f"There is no lexicon or gloss, since that needs {MIN_USES} training meanings "
+    f"for each word of a role, signals of up to {MAX_LENGTH} symbols, and meanings to hold out.",
 }
 _STRATEGIES = {"word": "the word again", "pronoun": "a pronoun", "gap": "a gap"}
 _STRATEGIES |= {"marked": "the word's own form for repeats", "unexplained": "unexplained"}
-LEGEND = {
+_LEGEND = {
     "pronoun": "PRO is a pronoun for the role after it.",
     "gap": "GAP is a gap for the role after it.",
     "marked": "REP is a word's own form for repeats.",
     "particle": "PTCL is a particle.",
-    "unexplained": "? marks unexplained symbols.",
 }
 _LATEX_SYMBOLS = 10  # in one column of a gloss, so that it fits on a line
 
-Table = list[list[str]]
+Cells = list[list[str]]
+
+
+def summary(grammar: Grammar) -> str:
+    """One sentence: how well the lexicon holds, or why there is none."""
+    return NO_LEXICON.get(grammar.kind) or (
+        f"Of {grammar.n_held_out:,} held-out signals, {grammar.glossed:.1%} are made of their "
+        f"words' forms, and the grammar predicts {grammar.coverage:.1%} exactly."
+    )
+
+
+def legend(examples: Iterable[Example]) -> str:
+    """What the abbreviations in these glosses mean."""
+    kinds = {piece.kind for example in examples for piece in example.pieces}
+    return " ".join(text for kind, text in _LEGEND.items() if kind in kinds)
 
 
 def render(grammar: Grammar, to: str = "text") -> str:
     """The whole sketch, in one of FORMATS."""
     style = FORMATS[to]
-    lines = [f"Grammar: {grammar.kind}. {KINDS[grammar.kind]}"]
-    if grammar.slots:
-        unordered = ""
-        if grammar.free_order:
-            unordered = f" ({grammar.coverage_in_any_order:.1%} in some order)"
-        lines.append(
-            f"Of {grammar.n_held_out:,} held-out signals, it predicts {grammar.coverage:.1%} "
-            f"exactly{unordered}, and glosses {grammar.glossed:.1%} of the symbols "
-            f"({grammar.glossed_by_chance:.1%} if given the wrong meanings)."
-        )
-    if grammar.order:
-        order = " ".join(grammar.order)
-        if grammar.free_order:
-            order = f"free, and a word's symbols may stand apart. On average, {order}"
-        lines.append(f"Word order: {order}.")
-    blocks = [style.paragraph(line) for line in lines]
-    if lexicon := _lexicon(grammar):
-        blocks += [style.heading("Lexicon"), *map(style.table, lexicon)]
-    repeats = [_repeat(*pair) for pair in grammar.links.items() if grammar.slots]
+    if not grammar.lexicon:
+        return style.paragraph(summary(grammar))
+    blocks = [
+        style.paragraph(f"Grammar: {grammar.kind}. {summary(grammar)}"),
+        style.paragraph(f"Word order: {' '.join(grammar.order)}."),
+        style.heading("Lexicon"),
+        *map(style.table, _lexicon(grammar)),
+    ]
+    repeats = [_repeat(*pair) for pair in grammar.links.items()]
     for title, items in (("Repeats", repeats), ("Oddities", grammar.oddities)):
         if items:
-            blocks += [style.heading(title), style.items(list(items))]
-    if grammar.examples:
-        blocks += [style.heading("Examples"), *(render_example(e, to) for e in grammar.examples)]
-        kinds = {piece.kind for example in grammar.examples for piece in example.pieces}
-        if legend := " ".join(text for kind, text in LEGEND.items() if kind in kinds):
-            blocks.append(style.paragraph(legend))
+            blocks += [style.heading(title), style.items(items)]
+    blocks += [style.heading("Examples"), *(render_example(e, to) for e in grammar.examples)]
+    if abbreviations := legend(grammar.examples):
+        blocks.append(style.paragraph(abbreviations))
     return "\n\n".join(blocks)
 
 
 def render_example(example: Example, to: str = "text") -> str:
     """An interlinear gloss: the symbols, what each stretch means, and the sentence."""
-    columns = [(spelt(piece.symbols), piece.gloss) for piece in example.pieces] or [("∅", "")]
+    columns = [(spelt(piece.symbols), piece.gloss) for piece in example.pieces]
     sentence = f"‘{example.sentence}’"
     if example.context:
         sentence += f", after ‘{example.context}’"
@@ -78,9 +76,9 @@ def render_example(example: Example, to: str = "text") -> str:
     return FORMATS[to].gloss([list(line) for line in zip(*columns, strict=True)], sentence)
 
 
-def _lexicon(grammar: Grammar) -> list[Table]:
+def _lexicon(grammar: Grammar) -> list[Cells]:
     """For each kind of word, a table of words by roles."""
-    tables, kinds, known = [], grammar.language.roles.kinds, grammar.lexicon
+    tables, kinds, known = [], grammar.roles.kinds, grammar.lexicon
     for kind in dict.fromkeys(kinds[role] for role in kinds if role in known):
         roles = {role: known[role] for role in kinds if role in known and kinds[role] == kind}
         words = sorted({word for words in roles.values() for word in words})
@@ -96,11 +94,11 @@ def _forms(forms: tuple[Form, ...]) -> str:
     return ", ".join(f"{spelt(form.symbols)} ({form.share:.0%})" for form in forms[:2]) or "?"
 
 
-def _repeat(link: str, treatment: Treatment) -> str:
-    shares = [f"{_STRATEGIES[kind]} {n:.0%}" for kind, n in treatment.shares.items() if n >= 0.005]
-    text = f"{link}: {treatment.role} is {', '.join(shares)}."
-    everyone = {word for form in treatment.forms for word in form.words}
-    for form in treatment.forms:
+def _repeat(link: str, repeats: Repeats) -> str:
+    shares = [f"{_STRATEGIES[kind]} {n:.0%}" for kind, n in repeats.shares.items() if n >= 0.005]
+    text = f"{link}: {repeats.role} is {', '.join(shares)}."
+    everyone = {word for form in repeats.forms for word in form.words}
+    for form in repeats.forms:
         if form.kind == "pronoun":
             some = len(form.words) < 0.8 * len(everyone)
             takers = ", ".join(form.words) if some else f"{len(form.words)} words"
@@ -108,7 +106,7 @@ def _repeat(link: str, treatment: Treatment) -> str:
     return text
 
 
-def _plain_table(table: Table) -> str:
+def _plain_table(table: Cells) -> str:
     table = [[printable(cell) for cell in row] for row in table]
     widths = [max(map(cell_len, column)) + 3 for column in zip(*table, strict=True)]
     padded = ([c + " " * (w - cell_len(c)) for c, w in zip(r, widths, strict=True)] for r in table)
@@ -121,7 +119,7 @@ def _markdown(text: str) -> str:
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
 
 
-def _markdown_table(table: Table) -> str:
+def _markdown_table(table: Cells) -> str:
     head, *rows = (f"| {' | '.join(map(_markdown, row))} |" for row in table)
     return "\n".join([head, "|---" * len(table[0]) + "|", *rows])
 
@@ -135,7 +133,7 @@ def _latex_paragraph(text: str) -> str:
     return rf"{{\raggedright {text}\par}}"
 
 
-def _latex_lexicon(table: Table) -> str:
+def _latex_lexicon(table: Cells) -> str:
     """As in a dictionary, since a tabular can break neither a line nor a page."""
     (_, *roles), *rows = ([_latex(cell) for cell in row] for row in table)
     entries = []
@@ -145,7 +143,7 @@ def _latex_lexicon(table: Table) -> str:
     return "\n".join([*entries, r"\medskip"])
 
 
-def _latex_gloss(table: Table, sentence: str) -> str:
+def _latex_gloss(table: Cells, sentence: str) -> str:
     """Each column is a box of its own, so that a long gloss goes on in the next line."""
     boxes = []
     for said, gloss in zip(*table, strict=True):
@@ -162,8 +160,8 @@ class _Style(NamedTuple):
     paragraph: Callable[[str], str]
     heading: Callable[[str], str]
     items: Callable[[list[str]], str]
-    table: Callable[[Table], str]
-    gloss: Callable[[Table, str], str]
+    table: Callable[[Cells], str]
+    gloss: Callable[[Cells, str], str]
 
 
 FORMATS = {

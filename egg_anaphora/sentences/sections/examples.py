@@ -1,10 +1,10 @@
-"""These come from each condition's lowest seed. The glossed ones are those that a grammar sketch,
-induced from the signals, explains best. A meaning is redundant if it repeats a word: fully if
-every role that can repeat does, and partially if only some do.
+"""These come from each condition's lowest seed. Sentences are glossed only where each word is one
+unbroken stretch of the signal. A meaning is redundant if it repeats a word: fully if every role
+that can repeat does, and partially if only some do.
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ...display.report.runs import FinishedRun
 from ...display.tables import Cell, Table
 from ...language import Language
 from ..grammar import Grammar, induce_grammar
-from ..grammar.rendering import KINDS, LEGEND
+from ..grammar.rendering import legend, summary
 from ..redundancy import degrees, disjoint_groups, display_name
 from ..verdict import link_in_words, spelt
 
@@ -30,11 +30,10 @@ def build(study: Study) -> Iterator[Part]:
         for run, language in islice(((r, r.language) for r in c.runs if r.language), 1):
             rows += [{"Condition": c.label, "Seed": run.seed, **row} for row in _examples(language)]
             grammar = induce_grammar(language)
-            sketches[f"{c.label}, seed {run.seed.text}: {_sketch(run, grammar)}"] = grammar.examples
-    kinds = {piece.kind for some in sketches.values() for one in some for piece in one.pieces}
-    legend = " ".join(text for kind, text in LEGEND.items() if kind in kinds)
+            sketches[f"{c.label}, seed {run.seed.text}. {_sketch(run, grammar)}"] = grammar.examples
     if sketches:
-        yield Glosses("glosses", "Glossed sentences", legend, sketches)
+        abbreviations = legend(chain.from_iterable(sketches.values()))
+        yield Glosses("glosses", "Glossed sentences", abbreviations, sketches)
     caption = "Sentences that are alike. The last column has the listener's guess if it was wrong."
     yield Table("Example sentences", rows, caption, name="examples")
 
@@ -103,12 +102,5 @@ def _examples(language: Language) -> Iterator[dict[str, Cell]]:
 
 
 def _sketch(run: FinishedRun, grammar: Grammar) -> str:
-    text = f"{grammar.kind}. {KINDS[grammar.kind]}"
-    if grammar.examples:
-        text += (
-            f" The sketch predicts {grammar.coverage:.0%} of held-out signals exactly, and glosses "
-            f"{grammar.glossed:.0%} of their symbols ({grammar.glossed_by_chance:.0%} by chance)."
-        )
-    for link in filter(run.fails_wug, run.answer.links):
-        text += f" The link {link} fails the wug test."
-    return text
+    failing = filter(run.fails_wug, run.answer.links if grammar.lexicon else ())
+    return " ".join([summary(grammar), *(f"The link {x} fails the wug test." for x in failing)])

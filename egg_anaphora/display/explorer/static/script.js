@@ -45,7 +45,7 @@ function show(fresh) {
   const isNewView = document.querySelector("main").id !== fresh.querySelector("main").id;
   const wanted = new Map([...fresh.querySelectorAll("[name]")].map((one) => [one.name, one.value]));
   const held = [...document.body.querySelectorAll("[name]")].filter(isEditPending);
-  const wasSelected = document.querySelector(".mention[aria-current]");
+  const wasSelected = document.querySelector("main [aria-current]");
   const edits = new Map(held.map((control) => [control.name, control.value]));
   morph(document.body, fresh.body);
   for (const control of document.body.querySelectorAll("[name]")) {
@@ -53,7 +53,7 @@ function show(fresh) {
     if (control.value !== value) control.value = value;
   }
   if (isNewView) scrollTo(0, 0);
-  const selected = document.querySelector(".mention[aria-current]");
+  const selected = document.querySelector("main [aria-current]");
   if (selected && selected !== wasSelected && !isNewView && !document.activeElement.name) {
     selected.scrollIntoView({ block: "nearest" });
   }
@@ -107,8 +107,9 @@ document.addEventListener("input", ({ target }) => {
   const isGradual = !target.matches("select");
   function apply() {
     const query = new URLSearchParams(location.search);
-    for (const edit of [...query.keys()]) {
-      if ("afresh" in dataset && /^(signal$|heard\.)/.test(edit)) query.delete(edit);
+    const dropped = ("afresh" in dataset && document.body.dataset.edits.match(/\S+/g)) || [];
+    for (const key of [...query.keys()]) {
+      if (dropped.some((start) => key.startsWith(start))) query.delete(key);
     }
     query.set(name, value);
     go(`?${query}`, isGradual ? name : null);

@@ -1,11 +1,11 @@
-"""What a world's own sentences tell: which to draw, which words are wugs, and what can't occur."""
+"""A run's sentences, in pools to draw from: without a repeat, with each link, with a wug word."""
 
 import itertools
 
 import numpy as np
 
-from ...dataset import Dataset
-from ...roles import WUG, Link
+from ...roles import EOS, WUG, Link
+from ...runs.training.run import Run
 from ..measures.wording import link_in_words
 
 NO_REPEAT, WUG_REPEAT = "no repeat", "a repeated wug word"
@@ -13,9 +13,10 @@ NO_REPEAT, WUG_REPEAT = "no repeat", "a repeated wug word"
 Words = dict[str, str]  # by role
 
 
-class Stock:
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset, roles, splits = dataset, dataset.roles, dataset.splits
+class SentencePools:
+    def __init__(self, run: Run) -> None:
+        dataset = run.plan.dataset
+        self.run, self.dataset, roles, splits = run, dataset, dataset.roles, dataset.splits
         held: dict[str, np.ndarray] = {
             link: roles.holds(link, dataset.meanings) for link in roles.links.values()
         }
@@ -27,10 +28,10 @@ class Stock:
         distinct = np.unique(dataset.meanings, axis=0, return_index=True)[1]
         shuffled = np.random.default_rng(0).permutation(distinct)
         self.order = shuffled[np.argsort(-plainness[shuffled], kind="stable")]
-        self.pools: dict[str, np.ndarray] = {}  # the rows to draw from, by kind of sentence
+        self.rows: dict[str, np.ndarray] = {}  # of each pool
         for name, rows in {NO_REPEAT: n_links == 0, **held, WUG_REPEAT: splits == WUG}.items():
             if len(members := self.order[rows[self.order]]):
-                self.pools[name] = members[plainness[members] == plainness[members[0]]]
+                self.rows[name] = members[plainness[members] == plainness[members[0]]]
 
     def words(self, row: int) -> Words:
         words = (self.dataset.words[number] for number in self.dataset.meanings[row])
@@ -38,11 +39,23 @@ class Stock:
 
     def draw(self, pool: str, turn: int) -> Words:
         """No sentence comes twice until all of its pool have come."""
-        return self.words(self.pools[pool][turn % len(self.pools[pool])])
+        return self.words(self.rows[pool][turn % len(self.rows[pool])])
 
     def rows_of(self, words: Words) -> np.ndarray:
         meaning = [*map(self.dataset.words.index, words.values())]
         return np.flatnonzero((self.dataset.meanings == meaning).all(axis=1))
+
+    def signal_of(self, words: Words) -> list[str] | None:
+        """The sender's signal, or else the taught language's, if it has one."""
+        run, plan, listed = self.run, self.run.plan, list(words.values())
+        if run.sender is not None:
+            context, sentence = listed[: run.roles.n_known], listed[run.roles.n_known :]
+            return [str(symbol) for symbol in run.speak(sentence, context or None)]
+        if plan.is_handcrafted:
+            signals = plan.handcrafted_signals(np.array([[*map(run.words.index, listed)]]))
+        else:
+            signals = plan.taught_signals[self.rows_of(words)]
+        return [plan.symbols[n] for n in signals[0] if n != EOS] if len(signals) else None
 
     def unseen_repeats(self, words: Words) -> tuple[list[str], list[str]]:
         """Its repeats, in words, that the world never has, and those that only training lacks."""

@@ -17,14 +17,14 @@ MAX_CLAUSES, N_DRAWN = 30, 6
 Story = list[list[str]]  # each clause has a subject, and may go on with a verb and an object
 
 
-class Mention(NamedTuple):
+class TypedMention(NamedTuple):
     name: str
     clause: int
     role: int  # a place in ROLES
     verb: str = ""
 
 
-class Change(NamedTuple):
+class StoryEdit(NamedTuple):
     label: str
     key: str
     story: Story
@@ -44,9 +44,9 @@ def typed_as(word: str) -> str:
     return re.sub(r"[.!?;]", "_", word)
 
 
-def read_story(text: str, book: Storybook) -> tuple[Story, str | None]:
+def read_story(text: str, dataset: Storybook) -> tuple[Story, str | None]:
     """As much of a text as can be read, and what is wrong with the rest."""
-    names, verbs = _by_spelling(book.words[1:]), _by_spelling(book.verbs)
+    names, verbs = _by_spelling(dataset.words[1:]), _by_spelling(dataset.verbs)
     parts = re.split(r"[.!?;\n]", unicodedata.normalize("NFC", text))
     story: Story = []
     for words in filter(None, map(str.split, parts)):
@@ -69,101 +69,110 @@ def _by_spelling(words: Sequence[str]) -> dict[str, str]:
     return {spelling.casefold(): word for spelling, word in exact.items()} | exact
 
 
-def mentions_in(story: Story) -> list[Mention]:
+def mentions_in(story: Story) -> list[TypedMention]:
     return [
-        Mention(name, number, role, "".join(clause[1:2]))
+        TypedMention(name, number, role, "".join(clause[1:2]))
         for number, clause in enumerate(story)
         for role, name in zip((SUBJECT, OBJECT), clause[::2], strict=False)
     ]
 
 
-def rounds_in(stories: list[Story], book: Storybook) -> Rounds:
+def rounds_in(stories: list[Story], dataset: Storybook) -> Rounds:
     """A round for each mention, one story after another."""
-    biases = {verb: place % len(BIASES) for place, verb in enumerate(book.verbs)}
+    biases = {verb: place % len(BIASES) for place, verb in enumerate(dataset.verbs)}
     rows = [
-        (text, one.clause, book.number_of(one.name), one.role, biases.get(one.verb, 0))
+        (text, one.clause, dataset.number_of(one.name), one.role, biases.get(one.verb, 0))
         for text, story in enumerate(stories)
         for one in mentions_in(story)
     ]
     text, clause, names, role, bias = np.array(rows).T
-    chains = Chains(text, clause, names, role, book.cast.classes[names], bias)
-    return rounds_of(chains, names, book.new_memory)
+    chains = Chains(text, clause, names, role, dataset.cast.classes[names], bias)
+    return rounds_of(chains, names, dataset.new_memory)
 
 
-def draw_story(book: Storybook, turn: int) -> Story:
+def draw_story(dataset: Storybook, turn: int) -> Story:
     """The subjects and objects of a held-out text's first clauses. Each text has its turn."""
-    chains, names, story = book.chains, book.meanings[:, -1], []
-    texts = np.unique(chains.text[book.rows("test")])
+    chains, names, story = dataset.chains, dataset.meanings[:, -1], []
+    texts = np.unique(chains.text[dataset.rows("test")])
     rows = np.flatnonzero(chains.text == texts[turn % len(texts)])
     clauses = np.unique(chains.clause[rows[chains.role[rows] == SUBJECT]])
     for number in np.roll(clauses, -N_DRAWN * (turn // len(texts)))[:N_DRAWN]:
         own = rows[chains.clause[rows] == number]
         subjects, objects = (names[own[chains.role[own] == role]] for role in (SUBJECT, OBJECT))
-        verbs = book.verbs[chains.bias[own[0]] :: len(BIASES)] or book.verbs
+        verbs = dataset.verbs[chains.bias[own[0]] :: len(BIASES)] or dataset.verbs
         verb = verbs[(turn + number) % len(verbs)]
-        story.append([book.words[subjects[0]], verb, *(book.words[one] for one in objects[:1])])
+        story.append(
+            [dataset.words[subjects[0]], verb, *(dataset.words[one] for one in objects[:1])]
+        )
     return story
 
 
-def recast(story: Story, mention: Mention, name: str) -> Story:
+def with_name(story: Story, mention: TypedMention, name: str) -> Story:
     """The story with another name in that one place."""
     clause = [*story[mention.clause]]
     clause[2 * mention.role : 2 * mention.role + 1] = [name]
     return _with(story, mention, clause)
 
 
-def changes_to(
-    story: Story, mention: Mention, former: Mention, book: Storybook
-) -> Iterator[Change]:
-    """The classic manipulations of a mention's antecedent, `former`, as far as they apply."""
+def edits_of(
+    story: Story, mention: TypedMention, antecedent: TypedMention, dataset: Storybook
+) -> Iterator[StoryEdit]:
+    """The classic manipulations of a mention's antecedent, as far as they apply."""
 
-    def change(label: str, key: str, changed: Story) -> Change:
+    def edit(label: str, key: str, changed: Story) -> StoryEdit:
         clause = mention.clause + len(changed) - len(story)
-        return Change(label, key, changed, len(mentions_in(changed[:clause])) + mention.role)
+        return StoryEdit(label, key, changed, len(mentions_in(changed[:clause])) + mention.role)
 
-    name, at, cast = mention.name, mention.clause, book.cast
+    name, at, cast = mention.name, mention.clause, dataset.cast
     used = {word for clause in story for word in clause}
-    is_kin = dict(zip(cast.names, cast.classes == cast.classes[book.number_of(name)], strict=True))
+    same_class = dict(
+        zip(cast.names, cast.classes == cast.classes[dataset.number_of(name)], strict=True)
+    )
     spare = [one for one in compress(cast.names, cast.is_trained) if one not in used]
-    kin, others = [one for one in spare if is_kin[one]], [one for one in spare if not is_kin[one]]
+    classmates, others = (
+        [one for one in spare if same_class[one]],
+        [one for one in spare if not same_class[one]],
+    )
 
-    if former.clause < at:
-        last, clause, extras = story[at - 1], story[former.clause], others + kin
+    if antecedent.clause < at:
+        last, clause, extras = story[at - 1], story[antecedent.clause], others + classmates
         if len(story) < MAX_CLAUSES and len(extras) > 1:
             # A clause without the referent is told again, since more names would crowd it out.
-            filler = last if former.clause < at - 1 else [extras[0], book.verbs[0], extras[1]]
-            yield change("Move the antecedent back", "b", [*story[:at], filler, *story[at:]])
+            filler = (
+                last if antecedent.clause < at - 1 else [extras[0], dataset.verbs[0], extras[1]]
+            )
+            yield edit("Move the antecedent back", "b", [*story[:at], filler, *story[at:]])
 
         nearby = [one for one in mentions_in(story) if one.clause == at - 1 and one.name != name]
-        rivals = [one for one in nearby if is_kin[one.name]]
+        rivals = [one for one in nearby if same_class[one.name]]
         if rivals and len(others) >= len(rivals):
             without = story
             for rival, other in zip(rivals, others, strict=False):
-                without = recast(without, rival, other)
-            yield change("Remove the rival of its class", "r", without)
-        elif not rivals and kin and len(last) > 1:
-            free = Mention("", at - 1, SUBJECT if last[2:] == [name] else OBJECT)
-            yield change("Add a rival of its class", "r", recast(story, free, kin[0]))
+                without = with_name(without, rival, other)
+            yield edit("Remove the rival of its class", "r", without)
+        elif not rivals and classmates and len(last) > 1:
+            free = TypedMention("", at - 1, SUBJECT if last[2:] == [name] else OBJECT)
+            yield edit("Add a rival of its class", "r", with_name(story, free, classmates[0]))
 
         if len(clause) == 3:
-            role = "an object" if former.role == SUBJECT else "a subject"
-            yield change(f"Make the antecedent {role}", "x", _with(story, former, clause[::-1]))
-        favouring = book.verbs[BIASES.index(ROLES[former.role]) :: len(BIASES)]
-        if len(clause) > 1 and favouring and book.chains.bias.any():
+            role = "an object" if antecedent.role == SUBJECT else "a subject"
+            yield edit(f"Make the antecedent {role}", "x", _with(story, antecedent, clause[::-1]))
+        favouring = dataset.verbs[BIASES.index(ROLES[antecedent.role]) :: len(BIASES)]
+        if len(clause) > 1 and favouring and dataset.chains.bias.any():
             whom, verb = (
-                ("nobody", book.verbs[0]) if clause[1] in favouring else ("it", favouring[0])
+                ("nobody", dataset.verbs[0]) if clause[1] in favouring else ("it", favouring[0])
             )
-            reworded = _with(story, former, [clause[0], verb, *clause[2:]])
-            yield change(f"Use a verb that favours {whom}", "f", reworded)
+            reworded = _with(story, antecedent, [clause[0], verb, *clause[2:]])
+            yield edit(f"Use a verb that favours {whom}", "f", reworded)
 
-    if kin:
-        yield change("Replace the antecedent", "a", recast(story, former, kin[0]))
+    if classmates:
+        yield edit("Replace the antecedent", "a", with_name(story, antecedent, classmates[0]))
     wugs = [cast.names[wug] for wug in cast.wugs]
-    if wug := next((one for one in wugs if is_kin[one] and one not in used), None):
+    if wug := next((one for one in wugs if same_class[one] and one not in used), None):
         renamed = [[wug if word == name else word for word in clause] for clause in story]
-        yield change("Give it a wug name", "w", renamed)
+        yield edit("Give it a wug name", "w", renamed)
 
 
-def _with(story: Story, mention: Mention, clause: list[str]) -> Story:
+def _with(story: Story, mention: TypedMention, clause: list[str]) -> Story:
     """The story with another clause in the place of that mention's."""
     return [*story[: mention.clause], clause, *story[mention.clause + 1 :]]

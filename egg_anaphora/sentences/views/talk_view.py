@@ -1,4 +1,4 @@
-"""The Talk view: a sentence, its signal, and what the listener makes of it or of an edited one."""
+"""The Talk view: a sentence, its signal, and what the receiver makes of it or of an edited one."""
 
 import itertools
 import unicodedata
@@ -13,12 +13,11 @@ from ...roles import EOS, Link
 from ...runs.planning.own_files import MAX_LENGTH
 from ...runs.planning.plan import Plan
 from ...runs.training.run import Run
-from ..grammar import Piece
+from ..grammar import Grammar
 from ..measures.wording import link_in_words, spelt
-from .glossing import SentenceCheckpoint
-from .stock import Words
+from .pools import SentencePools, Words
 
-HEARD = "heard."  # before a role of the context, it names the word that the listener has there
+HEARD = "heard."  # before a role of the context, it names the word that the receiver has there
 
 Chances = dict[str, list[tuple[str, float]]]  # by role, the likeliest word first
 
@@ -26,25 +25,29 @@ Chances = dict[str, list[tuple[str, float]]]  # by role, the likeliest word firs
 class Hearing(NamedTuple):
     reading: Words
     follows: list[str]  # the roles whose reading moved from a swapped word to the one in its place
-    steps: list[tuple[str, Piece | None, Chances]]  # before the first symbol, and after each
+    steps: list[tuple[str, Chances]]  # before the first symbol, and after each
 
 
-def talk_view(checkpoint: SentenceCheckpoint, query: Query, opening: Query) -> dict[str, object]:
-    """Whatever the query leaves out is as the sender has it."""
-    run, stock = checkpoint.run, checkpoint.stock
-    words = _chosen(run, query, "", opening or stock.draw(next(iter(stock.pools)), 0))
+def talk_view(
+    pools: SentencePools, grammar: Grammar | None, query: Query, opening: Query
+) -> dict[str, object]:
+    """Whatever the query leaves out is as the sender has it. `grammar` is None until known."""
+    run = pools.run
+    words = _chosen(run, query, "", opening or pools.draw(next(iter(pools.rows)), 0))
     context = _chosen(run, query, HEARD, dict([*words.items()][: run.roles.n_known]))
-    said = checkpoint.say(words)
+    said = pools.signal_of(words)
     typed = query.get("signal", " ".join(said or []))
     draws = {}  # by label, the changes that each makes to the query
-    for key, pool in enumerate(stock.pools, 1):
+    for key, pool in enumerate(pools.rows, 1):
         turn = number_in(query, f"drawn{key}") + 1
         label = link_in_words(pool) if isinstance(pool, Link) else pool
-        draws[label] = stock.draw(pool, turn) | {f"drawn{key}": str(turn)}
-    shown = dict(
+        draws[label] = pools.draw(pool, turn) | {f"drawn{key}": str(turn)}
+    shown: dict[str, object] = dict(
         words=words,
-        pieces=None if said is None else _gloss(checkpoint, words, said),
-        splits=set(stock.dataset.splits[stock.rows_of(words)]),
+        said=said,
+        grammar=grammar,
+        pieces=grammar.gloss(words, said) if grammar and said is not None else None,
+        splits=set(pools.dataset.splits[pools.rows_of(words)]),
         draws=draws,
         context=context,
         swapped={role: word for role, word in context.items() if word != words[role]},
@@ -56,22 +59,20 @@ def talk_view(checkpoint: SentenceCheckpoint, query: Query, opening: Query) -> d
     except InputError as error:
         return {**shown, "problem": str(error), "is_edited": True}
     is_edited = signal != (said or [])
-    hearing = _hearing(checkpoint, signal, words, context, is_edited)
-    return {**shown, "problem": None, "is_edited": is_edited, "hearing": hearing}
+    hearing = _hearing(run, signal, words, context)
+    glossed_as = context | hearing.reading if is_edited else words
+    pieces = grammar.gloss(glossed_as, signal) if grammar else None
+    owners = [piece for piece in pieces or () for _ in piece.symbols]
+    return shown | dict(problem=None, is_edited=is_edited, hearing=hearing, owners=owners)
 
 
-def _hearing(
-    checkpoint: SentenceCheckpoint, signal: list[str], words: Words, context: Words, is_edited: bool
-) -> Hearing:
-    run = checkpoint.run
+def _hearing(run: Run, signal: list[str], words: Words, context: Words) -> Hearing:
     chances = [_chances(run, signal[:end], context) for end in range(len(signal) + 1)]
     reading = {role: ranked[0][0] for role, ranked in chances[-1].items()}
     moves = {(words[role], word) for role, word in context.items() if word != words[role]}
     unswapped = _chances(run, signal, {role: words[role] for role in context}) if moves else {}
     follows = [role for role, ranked in unswapped.items() if (ranked[0][0], reading[role]) in moves]
-    pieces = _gloss(checkpoint, context | reading if is_edited else words, signal)
-    owners = [piece for piece in pieces for _ in piece.symbols]
-    return Hearing(reading, follows, [*zip(["", *signal], [None, *owners], chances, strict=True)])
+    return Hearing(reading, follows, list(zip(["", *signal], chances, strict=True)))
 
 
 def _chances(run: Run, signal: list[str], context: Words) -> Chances:
@@ -103,12 +104,6 @@ def _read_signal(text: str, plan: Plan) -> list[str]:
             known = f"1 to {plan.symbols[-1]}"
         raise InputError(f"“{unknown[0]}” is not a symbol here; use {known}, with spaces between")
     return signal
-
-
-def _gloss(checkpoint: SentenceCheckpoint, words: Words, signal: list[str]) -> list[Piece]:
-    if checkpoint.knows("example"):
-        return checkpoint.gloss(words, signal)
-    return [Piece((symbol,), "", kind="bare") for symbol in signal]
 
 
 def _swap(run: Run, words: Words, context: Words) -> Words:

@@ -3,22 +3,23 @@
 from typing import NamedTuple
 
 from ...display.explorer.timeline import Query, number_in
-from .choosing import choices
-from .drafts import Mention
-from .telling import Line, StoryCheckpoint
+from ..run import StoryRun
+from .editing import TypedMention
+from .likely_signals import likely_signals
+from .story_view import MentionRow
 
 PAGE = 20  # mentions
 
 
-class Said(NamedTuple):
+class HumanMention(NamedTuple):
     form: str
     words: str
 
 
-def people_view(checkpoint: StoryCheckpoint, query: Query, opening: Query) -> dict[str, object]:
-    book = checkpoint.run.narration.book
-    chains, notes = book.chains, book.annotations
-    texts = [rows for rows in chains.texts() if book.splits[rows[0]] == "test"]
+def people_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object]:
+    dataset = run.narration.book
+    chains, notes = dataset.chains, dataset.annotations
+    texts = [rows for rows in chains.texts() if dataset.splits[rows[0]] == "test"]
     number = min(number_in(query, "text"), len(texts) - 1)
     rows = texts[number]
     place = min(number_in(query, "mention"), len(rows) - 1)
@@ -28,20 +29,25 @@ def people_view(checkpoint: StoryCheckpoint, query: Query, opening: Query) -> di
     referents = chains.referent[rows].tolist()
     last_before = {referents[at]: at for at in range(page.start)}
     told = sorted({last_before.get(referents[at], at) for at in page}.union(page))
-    latest: dict[int, Line] = {}
-    lines, people = {}, {}
-    for at, choice in zip(told, choices(checkpoint.run, book.rounds.take(rows[told])), strict=True):
+    latest: dict[int, MentionRow] = {}
+    shown, people = {}, {}
+    all_signals = likely_signals(run, dataset.rounds.take(rows[told]))
+    for at, signals in zip(told, all_signals, strict=True):
         row = rows[at]
-        mention = Mention(book.words[book.meanings[row, -1]], chains.clause[row], chains.role[row])
-        lines[at] = latest[referents[at]] = Line(at, mention, choice, latest.get(referents[at]))
+        mention = TypedMention(
+            dataset.words[dataset.meanings[row, -1]], chains.clause[row], chains.role[row]
+        )
+        shown[at] = latest[referents[at]] = MentionRow(
+            at, mention, signals, latest.get(referents[at])
+        )
         words = notes["words"][row] if "words" in notes else ""
-        people[at] = Said(str(notes["human_form"][row]), str(words))
+        people[at] = HumanMention(str(notes["human_form"][row]), str(words))
     return dict(
         titles=[f"{notes['language'][one[0]]}: {notes['text'][one[0]]}" for one in texts],
         number=number,
         page=page,
         n_mentions=len(rows),
-        lines=[lines[at] for at in page],
-        selected=lines[place],
+        rows=[shown[at] for at in page],
+        selected=shown[place],
         people=people,
     )

@@ -1,0 +1,114 @@
+"""What the explorer works out about a checkpoint whose agents say sentences."""
+
+import functools
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from ...display.explorer.timeline import Checkpoint, Query, View
+from ...language import Language
+from ...registry import Result
+from ...runs.measuring import analyse_language, recorded_measures
+from ...runs.storage.folder import blaming
+from ..grammar import Grammar, induce_grammar
+from ..grammar.rendering import summary
+from ..measures.anaphora import PAPER_NAMES
+from ..measures.wording import as_sentence, link_in_words, spelt
+from ..verdict import Answer, judge
+from .lexicon_view import MAX_TRIES, LexiconView
+from .pools import SentencePools, Words
+from .talk_view import HEARD, talk_view
+
+
+class SentenceExample(NamedTuple):
+    words: Words
+    signal: str
+    pronoun: str = ""  # as the anaphora test found it, if the signal has it just once
+
+
+def role_name(role: str) -> str:
+    """Such as "subject 2", for subj2."""
+    return re.sub(r"(?<=\D)(?=\d+$)", " ", re.sub(r"^(subj|obj)(?=\d*$)", r"\1ect", role))
+
+
+class SentenceCheckpoint(Checkpoint):
+    template_folder = Path(__file__).parent / "templates"
+    template_helpers = dict(
+        as_sentence=as_sentence,
+        grammar_summary=summary,
+        link_in_words=link_in_words,
+        role_name=role_name,
+        HEARD=HEARD,
+        PAPER_NAMES=PAPER_NAMES,
+    )
+    edits = "signal", HEARD
+
+    @property
+    def views(self) -> dict[str, View]:
+        grammar = self.grammar if self.knows("grammar") else None
+        talk = functools.partial(talk_view, self.pools, grammar)
+        return {
+            "talk": View("grammar", talk, opens_at_once=True),
+            "lexicon": View("lexicon", lambda query, _: self.lexicon.search(query)),
+            "verdicts": View("analysis"),
+        }
+
+    @functools.cached_property
+    def pools(self) -> SentencePools:
+        return SentencePools(self.run)
+
+    @functools.cached_property
+    def language(self) -> Language:
+        return self.run.language if self.is_final else self.run.measured[1]
+
+    @functools.cached_property
+    def grammar(self) -> Grammar:
+        return induce_grammar(self.language)
+
+    @functools.cached_property
+    def lexicon(self) -> LexiconView:
+        return LexiconView(self.pools, self.language, self.grammar)
+
+    @functools.cached_property
+    def analysis(self) -> Result:
+        """What `analyse` gives, with the evidence."""
+        with blaming(self.run.plan.folder.result_path):
+            recorded = recorded_measures(self.result)
+        return analyse_language(self.language, recorded=recorded)
+
+    @functools.cached_property
+    def answer(self) -> Answer:
+        """The result of an earlier release names no forms, so its language is tested again."""
+        result = self.result if "summary" in self.result else self.analysis
+        with blaming(self.run.plan.folder.result_path):
+            return judge(result)
+
+    @functools.cached_property
+    def summary(self) -> str:
+        return self.answer.sentence
+
+    @functools.cached_property
+    def example(self) -> list[SentenceExample]:
+        """A sentence with the repeat that the summary is about, and the same without it."""
+        answers = [one for one in self.answer.links.values() if one.link in self.pools.rows]
+        about = next((one for one in answers if one.kind == self.answer.kind), None)
+        if about is None:
+            return self._examples([self.pools.words(self.pools.order[0])], ())
+        sentences = [self.pools.words(row) for row in self.pools.rows[about.link][:MAX_TRIES]]
+        repeat = max(self._examples(sentences, about.forms), key=lambda one: bool(one.pronoun))
+        role = about.link.anaphor
+        unused = [word for word in self.run.lexicon[role] if word not in repeat.words.values()]
+        return [repeat, *self._examples([repeat.words | {role: word} for word in unused[:1]], ())]
+
+    @property
+    def opening(self) -> Query:
+        return self.example[0].words
+
+    def _examples(self, sentences: list[Words], pronouns: tuple[str, ...]) -> list[SentenceExample]:
+        examples = []
+        for words in sentences:
+            if (symbols := self.pools.signal_of(words)) is not None:
+                signal = spelt(symbols)
+                found = (form for form in pronouns if f" {signal} ".count(f" {form} ") == 1)
+                examples.append(SentenceExample(words, signal, next(found, "")))
+        return examples

@@ -1,0 +1,91 @@
+"""The Story view: a story as the agents tell it, mention by mention."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from ...display.explorer.timeline import Query, number_in
+from ..run import StoryRun
+from ..worlds.chains import Chains
+from .editing import (
+    Story,
+    TypedMention,
+    draw_story,
+    edits_of,
+    mentions_in,
+    read_story,
+    rounds_in,
+    with_name,
+    written,
+)
+from .likely_signals import MentionSignals, likely_signals
+
+
+class MentionRow(NamedTuple):
+    place: int  # among the mentions of its story
+    mention: TypedMention
+    signals: MentionSignals
+    antecedent: "MentionRow | None"  # its referent's last mention
+
+    @property
+    def distance(self) -> int | None:
+        return self.mention.clause - self.antecedent.mention.clause if self.antecedent else None
+
+
+def mention_rows(mentions: list[TypedMention], signals: list[MentionSignals]) -> list[MentionRow]:
+    rows: list[MentionRow] = []
+    latest: dict[str, MentionRow] = {}
+    for place, (mention, its_signals) in enumerate(zip(mentions, signals, strict=True)):
+        rows.append(MentionRow(place, mention, its_signals, latest.get(mention.name)))
+        latest[mention.name] = rows[-1]
+    return rows
+
+
+def story_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object]:
+    dataset = run.narration.book
+    if "story" not in query:
+        query = {"story": written(draw_story(dataset, 0)), **opening, **query}
+    story, problem = read_story(query["story"], dataset)
+    turn = number_in(query, "drawn") + 1
+    draw = {"story": written(draw_story(dataset, turn)), "drawn": str(turn), "mention": ""}
+    shown: dict[str, object] = dict(
+        text=query["story"], problem=problem, draw=draw, dataset=dataset, rows=[]
+    )
+    if not story:
+        return shown
+
+    mentions = mentions_in(story)
+    names = [one.name for one in mentions]
+    repeats = [at for at, name in enumerate(names) if name in names[:at]] or [len(names) - 1]
+    place = min(number_in(query, "mention", repeats[-1]), len(names) - 1)
+    mention = mentions[place]
+    earlier = [one for one in mentions[:place] if one.name == mention.name]
+    edits = list(edits_of(story, mention, earlier[-1], dataset)) if earlier else []
+
+    # The whole story goes to the agents in one batch, with that mention in each edited story.
+    stories = [story, *(edit.story for edit in edits)]
+    starts = itertools.accumulate(len(mentions_in(one)) for one in stories)
+    previews = [start + edit.place for start, edit in zip(starts, edits, strict=False)]
+    rounds = rounds_in(stories, dataset).take(np.array([*range(len(mentions)), *previews]))
+    signals = likely_signals(run, rounds)
+    rows = mention_rows(mentions, signals[: len(mentions)])
+    return shown | dict(
+        rows=rows,
+        selected=rows[place],
+        edits=list(zip(edits, signals[len(mentions) :], strict=True)),
+        renamed={name: written(with_name(story, mention, name)) for name in run.lexicon["name"]},
+        oddities=_oddities(story, dataset.chains),
+    )
+
+
+def _oddities(story: Story, chains: Chains) -> list[str]:
+    """What this story has, and none of the run's own."""
+    found = []
+    is_one_clause = (np.diff(chains.clause) == 0) & (np.diff(chains.text) == 0)
+    has_reflexives = (is_one_clause & (np.diff(chains.referent) == 0)).any()
+    if any(clause[0] in clause[2:] for clause in story) and not has_reflexives:
+        found.append("a clause that mentions someone twice")
+    if any(len(clause) < 3 for clause in story[:-1]) and 2 * is_one_clause.sum() == len(chains):
+        found.append("a clause without an object")
+    return found
