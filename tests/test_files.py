@@ -7,7 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.files import cell_text, csv_text, decode
+from egg_anaphora.files import cell_text, csv_text
+from egg_anaphora.files.spreadsheets import read_text
 
 
 @given(st.lists(st.text(alphabet="=+-@' \t\r\n\",01.NA"), min_size=2, max_size=4))
@@ -25,12 +26,14 @@ def test_numbers_stay_numbers_and_gaps_stay_empty():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-def test_decoding(encoding):
+def test_decoding(tmp_path, encoding):
     text = "subj1,signal\n" + "josé,nu se lo\nann,she lo\n" * 20
-    assert decode(text.encode(encoding), "a.csv").text == text
+    (tmp_path / "a.csv").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "a.csv")[0] == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "klingon", "hex"])
-def test_a_wrong_encoding_is_named(encoding):
+def test_a_wrong_encoding_is_named(tmp_path, encoding):
+    (tmp_path / "a.csv").write_bytes("josé".encode("cp1252"))
     with pytest.raises(InputError, match=f"a.csv can't be read with --encoding {encoding}"):
-        decode("josé".encode("cp1252"), "a.csv", encoding)
+        read_text(tmp_path / "a.csv", encoding)

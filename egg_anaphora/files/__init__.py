@@ -1,4 +1,4 @@
-"""Users' paths and text, and writing a file so that a kill leaves the old one whole."""
+"""Users' paths, text as CSV, and writing a file so that a kill leaves the old one whole."""
 
 import csv
 import io
@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from ..errors import InputError, RunError
 
@@ -19,36 +18,12 @@ NO_VALUE = frozenset(
 _FORMULA_OR_NUMBER = re.compile(r"\s*[-=+@].*|0[0-9]+|[0-9]+\.0*", re.DOTALL)
 
 
-class Decoded(NamedTuple):
-    text: str
-    encoding: str
-
-
 def user_path(text: str | Path) -> Path:
     """A path as a user gives it, with ~ expanded."""
     try:
         return Path(text).expanduser()
     except RuntimeError:
         raise InputError(f"the ~ in {text} names no user; correct the path") from None
-
-
-def decode(content: bytes, path: object, encoding: str | None = None) -> Decoded:
-    """The text of a user's file. Unicode is recognised surely, and an older encoding guessed."""
-    import chardet  # imported late: it is slow to load, and training reads no such file
-
-    era = chardet.EncodingEra.MODERN_WEB
-    try:
-        name = (
-            encoding or chardet.detect(content, False, era, max_bytes=len(content) + 1)["encoding"]
-        )
-        return Decoded(content.decode(name or ""), str(name))
-    except (LookupError, UnicodeError) as error:
-        if encoding:
-            raise InputError(
-                f"{path} can't be read with --encoding {encoding} ({error}); name the encoding "
-                "that it was saved in, such as cp1252"
-            ) from error
-        raise InputError(f"{path} is not text; save it as UTF-8") from error
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

@@ -1,61 +1,67 @@
 """Which rows of a table hold a signal. In an experiment's log, many don't."""
 
-import json
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ..errors import InputError
 from . import NO_VALUE
 from .reading import Reading
-from .signals import split_tokens
-from .spreadsheets import Sheet
+from .signals import literal, split_tokens
+from .spreadsheets import as_cell
 
 EMPTY_SIGNALS = ("silence", "missing")
 # A spreadsheet's other errors stand where a signal was given and then lost.
 _MISSED = {mark for mark in NO_VALUE if not mark.startswith("#")} | {"#N/A"}
+# The named keys whose effect on a typed text is certain, besides backspace.
+_KEYS = {"space": " ", "minus": "-", "apostrophe": "'"}
+_KEYS |= dict.fromkeys(["return", "num_enter", "lshift", "rshift", "capslock"], "")
 
 
-def responses(sheet: Sheet, name: str) -> list[str]:
-    """A column of signals, without what jsPsych and PsychoPy wrap around them."""
-    stem, _, part = name.rpartition(".")
-    cells = sheet.column(name if sheet.has(name) else stem)
-    question = None if sheet.has(name) else part  # as in response.Q0
-    cells = [_answer(cell, question) if cell.startswith('{"') else cell for cell in cells]
-    if part == "keys":
-        cells = list(map(_typed, cells))
-    elif part == "text":
-        cells = [cell.removesuffix("\\n") for cell in cells]  # the key that submitted it
-    # A trial that ended without a response has no response time.
-    clock = f"{stem}.rt" if sheet.has(f"{stem}.rt") else "rt"
-    if "" in cells and sheet.has(clock):
-        timed = zip(cells, sheet.column(clock), strict=True)
-        cells = ["null" if not cell and time in ("", *_MISSED) else cell for cell, time in timed]
-    return cells
+def unwrap(cells: list[str], columns: list[str], place: Callable[[int], str]) -> list[str]:
+    """Signals without what jsPsych and PsychoPy wrap around them, given each one's --signal.
+
+    A cell must hold a signal, one answer in JSON, or the keys that typed a signal.
+    """
+    # ["kamo"] is an answer, unless other cells show that such lists hold symbols.
+    lists = (literal(cell) for cell in cells if cell.startswith("["))
+    are_answers = all(isinstance(one, list) and len(one) < 2 for one in lists)
+    signals = []
+    for row, (cell, column) in enumerate(zip(cells, columns, strict=True)):
+        part = column.rpartition(".")[2] if "." in column else ""  # as in response.Q0
+        if part == "keys" and cell.startswith("["):
+            cell = _typed(cell, place(row))
+        elif cell[:2] in ('{"', "{'") or (
+            cell[:2] in ('["', "['") and (are_answers or part.isdecimal())
+        ):
+            cell = _answer(cell, part, place(row))
+        signals.append(cell.removesuffix("\\n") if part == "text" else cell)  # the Enter key
+    return signals
 
 
-def _answer(cell: str, question: str | None) -> str:
-    """From {"Q0": "kamo"}. Several answers stay as they are, unless one is asked for."""
-    try:
-        answers = json.loads(cell)
-    except (ValueError, RecursionError):
-        return cell
-    if question is None and len(answers) > 1:
-        return cell
-    answer = answers.get(question or next(iter(answers)))
-    return answer.strip() if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+def _answer(cell: str, question: str, place: str) -> str:
+    """From {"Q0": "kamo"} or ["kamo"]. A list's answers are numbered from 1."""
+    answers = literal(cell)
+    if isinstance(answers, list):
+        answers = {str(number): answer for number, answer in enumerate(answers, start=1)}
+    if not isinstance(answers, dict) or (len(answers) > 1 and not question):
+        example = next(iter(answers)) if isinstance(answers, dict) else "Q0"
+        raise InputError(
+            f"{place}: the response holds several answers, or is damaged; name one after its "
+            f"column, as in --signal response.{example}"
+        )
+    return as_cell(answers.get(question or next(iter(answers)))).strip()
 
 
-def _typed(cell: str) -> str:
+def _typed(cell: str, place: str) -> str:
     """The text that a list of key presses leaves, such as ['k', 'x', 'backspace', 'a']."""
-    if not cell.startswith("["):
-        return cell
-    text = ""
-    for key in re.findall(r"""['"]([^'"]+)['"](?=[,\]])""", cell):
-        if key == "backspace":
-            text = text[:-1]
-        elif not re.fullmatch("return|num_enter|[lr]shift|capslock", key):
-            text += {"space": " ", "minus": "-", "apostrophe": "'"}.get(key, key)
-    return text.strip() or "None"
+    keys, text = literal(cell), ""
+    for key in map(str, keys if isinstance(keys, list) else [cell]):
+        if len(key) > 1 and key not in ("backspace", *_KEYS):
+            raise InputError(
+                f"{place}: can't tell what the key {key[:40]!r} did to the typed text; give "
+                "--signal the column that holds the text itself, or take that key out"
+            )
+        text = text[:-1] if key == "backspace" else text + _KEYS.get(key, key)
+    return text.strip()
 
 
 def missed_marks(cells: list[str], separator: str | None) -> set[str]:
@@ -92,19 +98,10 @@ def answered_rows(
                     "purpose, or --empty_signal missing to leave such rows out. If it is another "
                     "kind of trial, choose the right kind with --where"
                 )
-    for row, signal in enumerate(signals):
-        if answers := re.match(r'\{"([^"]*)"\s*:', signal):
-            raise InputError(
-                f"{reading.place(row)}: the response holds several answers, or is damaged; name "
-                f"one after its column, as in --signal response.{answers[1][:40]}"
-            )
     rows = [row for row, signal in enumerate(signals) if signal not in missed]
     if not rows:
         raise InputError(f"{reading.place(0)}: this row and all the others have no signal")
-    if len(rows) < len(signals):
-        marks = " or ".join(
-            mark or "an empty cell" for mark in sorted(missed.intersection(signals))
-        )
+    if marks := " or ".join(mark or "an empty cell" for mark in sorted(missed & {*signals})):
         notes.append(
             f"{len(signals) - len(rows):,} of {len(signals):,} rows were left out, since they have "
             f"{marks} in place of a signal."

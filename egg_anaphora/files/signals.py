@@ -1,20 +1,23 @@
 """From text to signals: `1 2 3`, `[1., 2., 3.]`, `c(1L, 2L, 3L)` and `1:3` are one signal."""
 
+import ast
+import contextlib
+import itertools
+import json
 import re
+import sys
 import unicodedata
 from collections import Counter
 
 import numpy as np
 
 from ..errors import InputError
-from ..roles import EOS
 from . import cell_text
 from .limits import LIMITS, check_limit
 from .reading import Reading
 
 _END_MARKS = {"<eos>", "[eos]", "</s>", "<pad>", "[pad]"}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad"))
-_INTEGER = re.compile(r"[0-9]{1,18}")
 _PLAIN = re.compile(r"(?:(?:0|[1-9][0-9]*)(?: |$))*")
 _WHOLE = re.compile(r"(-?[0-9]+)(?:\.0*|L)|-?[0-9](?:\.[0-9]*)?[eE]\+[01]?[0-9]")
 
@@ -23,6 +26,7 @@ _LIST = re.compile(rf"(?:{_CALL}|[\[(]){{1,3}}[^\[\]()]*[\])]{{1,3}}")
 _INNER = re.compile(rf"""'[^']*'|"[^"]*"|(?<=.){_CALL}[^()\[\]]*\)""")  # an item may hold brackets
 _KEYWORD = re.compile(r",\s*[a-z_]+=(?:<[^>]*>|\([^)]*\)|'[^']*'|[\w.]+)")
 _ITEM = re.compile(rf"""{_CALL}|'([^']*)'|"([^"]*)"|([^\s,;\[\]()]+)""")
+_PRINTED = re.compile(rf"""(?:{_CALL}|\[)+\s*(?:[0-9'"].*[\])]|[\])].*)""", re.DOTALL)
 _JOINED = re.compile(r"[^\s,;|]+([,;|])\s*[^\s,;|]+(?:\1\s*[^\s,;|]+)*")
 
 # What programs make of a signal, and no flag can undo.
@@ -45,7 +49,6 @@ _DAMAGE = {
         "is a spreadsheet's error, and the signal is missing; import the original again as text"
     ),
 }
-_DAMAGED = re.compile("|".join(_DAMAGE), re.DOTALL)
 _DEBRIS = re.compile(r"(?i:nan?|<na>|none|null)|.*(?:[0-9][-/.:,\])]|[\[(.][0-9]|\w=).*")
 
 
@@ -73,12 +76,27 @@ def plain_number(token: str) -> str:
     return token
 
 
+def plain_value(cell: str) -> str:
+    """A cell in the spelling by which it is compared with others."""
+    return plain_number(plain_text(cell_text(cell.strip())))
+
+
+def literal(cell: str) -> object:
+    """What a cell says in JSON or in Python, or None if it is neither."""
+    for parse in json.loads, ast.literal_eval:
+        with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(cell)
+    return None
+
+
 def split_tokens(cell: str, separator: str | None = None) -> list[str]:
     """The tokens of a cell. `separator` is "space", "none", some text, or None to recognise it."""
     if separator == "space" or (separator is None and cell.replace(" ", "").isalnum()):
         return cell.split()
     if separator == "none":
-        return _letters("".join(plain_number(cell).split()))
+        letters = "".join(plain_number(cell).split())
+        starts = [at for at, c in enumerate(letters) if at == 0 or not unicodedata.combining(c)]
+        return [letters[a:b] for a, b in itertools.pairwise([*starts, len(letters)])]  # ɛ̃ is one
     if separator is not None:
         return [token.strip() for token in cell.split(separator) if token.strip()]
     listed = _KEYWORD.sub("", cell) if cell.endswith(("]", ")")) else ""
@@ -93,35 +111,21 @@ def split_tokens(cell: str, separator: str | None = None) -> list[str]:
     return [] if cell in ("integer(0)", "numeric(0)", "character(0)") else cell.split()
 
 
-def _letters(text: str) -> list[str]:
-    """Each character with its accents, as ɛ̃ has no single code point."""
-    letters: list[str] = []
-    for character in text:
-        if letters and unicodedata.combining(character):
-            letters[-1] += character
-        else:
-            letters.append(character)
-    return letters
-
-
 def split_signals(cells: list[str], reading: Reading) -> list[list[str]]:
-    if reading.roles:
+    """The symbols of each cell."""
+    if reading.verbatim:
         return [cell_text(cell).split() for cell in cells]
     separator, place = reading.symbol_separator, reading.place
     if separator == "":
         raise InputError("--symbol_separator is empty; use none for one symbol a character")
-    if all(re.match(rf"(?:{_CALL}|\[)+(?:\s*[0-9].*\]|\]|$)", cell) for cell in cells if cell):
-        separator = None  # printed arrays, whatever the flag says
     signals: dict[str, list[str]] = {}
-    shared: dict[str, str] = {}  # one string for each token keeps a large file small in memory
     for cell in dict.fromkeys(cells):
-        text = plain_text(cell_text(cell))
-        tokens = signals[cell] = [shared.setdefault(t, t) for t in split_tokens(text, separator)]
-        # 1-7-2007 is no date if - stands between symbols.
-        if not _PLAIN.fullmatch(cell.replace(separator or " ", " ")) and _DAMAGED.fullmatch(cell):
-            fault = next(why for sign, why in _DAMAGE.items() if re.fullmatch(sign, cell, re.S))
-            raise InputError(f"{place(cells.index(cell))}: the signal {cell[:40]!r} {fault}")
-        longest = min(len(tokens), LIMITS["symbols in a signal"])
+        try:
+            signals[cell] = _symbols(cell, separator)
+        except InputError as fault:
+            row = cells.index(cell)
+            raise InputError(f"{place(row)}: the signal {cell[:40]!r} {fault}") from None
+        longest = min(len(signals[cell]), LIMITS["symbols in a signal"])
         check_limit("rows times the longest signal", len(cells) * longest)  # refuse early
     if separator is None and max(map(len, signals.values())) == 1:
         for cell, tokens in signals.items():
@@ -134,17 +138,34 @@ def split_signals(cells: list[str], reading: Reading) -> list[list[str]]:
     return [signals[cell] for cell in cells]
 
 
+def _symbols(cell: str, separator: str | None) -> list[str]:
+    # 1-7-2007 is no date if - stands between symbols.
+    if not _PLAIN.fullmatch(cell.replace(separator or " ", " ")):
+        for sign, fault in _DAMAGE.items():
+            if re.fullmatch(sign, cell, re.DOTALL):
+                raise InputError(fault)
+    text = plain_text(cell_text(cell))
+    is_list = separator is not None and _PRINTED.fullmatch(text)  # whatever the separator is
+    symbols = split_tokens(text, None if is_list else separator)
+    if is_list and any(len(split_tokens(s, separator)) > 1 for s in symbols if s[0].isalpha()):
+        raise InputError(
+            "is a list. If its items are symbols, leave --symbol_separator out; if they are "
+            "answers, name one after its column, as in --signal response.1"
+        )
+    return list(map(sys.intern, symbols))  # equal symbols share their memory
+
+
 def number_signals(
     signals: list[list[str]], reading: Reading
 ) -> tuple[np.ndarray, list[str] | None, list[str]]:
-    """Signals (N, L) cut at EOS, the text of their symbols unless they are integers, and notes."""
+    """Signals (N, L) padded with 0, the text of their symbols unless those are integers, notes."""
     longest, place = max(signals, key=len), reading.place
     check_limit("symbols in a signal", len(longest), f"{place(signals.index(longest))}: the signal")
     check_limit("rows times the longest signal", len(signals) * len(longest))
     uses = Counter(token for signal in signals for token in signal)
-    text = {token: token if reading.roles else plain_number(plain_text(token)) for token in uses}
+    text = {token: token if reading.verbatim else plain_number(plain_text(token)) for token in uses}
     numbers = (n for token, n in uses.items() if re.fullmatch(r"[0-9]+(\.[-+e0-9]+)?", text[token]))
-    numeric = not reading.roles and 2 * sum(numbers) > uses.total()
+    numeric = not reading.verbatim and 2 * sum(numbers) > uses.total()
     ends, notes = _end_marks(signals, text, numeric, reading)
     spoken = _cut(signals, ends)
     if n_cut := _n_with_more(signals, spoken, ends):
@@ -156,18 +177,20 @@ def number_signals(
     flat = [text[token] for signal in spoken for token in signal]
     symbols = ["", *dict.fromkeys(flat)]
     check_limit("different symbols", len(symbols) - 1)
-    for symbol in symbols[1:]:
-        if numeric and (advice := _not_a_symbol(symbol, reading.eos)):
+    for symbol in symbols[1:] if numeric else []:
+        # With --eos, a word may stand among numbers. What is left of a printed array never may.
+        if _DEBRIS.fullmatch(symbol) or (reading.eos is None and not symbol.isdecimal()):
             row = next(at for at, signal in enumerate(spoken) if symbol in map(text.get, signal))
-            raise InputError(f"{place(row)}: the signal holds {symbol[:40]!r}, {advice}")
+            raise InputError(
+                f"{place(row)}: the signal holds {symbol[:40]!r}, which is no whole number from 0 "
+                "up, as the other symbols are; correct it, and use one separator throughout. If "
+                "it ends a signal, name it with --eos"
+            )
     are_integers = all(re.fullmatch("[1-9][0-9]{0,17}", symbol) for symbol in symbols[1:])
-    number = {s: int(s or EOS) if are_integers else at for at, s in enumerate(symbols)}
+    number = {s: int(s or 0) if are_integers else at for at, s in enumerate(symbols)}
     lengths = np.array([len(signal) for signal in spoken])
-    shape = len(spoken), max(len(longest), 1)
-    # A few long signals make the array nearly all padding, which then gets the smallest type.
-    is_sparse = shape[0] * shape[1] > 50 * max(len(flat), len(spoken))
-    padded = np.zeros(shape, np.min_scalar_type(-max(number.values()) - 1) if is_sparse else int)
-    padded[np.arange(shape[1]) < lengths[:, None]] = [number[symbol] for symbol in flat]
+    padded = np.zeros((len(spoken), max(len(longest), 1)), int)
+    padded[np.arange(padded.shape[1]) < lengths[:, None]] = [number[symbol] for symbol in flat]
     return padded, None if are_integers else symbols, notes
 
 
@@ -228,15 +251,3 @@ def _are_ends(signals: list[list[str]], marks: set[str], ends: set[str]) -> bool
         return True
     loses_nothing = len(set(map(tuple, spoken))) == len(set(map(tuple, filled)))
     return (in_all or is_padded) and loses_nothing
-
-
-def _not_a_symbol(symbol: str, eos: str | int | None) -> str | None:
-    """Why a token can't stand among numbers, if it can't."""
-    if _DEBRIS.fullmatch(symbol):
-        return "which is no whole number; correct it, and use one separator throughout"
-    if eos is None and not _INTEGER.fullmatch(symbol):
-        return (
-            "but the other symbols are integers from 0 up; correct it, or name what ends a "
-            "signal with --eos (0, none or the padding)"
-        )
-    return None

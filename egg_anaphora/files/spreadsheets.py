@@ -1,23 +1,26 @@
-"""A table with named columns, as a spreadsheet, R or pandas saved it."""
+"""A table with named columns, as a spreadsheet, R, pandas or jsPsych saved it.
+
+A table must have a row of column names near its top, and no row wider than that one.
+"""
 
 import csv
+import functools
 import itertools
 import json
 import re
+import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from . import decode
 from .limits import LIMITS, check_limit
 from .workbooks import UNCALCULATED, Row, read_sheets
 
 HEADER_WITHIN = 100  # rows
 SEPARATORS = ",;\t| "
 SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx", ".json", ".conllu"
-_WRAPPED = re.compile(r"[\w.]*[\[({]|[^<]*</?\w")
 
 
 class NoTable(InputError):
@@ -28,11 +31,12 @@ def files_in(path: Path) -> list[Path]:
     """The file itself, or the tables and corpora in a folder and below it."""
     if not path.is_dir():
         return [path]
-    found = [file for file in sorted(path.rglob("*")) if file.suffix.lower() in SUFFIXES]
-    shown = [
-        f for f in found if not any(p.startswith((".", "~$")) for p in f.relative_to(path).parts)
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in SUFFIXES and file.is_file()
+        if not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
     ]
-    files = [file for file in shown if file.is_file()]
     check_limit("bytes", sum(file.stat().st_size for file in files), path)
     return files
 
@@ -48,13 +52,13 @@ class Sheet:
     header: list[str]
     rows: list[Row]
     notes: list[str]
+    unit: str = "line"  # what the rows' numbers count
 
     def has(self, name: str) -> bool:
         return column_name(name) in map(column_name, self.header)
 
     def place(self, row: int) -> str:
-        unit = "trial" if self.path.suffix == ".json" else "line"
-        return f"{self.path}, {unit} {self.rows[row].line}"
+        return f"{self.path}, {self.unit} {self.rows[row].line}"
 
     def column(self, name: str) -> list[str]:
         places = [at for at, cell in enumerate(self.header) if cell == name]
@@ -81,19 +85,27 @@ class Sheet:
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
     """A file's text, and a note if its encoding had to be guessed."""
+    import chardet  # imported late: it is slow to load
+
     try:
-        check_limit("bytes", path.stat().st_size, path)
         with path.open("rb") as file:
-            content = file.read(LIMITS["bytes"] + 1)  # a pipe has no size to ask for
+            content = file.read(LIMITS["bytes"] + 1)
+        check_limit("bytes", len(content), path)
+        era = chardet.EncodingEra.MODERN_WEB
+        name = (
+            encoding or chardet.detect(content, False, era, max_bytes=len(content) + 1)["encoding"]
+        )
+        text = content.decode(name or "")
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}; check the path") from error
-    check_limit("bytes", len(content), path)
-    text, guess = decode(content, path, encoding)
-    if encoding or text.isascii() or guess.lower().startswith("utf"):
+    except (LookupError, UnicodeError) as error:
+        fault = f"can't be read with --encoding {encoding}" if encoding else "is not text"
+        raise InputError(f"{path} {fault}; save it as UTF-8, or name its true encoding") from error
+    if encoding or text.isascii() or str(name).lower().startswith("utf"):
         return text, []
     sample = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)[0]
     return text, [
-        f"{path.name} is not Unicode. It was read as {guess}, which gives words such as "
+        f"{path.name} is not Unicode. It was read as {name}, which gives words such as "
         f"{sample!r}. If that is misspelt, name the file's encoding with --encoding."
     ]
 
@@ -110,15 +122,20 @@ def read_sheet(
     `lacks` takes a row's `column_name`s and says which needed columns are not among them. The
     header is the first row that lacks none, under any separator or on any sheet.
     """
+    unit = "line"
     if path.is_file() and zipfile.is_zipfile(path):
         candidates, notes = read_sheets(path), list[str]()
     else:
         text, notes = read_text(path, encoding)
-        if path.suffix == ".json":
-            candidates = iter([_trials(path, text)])
-        else:
-            check_limit(limit, (text.count("\n") - HEADER_WITHIN) // 3, path)  # most may be empty
-            candidates = (_split(path, text, separator) for separator in SEPARATORS)
+        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|\Z)", text)
+        candidates = (_csv_rows(path, lines, separator) for separator in SEPARATORS)
+        if path.suffix == ".json" or re.match(r'[\s\[]*\{\s*"', text):
+            candidates, unit = iter([_json_rows(path, text)]), "trial"
+        elif any(line.startswith("# 1. ") for line in lines[:HEADER_WITHIN]):
+            advice = (
+                "It names its columns in comments, as PCIbex does; save it with a row of names, "
+                "for example with PCIbex's read.pcibex and write.csv in R"
+            )
     header, below = _find_header(path, candidates, lacks, advice)
     filled = (row for row in below if any(map(str.strip, row.cells)))
     rows = list(itertools.islice(filled, LIMITS[limit] + 1))
@@ -126,44 +143,53 @@ def read_sheet(
     rows = _without_headers(path, header, rows, lacks)
     if not rows:
         raise NoTable(f"{path} has a header but no rows; add some below it")
-    if _has_row_names(rows, len(header)):
+    # R's write.table starts each row with a name, and gives that column no header.
+    is_wider = all(len(cells) == len(header) + 1 for _, cells in rows)
+    are_named = len({cells[0] for _, cells in rows}) == len(rows) > 2
+    if is_wider and are_named and any(cells[-1].strip() for _, cells in rows):
         header = ["", *header]
-    return Sheet(path, header, rows, notes)
+    return Sheet(path, header, rows, notes, unit)
 
 
-def _trials(path: Path, text: str) -> Iterator[Row]:
-    """jsPsych's JSON as the rows of its CSV."""
+def _json_rows(path: Path, text: str) -> Iterator[Row]:
+    """jsPsych's list of trials, as the rows of its CSV.
+
+    JATOS writes a list for each participant, one after another. The column json_list numbers them.
+    """
+    lists, end = [], 0
     try:
-        trials = json.loads(text)
+        while start := re.compile(r"\S").search(text, end):
+            value, end = json.JSONDecoder().raw_decode(text, start.start())
+            lists.append(value if isinstance(value, list) else [value])
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not JSON ({error}); correct it, or save it as CSV") from error
-    if isinstance(trials, list) and all(isinstance(trial, dict) for trial in trials):
+    if all(isinstance(trial, dict) for one in lists for trial in one):
+        trials = [trial | {"json_list": n} for n, one in enumerate(lists, start=1) for trial in one]
         names = list(dict.fromkeys(name for trial in trials for name in trial))
         yield Row(0, names)
         for number, trial in enumerate(trials, start=1):
-            values = (trial.get(name, "") for name in names)
-            yield Row(number, [v if isinstance(v, str) else json.dumps(v) for v in values])
+            yield Row(number, [as_cell(trial.get(name, "")) for name in names])
 
 
-def _split(path: Path, text: str, separator: str) -> Iterator[Row]:
-    lines: Iterable[str] = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n|\Z)", text))
-    shared: dict[str, str] = {}  # one string for equal cells keeps a large file small in memory
-    if separator == " ":
-        lines = map(str.strip, lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
+def as_cell(value: object) -> str:
+    """A value from JSON, as jsPsych writes it in a CSV."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _csv_rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
+    csv.field_size_limit(LIMITS["bytes"])  # a cell of a log may hold a whole recording
+    parse = functools.partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, line = parse(map(str.strip, lines) if separator == " " else lines), 1
     try:
         for cells in reader:
-            # An unclosed quote swallows the rows below it. Wrapped lists and HTML are harmless.
-            if reader.line_num > line and separator != " ":
-                for cell in cells:
-                    swallowed = cell.partition("\n")[2].count(separator) >= 4
-                    if swallowed and not _WRAPPED.match(cell):
-                        raise csv.Error("a quote is not closed on its line")
-            yield Row(line, list(map(shared.setdefault, cells, cells)))
+            if reader.line_num > line:  # a cell has a line break, or a stray quote joined rows
+                list(parse(lines[line - 1 : reader.line_num], strict=True))
+                if any("\n" in cell and cell.strip(separator) != cell for cell in cells):
+                    raise csv.Error  # two lone quotes, such as ditto marks, closed each other
+            yield Row(line, list(map(sys.intern, cells)))  # equal cells share their memory
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}, line {line}: {error}; look for an unclosed quote") from error
+        raise InputError(f"{path}, line {line}: a quote is not closed; correct it") from error
 
 
 def _find_header(
@@ -172,29 +198,27 @@ def _find_header(
     lacks: Callable[[list[str]], list[str]],
     advice: str,
 ) -> tuple[list[str], Iterator[Row]]:
-    """The header and the rows below it, or else an error about the row that is most like one."""
-    likeliest: list[list[str]] = [[]]  # for each candidate, the first row with the most names
-    problems = []
+    """The header and the rows below it, or else an error about the widest row."""
+    misses, errors = [(lacks([]), list[str]())], []
     for rows in candidates:
-        likeliest.append([])
+        widest: list[str] = []
         try:
-            for _, cells in itertools.islice(rows, HEADER_WITHIN):
-                cells = [cell.strip() for cell in cells]
+            for row in itertools.islice(rows, HEADER_WITHIN):
+                cells = [cell.strip() for cell in row.cells]
                 if not lacks([column_name(cell) for cell in cells]):
                     return cells, rows
-                if cells and not re.search("[,;\t|]", cells[0]):  # or the separator is another
-                    names = [cell for cell in cells if cell[:1].isalpha()]
-                    likeliest[-1] = max(likeliest[-1], names, key=len)
+                widest = max(widest, [cell[:40] for cell in cells if cell], key=len)
         except InputError as error:  # perhaps only because this is the wrong separator
-            problems.append(error)
-    misses = [(lacks([column_name(name) for name in names]), names) for names in likeliest]
+            errors.append(error)
+        missing = lacks([column_name(cell) for cell in widest])
+        # A number shows a row of data, and a separator a row that was split wrongly.
+        if missing != lacks([]) or not any(re.match(r"[#\d]|.*[,;\t|]", c) for c in widest):
+            misses.append((missing, widest))
     missing, names = min(misses, key=lambda miss: (len(miss[0]), -len(miss[1])))
-    if problems and missing == lacks([]):
-        raise problems[0]
-    found = f"Its columns are {', '.join(name[:40] for name in names[:40])}. "
-    raise NoTable(
-        f"{path} has no column called {' or '.join(missing)}. {found if names else ''}{advice}"
-    )
+    if errors and not names:
+        raise errors[0]
+    found = f"Its columns are {', '.join(names[:40])}. " if names else ""
+    raise NoTable(f"{path} has no column called {' or '.join(missing)}. {found}{advice}")
 
 
 def _without_headers(
@@ -202,9 +226,9 @@ def _without_headers(
 ) -> list[Row]:
     """Where files were joined, each one's header comes again."""
     names = [column_name(cell) for cell in header]
-    at = next(at for at, name in enumerate(names) if name)
-    spellings = {row.cells[at] for row in rows if len(row.cells) > at}
-    suspects = {cell for cell in spellings if column_name(cell) in set(names) - {""}}
+    first = next(name for name in names if name)
+    cells = set().union(*(row.cells for row in rows))
+    suspects = {cell for cell in cells if column_name(cell) == first}
     kept = []
     for row in rows:
         if suspects.isdisjoint(row.cells) or lacks(again := list(map(column_name, row.cells))):
@@ -215,12 +239,3 @@ def _without_headers(
                 "give the joined files the same columns"
             )
     return kept
-
-
-def _has_row_names(rows: list[Row], width: int) -> bool:
-    """R's write.table starts each row with a name, and gives that column no header."""
-    return (
-        all(len(cells) == width + 1 for _, cells in rows)
-        and any(cells[-1].strip() for _, cells in rows)
-        and len({cells[0] for _, cells in rows}) == len(rows) > 2
-    )

@@ -5,13 +5,10 @@ import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from .limits import check_limit
-
-if TYPE_CHECKING:
-    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 UNCALCULATED = "\0formula"  # stands for a formula without a value; no cell can hold this text
 
@@ -39,9 +36,8 @@ def read_sheets(path: Path, n_rows: int | None = None) -> Iterator[Iterator[Row]
             raise InputError(f"{path} is not a table; save it as CSV or .xlsx") from error
 
 
-def _rows(
-    values: "ReadOnlyWorksheet", formulas: "ReadOnlyWorksheet", n_rows: int | None
-) -> list[Row]:
+def _rows(values: Any, formulas: Any, n_rows: int | None) -> list[Row]:
+    """From one of openpyxl's read-only sheets, opened for its values and for its formulas."""
     from openpyxl.utils import range_boundaries
 
     values.reset_dimensions()  # some programs record them wrongly

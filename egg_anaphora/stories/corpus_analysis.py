@@ -3,9 +3,9 @@
 import pandas as pd
 
 from ..errors import InputError
+from ..files.reading import parse_conditions
 from ..registry import Result
 from ..runs.measuring import analyse
-from ..sentences.readers.selection import Layout
 from .measures.mentions import REDUCED, held_out_rows
 
 
@@ -15,7 +15,7 @@ def analyse_corpus(mentions: pd.DataFrame, where: list[str], seed: int) -> Resul
     Distances and rivals were worked out on whole texts, so choosing rows does not change them.
     """
     notes, chosen = list(mentions.attrs.get("notes", [])), mentions
-    conditions = Layout(where=where).conditions
+    conditions = parse_conditions(where)
     for name, values in conditions:
         chosen = _where(chosen, name, values.split(","))
     if "signal" not in mentions:  # agents have no persons, and no forced forms

@@ -237,11 +237,12 @@ def test_a_discourse_has_its_own_links_and_splits(tmp_path, capsys):
 def test_a_game_without_links(tmp_path, capsys):
     rows = [f"{a},{b},{a + 1} {b + 5}" for a in range(4) for b in range(4)]
     (tmp_path / "things.csv").write_text("\n".join(["colour1,shape1,signal", *rows]))
-    result = json.loads(printed(capsys, tmp_path / "things.csv", "--json"))
+    things = tmp_path / "things.csv", "--roles", "colour1", "shape1"
+    result = json.loads(printed(capsys, *things, "--json"))
     assert result["links"] == result["anaphora"] == {} and result["signal_length"]["all"] == 2
     values = result["compositionality"] | {"mantel": result["compositionality"]["mantel"]["r"]}
     assert values == pytest.approx(dict.fromkeys(values, 1))
-    assert "No role repeats" in printed(capsys, tmp_path / "things.csv")
+    assert "No role repeats" in printed(capsys, *things)
     meanings = [[a, b] for a in range(4) for b in range(4)]
     signals = [[a + 1, b + 5] for a, b in meanings]
     assert analyse_arrays(meanings, signals, roles=["colour1", "shape1"]) == result

@@ -13,9 +13,13 @@ from tiny import TINY
 
 from egg_anaphora import InputError, analyse_language, learn, play, read_language
 from egg_anaphora.analyse import main
+from egg_anaphora.files.reading import Reading
 from egg_anaphora.runs.storage.folder import RunFolder
 from egg_anaphora.sentences.chain_figure import draw_chains
 from egg_anaphora.sentences.generations import chain_of_run
+from egg_anaphora.sentences.measures.transmission import transmission_error
+from egg_anaphora.sentences.readers.groups import read_groups
+from egg_anaphora.sentences.readers.selection import Layout
 
 CHAIN = Path(__file__).parents[2] / "examples" / "made_up_chain.csv"
 LETTERS = "--symbol_separator=none"
@@ -111,14 +115,38 @@ def test_each_chain_is_followed_on_its_own(tmp_path, analysed):
         analysed(*flags)
 
 
-@pytest.mark.parametrize("column", ["participant", "lab_id"])
-def test_pooling_is_never_silent(tmp_path, analysed, column):
-    text = CHAIN.read_text().replace("participant", column)
-    (path := tmp_path / "a.csv").write_text(text)
-    assert (
-        f"Rows that differ in {column} or generation were pooled"
-        in read_language(path, **NAMED).notes[-1]
-    )
+def errors_of(path, rows, *by):
+    write(path, [["chain", "gen", "colour", "shape", "response"], *rows])
+    layout = Layout(["colour", "shape"], signal=["response"], by=by)
+    read = read_groups(path, layout, Reading(symbol_separator="none"), "gen")
+    languages = [[read.groups[at].language for at in chain] for chain in read.chains]
+    return [[*itertools.starmap(transmission_error, itertools.pairwise(one))] for one in languages]
+
+
+def test_two_chains_are_pooled_only_on_request(tmp_path):
+    said = {("a", 0): "kaka", ("a", 1): "kaki", ("b", 0): "mumu", ("b", 1): "mumu"}
+    rows = [[*key, "red", "star", word] for key, word in said.items()]
+    with pytest.raises(InputError, match="line 2 and .*line 4 .* two chains.*add gen to --by"):
+        errors_of(tmp_path / "a.csv", rows)
+    assert errors_of(tmp_path / "a.csv", rows, "chain") == [[0.25], [0]]
+    assert errors_of(tmp_path / "a.csv", rows, "gen") == [[(0.25 + 1 + 1 + 0) / 4]]
+
+
+def test_generations_go_by_their_numbers_or_are_refused(tmp_path):
+    def errors(*names):
+        said = zip(names, ["mimi", "kami", "kamu"], strict=True)
+        return errors_of(tmp_path / "a.csv", [["a", n, "red", "star", word] for n, word in said])
+
+    assert errors("G10", "G9", "G0") == errors(2, "1.0", 0) == [[0.25, 0.5]]
+    for names in (2, 1, "seed"), "cba", (1, -1, -2), (2, "01", 1), (2, 1, ""), ("G2", "G1", 0):
+        with pytest.raises(InputError, match="can't tell whether gen .* comes before or after"):
+            errors(*names)
+
+
+def test_pooling_is_never_silent(analysed):
+    path = CHAIN
+    note = read_language(path, **NAMED).notes[-1]
+    assert f"line 11 and {path}, line 51 give one meaning different signals. Such rows" in note
     assert "were pooled" in analysed(path, *COLUMNS, "--by", "phase")["notes"][-1]
     assert read_language(path, **NAMED, where=["generation=4", "phase=test"]).notes == (
         "--where generation=4 kept 10 of 50 rows.",
@@ -137,7 +165,7 @@ def test_a_folder_of_logs(tmp_path, analysed):
     result = analysed(tmp_path, *COLUMNS, "--by", "file")
     assert [one["group"]["file"] for one in result["groups"]] == ["p1/log.txt", "p2/log.txt"]
     assert "README.txt" in result["notes"][0]
-    assert "differ in file were pooled" in read_language(tmp_path, **NAMED).notes[-1]
+    assert "p2/log.txt, line 5 give one meaning" in read_language(tmp_path, **NAMED).notes[-1]
 
 
 TRIALS = [
@@ -156,9 +184,48 @@ def test_jspsych_exports(tmp_path):
     cells = [[trial.get(name, "") for name in names] for trial in TRIALS]
     rows = [[c if isinstance(c, str) else json.dumps(c) for c in row] for row in cells]
     for path in (tmp_path / "a.json", write(tmp_path / "a.csv", [names, *rows])):
-        language = read_language(path, **NAMED)
+        with pytest.raises(InputError, match="the signal is empty.*--empty_signal missing"):
+            read_language(path, **NAMED)
+        language = read_language(path, **NAMED, empty_signal="missing")
         assert signals(language) == ["kapo", "lini"]
         assert "2 rows have no meaning" in language.notes[0] and "2 of 4 rows" in language.notes[1]
+
+
+def test_jatos_writes_a_list_for_each_participant(tmp_path, analysed):
+    lists = [
+        [dict(colour="red", shape="star", response={"Q0": word}), dict(rt=5)]
+        for word in ("kapo", "élu")
+    ]
+    (path := tmp_path / "results.txt").write_text("\n".join(map(json.dumps, lists)) + "\n")
+    language = read_language(path, **NAMED)
+    assert signals(language) == ["kapo", "élu"] and "trial 3 give one" in language.notes[-1]
+    groups = analysed(path, *COLUMNS, "--by", "json_list")["groups"]
+    assert [one["signal_length"]["all"] for one in groups] == [4, 3]
+
+
+def test_pcibex_is_told_to_name_its_columns(tmp_path):
+    (path := tmp_path / "a.csv").write_text("#\n# 1. Time.\n# 2. colour.\n170,red,box,kalu\n")
+    with pytest.raises(InputError, match="or response. It names its columns in comments"):
+        read_language(path, **NAMED)
+
+
+@pytest.mark.parametrize("spell", [json.dumps, repr])
+def test_a_list_of_answers_is_not_spelt_into_the_signal(tmp_path, spell):
+    def read(*answers, signal="response"):
+        rows = [["colour", "shape", "response"], *(["red", "box", spell(a)] for a in answers)]
+        return signals(read_language(write(tmp_path / "a.csv", rows), **NAMED | {"signal": signal}))
+
+    assert read(["kalu"], ["mé"]) == ["kalu", "mé"]
+    assert read(["ka", "lu"], ["mi", "ne"], signal="response.2") == ["lu", "ne"]
+    with pytest.raises(InputError, match="line 2: .* is a list.*--signal response.1"):
+        read(["ka", "lu"], ["mi"])
+
+
+@pytest.mark.parametrize("key", ["left", "tab", "delete"])
+def test_a_key_that_may_have_edited_the_text_is_refused(tmp_path, key):
+    rows = [["colour", "shape", "key.keys"], ["", "", "['up']"], ["red", "box", ["k", key, "a"]]]
+    with pytest.raises(InputError, match=f"line 3: can't tell what the key '{key}' did"):
+        read_language(write(tmp_path / "a.csv", rows), **NAMED | {"signal": "key.keys"})
 
 
 def test_one_of_several_answers(tmp_path):

@@ -146,12 +146,19 @@ def test_a_mark_that_pads_the_signals_or_ends_them_all_is_eos(read, mark, cells)
     assert signals(read(table(*cells))) == ["1 2 3", "1 2", "1"]
 
 
-@pytest.mark.parametrize(("name", "values"), [("rating1", "ab"), ("likert2", "47")])
-def test_a_record_of_the_trial_is_no_role(read, name, values):
-    rows = [[*row, cell] for row, cell in zip(table("ka mi", "po"), [name, *values], strict=True)]
+@pytest.mark.parametrize("name", ["rating1", "l1", "image2", "subjective1"])
+def test_a_column_that_only_looks_like_a_role_is_none(read, name):
+    rows = [[*row, cell] for row, cell in zip(table("ka mi", "po"), [name, *"ab"], strict=True)]
     with pytest.raises(InputError, match=f"whether {name} are part of the meaning.*--roles"):
         read(rows)
     assert read(rows, roles=HEADER[:4]).roles == PAPER
+
+
+def test_a_world_has_roles_of_any_name_but_no_records(read):
+    assert read("subj1,place1\nann,home", needs_signals=False).roles.names == ["subj1", "place1"]
+    for name, cell in ("rating1", "good"), ("likert2", "4"):
+        with pytest.raises(InputError, match=f"whether {name} are part of the meaning"):
+            read(f"subj1,verb1,{name}\nann,sits,{cell}", needs_signals=False)
 
 
 def test_too_many_roles_are_refused(read):

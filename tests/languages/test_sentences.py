@@ -125,6 +125,8 @@ def test_a_workbook(tmp_path):
         (("[1 2]", "[3]", "[]"), {"symbol_separator": "space"}, ["1 2", "3", ""]),
         (("1-7-2007", "3", ""), {"symbol_separator": "-"}, ["1 7 2007", "3", ""]),
         (("well ... no", "(a) b", "['(', ']']"), {}, ["well ... no", "(a) b", "( ]"]),
+        (("ka", "['m', 'i']", "[]"), {"symbol_separator": "none"}, ["k a", "m i", ""]),
+        (("['ka']", "['mi', 'lu']", "[]"), {}, ["ka", "mi lu", ""]),
         (("123", "4", ""), {"symbol_separator": "space"}, ["123", "4", ""]),
     ],
 )
@@ -154,6 +156,8 @@ def test_choices_made_in_reading_are_noted(read):
         (CLEAN + "a,b,c,d,1,2\n", "line 5: 6 cells"),
         (CLEAN + "a,b,NA,d,1\n", "line 5: subj2 is missing"),
         (CLEAN.replace("3 4 5", '"3 4 5'), "line 2: a quote is not closed"),
+        (HEADER + 'a,",c,d,1\nb,",c,d,2\n', "line 2: a quote is not closed"),
+        ("7,ann,sings,bob,walks,1 2", "no column called subj1 .* or signal. Name the"),
         (with_signals("1 2", "3 x", "4"), "line 3: the signal holds 'x'"),
         (with_signals("1 2", "3", "[4 ... 5]"), "line 4: .* was printed with ..."),
         (with_signals("1 2", "0 00", "4"), "0 and 00"),
@@ -260,11 +264,6 @@ def test_shapes_are_one_symbol_each_even_late_in_a_file(read, encoding):
     assert language.spell(language.signals[-1]) == list("■♠→♠")
 
 
-def test_one_long_signal_takes_a_byte_a_cell(read):
-    language = read(HEADER + "a,b,c,d,1 127\n" * 200 + "a,b,c,d," + "5 " * 1000)
-    assert language.signals.nbytes == 201 * 1000 and language.signals[0, 1] == 127
-
-
 @pytest.mark.parametrize(
     ("table", "names", "links"),
     [
@@ -286,7 +285,6 @@ def test_roles_and_links_come_from_the_columns(read, table, names, links):
 
 def test_a_column_is_not_dropped_in_silence(read):
     assert "Ignored columns: object." in read("object," + HEADER + "e,a,b,c,d,1").notes[0]
-    assert "obj1" in read("obj1," + HEADER + "e,a,b,c,d,1", roles=PAPER).notes[0]
 
 
 def test_a_discourse_is_written_and_read(tmp_path):

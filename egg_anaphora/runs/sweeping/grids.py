@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ...files import decode, user_path
+from ...files import user_path
+from ...files.spreadsheets import read_text
 from ..config.parsing import flag_types, nearest_flags
 
-MAX_BYTES = 1_000_000
 _SET_BY_SWEEP = ("run_dir", "checkpoint_dir")
 
 
@@ -88,15 +88,8 @@ def read_grid(source: str, game: str | None = None) -> Grid:
 
 def _read_pairs(source: str) -> tuple[tuple[str, Any], ...]:
     """The keys and values in order, so that a repeated key shows."""
-    try:
-        with find_grid(source).open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"can't read {source}: {error.strerror}; check the path") from error
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{source} is over the limit of {MAX_BYTES:,} bytes; is it a grid?")
     example = '{"length_cost": [0, 0.15], "random_seed": [0, 1, 2]}'
-    text = decode(content, source).text
+    text = read_text(find_grid(source))[0]
     try:
         pairs = json.loads(text, object_pairs_hook=tuple)
     except json.JSONDecodeError as error:

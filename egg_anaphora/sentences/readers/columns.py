@@ -2,42 +2,40 @@
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError
-from ...files import NO_VALUE
 from ...files.limits import check_limit
 from ...roles import PAPER, Link, Roles
 
 # A name and a clause number. pandas and Excel give such names to columns that have none.
 _ROLE = re.compile(r"(?!unnamed|column)([^\W\d]+)([1-9][0-9]?)|conj")
-_GRAMMATICAL = re.compile("subj|obj|verb|conj")
-_RECORD = re.compile(  # what an experiment records about a trial
-    r"(?:rat(?:ing|er)|score|rt|resp(?:onse)?|answer|q(?:uestion)?|comment|note|coder|trial|"
-    r"judge?(?:ment)?|confidence|correct|distr(?:actor)?|foil|option|choice)s?[0-9]+"
-)
-_NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*%?")
+_GRAMMATICAL = re.compile(r"(?:subj(?:ect)?|[di]?obj(?:ect)?|verb|conj)[0-9]*")
+_RECORD = re.compile(r"(?:rating|score|rt|response|answer|comment|note|trial)s?[0-9]+")
 
 
 def is_role(name: str) -> bool:
     return bool(_ROLE.fullmatch(name))
 
 
-def doubtful_roles(columns: Mapping[str, list[str]]) -> list[str]:
-    """Columns named like roles that seem to be none: records, or numbers beside true roles."""
-    numeric = {
-        name
-        for name, words in columns.items()
-        if not _GRAMMATICAL.search(name)
-        and (filled := set(words) - NO_VALUE - {""})
-        and all(map(_NUMBER.fullmatch, filled))
-    }
-    if len(numeric) == len(columns):
-        numeric = set()
-    return [name for name in columns if name in numeric or _RECORD.fullmatch(name)]
+def check_roles(columns: Mapping[str, Iterable[str]], path: Path, has_signals: bool) -> None:
+    """Where the user listed no roles, refuse a column that may only look like one, as L1 does.
+
+    A world's table has no flag to list them with, so there only records and numbers are refused.
+    """
+    doubtful = [name for name in columns if not _GRAMMATICAL.fullmatch(name)]
+    advice = "list the true roles with --roles"
+    if not has_signals:
+        worded = [name for name in columns if any(map(str.isalpha, "".join(columns[name])))]
+        doubtful = [n for n in doubtful if _RECORD.fullmatch(n) or (worded and n not in worded)]
+        advice = "if not, remove those columns or take the numbers off their names"
+    if doubtful:
+        names = " and ".join(doubtful)
+        raise InputError(f"{path}: can't tell whether {names} are part of the meaning; {advice}")
 
 
 def are_alike(one: str, other: str) -> bool:

@@ -1,7 +1,8 @@
 """Many languages in one file or folder: one for each participant, say, or each generation."""
 
+import functools
+import itertools
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +12,10 @@ import numpy as np
 from ...errors import InputError
 from ...files.limits import check_limit
 from ...files.reading import Reading
+from ...files.signals import plain_value
 from ...language import Language
-from .language_table import from_selection
-from .selection import Layout, plain_value, pooled_columns, pooling_note, select
+from .language_table import POOLED, from_selection, rival_rows
+from .selection import Layout, Selection, select
 
 Key = tuple[str, ...]  # a group's value in each column that tells groups apart
 
@@ -32,50 +34,85 @@ class Groups(NamedTuple):
 
 def read_groups(path: Path, layout: Layout, reading: Reading, chain: str | None) -> Groups:
     """The file is read as a whole, so all its languages are read by the same rules."""
-    if chain and chain not in layout.by:
-        layout = replace(layout, by=[*layout.by, chain])
-    names = list(dict.fromkeys([*layout.by, "signal"] if len(layout.signal) > 1 else layout.by))
-    everything = select(path, layout)
+    is_wide = len(layout.signal) > 1  # each generation has a column of signals
+    generation = chain or ("signal" if is_wide else None)
+    names = list(dict.fromkeys(filter(None, [*layout.by, chain, "signal" if is_wide else None])))
+    everything = select(path, replace(layout, by=names))
     whole, selection = from_selection(everything, layout, reading)
-    rows_of = _rows_by_key([selection.others[name] for name in names])
+    rows_of = _rows_by_key(selection, names)
     check_limit("languages", len(rows_of), path)
 
-    ranks = [_ranks([key[at] for key in rows_of]) for at in range(len(names))]
-    if len(layout.signal) > 1:
-        ranks[names.index("signal")] = {plain_value(n): at for at, n in enumerate(layout.signal)}
-        chain = chain or "signal"
-    keys = sorted(rows_of, key=lambda key: [rank[v] for rank, v in zip(ranks, key, strict=True)])
+    def rank(name: str, value: str) -> list[str | int]:
+        if is_wide and name == "signal":
+            return [[*map(plain_value, layout.signal)].index(value)]
+        return _naturally(value)
+
+    keys = sorted(rows_of, key=lambda key: [*map(rank, names, key)])
     groups = [Group(dict(zip(names, k, strict=True)), _part(whole, rows_of[k])) for k in keys]
+    parts = zip((selection.take(rows_of[key]) for key in keys), groups, strict=True)
+    rivals = next(filter(None, (rival_rows(s, g.language) for s, g in parts)), None)
+    notes = [*whole.notes, rivals + POOLED] if rivals else [*whole.notes]
+    if silent := [" ".join(key) for key in _rows_by_key(everything, names) if key not in rows_of]:
+        notes.append(f"These languages have no signal, and were left out: {'; '.join(silent)}.")
+    if generation is None:
+        return Groups(groups, [], None, notes)
 
-    pooled = [name for key in keys for name in pooled_columns(selection.take(rows_of[key]))]
-    notes = [*whole.notes, *pooling_note([n for n in dict.fromkeys(pooled) if n not in names])]
-    if silent := [
-        k for k in _rows_by_key([everything.others[n] for n in names]) if k not in rows_of
-    ]:
-        listed = "; ".join(" ".join(key) for key in silent)
-        notes.append(f"These languages have no signal at all, and were left out: {listed}.")
-    chains = _chains(groups, chain, ranks[names.index(chain)]) if chain else []
-    return Groups(groups, chains, chain, notes)
+    # A column that names chains lasts through the generations. One that names speakers does not.
+    lasting = [name for name in names if name != generation and _lasts(groups, name, generation)]
+    if rivals and set(layout.by) <= set(lasting):
+        raise InputError(
+            f"{rivals} in one generation. If they are of two chains, add the column that names "
+            "those to --by; if of two phases, choose one with --where. If each generation is one "
+            f"language all the same, add {generation} to --by"
+        )
+    values = {group.values[generation] for group in groups}
+    order = sorted(values, key=lambda value: rank(generation, value))
+    if not (is_wide and generation == "signal"):
+        _check_numbered(order, generation)
+    return Groups(groups, _chains(groups, lasting, generation, order), generation, notes)
 
 
-def _rows_by_key(columns: list[list[str]]) -> dict[Key, list[int]]:
-    plain = {cell: plain_value(cell) for cells in columns for cell in set(cells)}
+def _chains(
+    groups: list[Group], lasting: list[str], generation: str, order: list[str]
+) -> list[list[int]]:
+    chains: dict[Key, dict[str, int]] = {}
+    for place, (values, _) in enumerate(groups):
+        chain = chains.setdefault(tuple(values[name] for name in lasting), {})
+        if chain.setdefault(values[generation], place) != place:
+            raise InputError(
+                f"several languages have {generation} {values[generation]}, and nothing tells "
+                "which chain each is in; add the column that names the chains to --by"
+            )
+    return [[chain[value] for value in order if value in chain] for chain in chains.values()]
+
+
+def _rows_by_key(selection: Selection, names: list[str]) -> dict[Key, list[int]]:
+    plain = functools.cache(plain_value)
     rows: dict[Key, list[int]] = {}
-    for row, cells in enumerate(zip(*columns, strict=True)):
-        rows.setdefault(tuple(plain[cell] for cell in cells), []).append(row)
+    for row, cells in enumerate(selection.keys[names].to_numpy()):
+        rows.setdefault(tuple(map(plain, cells)), []).append(row)
     return rows
 
 
-def _ranks(values: Sequence[str]) -> dict[str, int]:
-    """Values with numbers go by those, so 2 comes before 10. Others keep the file's order."""
+def _naturally(value: str) -> list[str | int]:
+    """Text and numbers in turn, so that gen2 comes before gen10."""
+    return [int(p) if at % 2 else p for at, p in enumerate(re.split(r"([0-9]{1,18})", value))]
 
-    def naturally(value: str) -> list[str | int]:
-        return [int(p) if at % 2 else p for at, p in enumerate(re.split(r"([0-9]{1,18})", value))]
 
-    distinct = list(dict.fromkeys(values))
-    numbered = iter(sorted((v for v in distinct if re.search("[0-9]", v)), key=naturally))
-    ordered = [next(numbered) if re.search("[0-9]", value) else value for value in distinct]
-    return {value: rank for rank, value in enumerate(ordered)}
+def _lasts(groups: list[Group], name: str, generation: str) -> bool:
+    pairs = {(group.values[name], group.values[generation]) for group in groups}
+    return len(pairs) > len({value for value, _ in pairs})
+
+
+def _check_numbered(order: list[str], generation: str) -> None:
+    """Generations must differ in their numbers, and in nothing else."""
+    for one, other in itertools.pairwise(order):
+        first, second = _naturally(one), _naturally(other)
+        if first[::2] != second[::2] or first == second or one.startswith("-"):
+            raise InputError(
+                f"can't tell whether {generation} {one!r} comes before or after {other!r}; number "
+                "the generations from 0 up, in one way"
+            )
 
 
 def _part(whole: Language, rows: list[int]) -> Language:
@@ -88,22 +125,3 @@ def _part(whole: Language, rows: list[int]) -> Language:
         splits=None if whole.splits is None else whole.splits[rows],
         notes=(),
     )
-
-
-def _chains(groups: list[Group], generation: str, ranks: dict[str, int]) -> list[list[int]]:
-    """The other columns name the chain, but for one like participant, new in each generation."""
-
-    def lasts(name: str) -> bool:
-        pairs = {(group.values[name], group.values[generation]) for group in groups}
-        return len(pairs) > len({value for value, _ in pairs})
-
-    lasting = [name for name in groups[0].values if name != generation and lasts(name)]
-    chains: dict[Key, dict[int, int]] = {}
-    for place, (values, _) in enumerate(groups):
-        chain = chains.setdefault(tuple(values[name] for name in lasting), {})
-        if chain.setdefault(ranks[values[generation]], place) != place:
-            raise InputError(
-                f"several languages have {generation} {values[generation]}, and nothing tells "
-                "which chain each is in; add the column that names the chains to --by"
-            )
-    return [[chain[rank] for rank in sorted(chain)] for chain in chains.values()]

@@ -1,7 +1,5 @@
 """A language as a table of sentences and signals, and its file, language.csv."""
 
-import ast
-import contextlib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,14 +10,19 @@ import numpy as np
 from ...errors import InputError
 from ...files import NO_VALUE, cell_text, csv_text, user_path, write_atomically
 from ...files.limits import check_limit
-from ...files.reading import Reading
-from ...files.responses import answered_rows
-from ...files.signals import number_signals, plain_number, plain_text, split_signals, split_tokens
+from ...files.reading import Conditions, Reading, as_names
+from ...files.responses import answered_rows, unwrap
+from ...files.signals import literal, number_signals, plain_value, split_signals, split_tokens
+from ...files.spreadsheets import read_sheet
 from ...language import Language
 from ...roles import ALL_SPLITS, PAPER, Roles
 from .columns import are_alike, in_order, infer_roles, with_context
-from .selection import Conditions, Layout, Selection, as_names, pooled_columns, pooling_note, select
+from .selection import RESERVED, Layout, Selection, select
 
+POOLED = (
+    ". Such rows were pooled into one language. If they are of several, give analyse --by the "
+    "column that names those, or choose one with --where."
+)
 _SPLIT_NAMES = {name: name for name in ALL_SPLITS} | dict(
     training="train", val="validation", valid="validation", dev="validation", testing="test"
 )
@@ -65,36 +68,61 @@ def read_language(
     """
     if len(signals := as_names(signal) or ["signal"]) > 1:
         raise InputError(f"{' and '.join(signals)} are a language each; give --signal one of them")
+    reading = Reading(eos, keep_case or not needs_signals, context, symbol_separator, empty_signal)
     if isinstance(roles, Roles):
-        known, named = roles, [role for role in roles.names if role != "conj"]
-    else:
-        known, named = None, as_names(roles)
-    layout = Layout(named, meaning, signals if needs_signals else [], where or (), (), encoding)
-    selection = select(user_path(path), layout, is_ours=bool(known))
+        return _read_verbatim(user_path(path), roles, reading)
+    signals = signals if needs_signals else []
+    layout = Layout(as_names(roles), meaning, signals, where or (), (), encoding)
+    selection = select(user_path(path), layout)
     if not needs_signals and not keep_case:
-        selection.notes += _undo_sentence_case(selection.columns)
-    keep_case = keep_case or not needs_signals
-    reading = Reading(eos, keep_case, context, symbol_separator, empty_signal, known)
+        _undo_sentence_case(selection)
     language, selection = from_selection(selection, layout, reading)
-    pooled = pooled_columns(selection) if needs_signals else []
-    return replace(language, notes=(*language.notes, *pooling_note(pooled)))
+    rivals = rival_rows(selection, language)
+    return replace(language, notes=(*language.notes, rivals + POOLED)) if rivals else language
+
+
+def rival_rows(selection: Selection, language: Language) -> str:
+    """Name two rows that give one meaning different signals, if there are such rows."""
+    firsts: dict[bytes, int] = {}
+    earliest = [firsts.setdefault(m.tobytes(), row) for row, m in enumerate(language.meanings)]
+    rivals = np.flatnonzero((language.signals != language.signals[earliest]).any(axis=1))
+    if not len(rivals):
+        return ""
+    one, other = selection.table.index[[earliest[rivals[-1]], rivals[-1]]]
+    return f"{one} and {other} give one meaning different signals"
+
+
+def _read_verbatim(path: Path, roles: Roles, reading: Reading) -> Language:
+    layout = Layout([role for role in roles.names if role != "conj"])
+    sheet = read_sheet(path, layout.lacks, "Restore the run's own file")
+    columns = {name: sheet.column(name) for name in (*roles.names, *RESERVED) if sheet.has(name)}
+    return _from_cells(columns, reading._replace(verbatim=True, place=sheet.place), roles)
 
 
 def from_selection(
     selection: Selection, layout: Layout, reading: Reading
 ) -> tuple[Language, Selection]:
     """The language, and the part of the selection that is in it: the rows with a signal."""
-    notes = list(selection.notes)
-    if layout.signal and not reading.roles:
-        rows, missed = answered_rows(selection.columns, reading._replace(place=selection.place))
-        selection, notes = selection.take(rows), notes + missed
-    columns, reading = dict(selection.columns), reading._replace(place=selection.place)
-    signals = split_signals(columns.pop("signal", [""] * len(selection.places)), reading)
+    columns = {name: cells.tolist() for name, cells in selection.table.items()}
+    if layout.signal:
+        place = selection.table.index.__getitem__
+        columns["signal"] = unwrap(columns["signal"], [*selection.keys["--signal"]], place)
+        rows, notes = answered_rows(columns, reading._replace(place=place))
+        selection = selection.take(rows, *notes)
+        columns = {name: [cells[row] for row in rows] for name, cells in columns.items()}
+    columns.setdefault("signal", [""] * len(selection.table))
+    language = _from_cells(columns, reading._replace(place=selection.table.index.__getitem__))
+    all_notes = (*selection.notes, *language.notes)
+    return replace(language, notes=all_notes, are_phrases=bool(layout.meaning)), selection
+
+
+def _from_cells(
+    columns: dict[str, list[str]], reading: Reading, roles: Roles | None = None
+) -> Language:
+    signals = split_signals(columns.pop("signal"), reading)
     guesses, splits = columns.pop("guess", []), columns.pop("split", [])
     guessed = [_guessed_words(cell, reading) for cell in guesses] if any(guesses) else None
-    language = from_tokens(columns, signals, guessed, splits if any(splits) else None, reading)
-    all_notes = (*notes, *language.notes)
-    return replace(language, notes=all_notes, are_phrases=bool(layout.meaning)), selection
+    return from_tokens(columns, signals, guessed, splits if any(splits) else None, reading, roles)
 
 
 def from_tokens(
@@ -103,16 +131,17 @@ def from_tokens(
     guesses: list[list[str]] | None,
     splits: list[str] | None,
     reading: Reading,
+    roles: Roles | None = None,
 ) -> Language:
     """Check and number a language given as text: a column of words for each role, and so on."""
-    names = reading.roles.names if reading.roles else in_order(list(columns))
+    names = roles.names if roles else in_order(list(columns))
     has_conj = "conj" not in names or any(columns.get("conj", []))
     if not has_conj:
         columns = columns | {"conj": ["and"] * len(signals)}
     lexicon = _WordNumbers(reading)
     numbers = {role: lexicon.number(role, columns[role]) for role in names}
     check_limit("different words", len(lexicon.words))
-    roles = reading.roles or infer_roles(numbers, any(word.isdigit() for word in lexicon.words))
+    roles = roles or infer_roles(numbers, any(word.isdigit() for word in lexicon.words))
     if reading.context:
         roles = with_context(roles, reading.context)
     check_limit("links", len(roles.links))
@@ -142,8 +171,8 @@ class _WordNumbers(dict[str, int]):
 
     def __missing__(self, spelling: str) -> int:
         word = cell_text(spelling)
-        if word == spelling and not self.reading.roles:
-            word = plain_number(" ".join(plain_text(word).split()))
+        if word == spelling and not self.reading.verbatim:
+            word = " ".join(plain_value(word).split())
         key = word if self.reading.keep_case else unicodedata.normalize("NFKC", word).casefold()
         number = self[spelling] = self._by_key.setdefault(key, len(self.words))
         if number == len(self.words):
@@ -153,7 +182,7 @@ class _WordNumbers(dict[str, int]):
         return number
 
     def number(self, role: str, words: list[str]) -> np.ndarray:
-        gaps = {""} if self.reading.roles else {"", *NO_VALUE}
+        gaps = {""} if self.reading.verbatim else {"", *NO_VALUE}
         if role in PAPER.names and not gaps.isdisjoint(words):
             row = next(at for at, word in enumerate(words) if word in gaps)
             raise InputError(
@@ -188,21 +217,21 @@ class _WordNumbers(dict[str, int]):
 
 def _guessed_words(cell: str, reading: Reading) -> list[str]:
     text = cell_text(cell)
-    if text.startswith(("['", '["')) and "," in text:
-        with contextlib.suppress(SyntaxError, ValueError):  # it may be a list of another make
-            return [str(word) for word in ast.literal_eval(text)]
-    return split_tokens(text, "space" if reading.roles and not text.startswith("['") else None)
+    if text.startswith(("['", '["')) and isinstance(words := literal(text), list) and "," in text:
+        return list(map(str, words))
+    return split_tokens(text, "space" if reading.verbatim and not text.startswith("['") else None)
 
 
-def _undo_sentence_case(columns: dict[str, list[str]]) -> list[str]:
+def _undo_sentence_case(selection: Selection) -> None:
     """Respell a word that has a capital only because it starts its sentences, and note that."""
-    first, *others = in_order([name for name in columns if name != "split"])
-    opening = set(columns[first])
-    later = {word for role in others if are_alike(first, role) for word in columns[role]}
+    table, (first, *others) = selection.table, in_order(selection.roles)
+    opening = set(table[first])
+    later = {word for role in others if are_alike(first, role) for word in table[role]}
     spellings = {word.casefold(): word for word in sorted(later - opening)}
     respelt = {w: spellings[w.casefold()] for w in opening - later if w.casefold() in spellings}
-    columns[first] = [respelt.get(word, word) for word in columns[first]]
-    return [_case_note(*min(respelt.items()))] if respelt else []
+    if respelt:
+        table.loc[:, first] = [respelt.get(word, word) for word in table[first]]
+        selection.notes.append(_case_note(*min(respelt.items())))
 
 
 def _case_note(one: str, other: str) -> str:
