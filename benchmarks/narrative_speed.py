@@ -21,7 +21,7 @@ from egg_anaphora import engine
 from egg_anaphora.archs import build_optimizer
 from egg_anaphora.losses import reconstruction_loss
 from egg_anaphora.runs.planning.request import plan_run
-from egg_anaphora.runs.training.launch import experiment_of
+from egg_anaphora.runs.training.train import build_task
 
 NARRATIVE = "--world=narrative"
 MISSION = "--length_cost=0.15 --vocab_size=26 --max_len=10"
@@ -39,15 +39,13 @@ def training_step(stock: bool, **given: object) -> Callable[[], None]:
     """Forward, backward and the optimiser, at a rate so small that the weights stay as they are."""
     plan = plan_run("play", dict(world="narrative", lr=1e-9, receiver_lr=1e-9, **given))
     torch.manual_seed(0)
-    experiment = experiment_of(plan)
-    game, optimizer = experiment.game, build_optimizer(plan.settings, *experiment.learners)
+    task = build_task(plan)
+    game, optimizer = task.game, build_optimizer(plan.settings, *task.learners)
     if stock:
         costs = dict(sender_entropy_coeff=0.7, length_cost=0.2)
-        game = engine.core.SenderReceiverRnnReinforce(
-            *experiment.learners, reconstruction_loss, **costs
-        )
+        game = engine.core.SenderReceiverRnnReinforce(*task.learners, reconstruction_loss, **costs)
         optimizer = torch.optim.Adam(game.parameters(), 1e-9)
-    batches = itertools.cycle(list(itertools.islice(experiment.training_batches(), STEPS)))
+    batches = itertools.cycle(list(itertools.islice(task.training_batches(), STEPS)))
 
     def step() -> None:
         game(*next(batches))[0].backward()

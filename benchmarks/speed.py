@@ -28,8 +28,8 @@ from egg_anaphora.engine.fast_gru.precision import training_type
 from egg_anaphora.losses import reconstruction_loss
 from egg_anaphora.runs.config.parsing import read_flags
 from egg_anaphora.runs.planning.request import plan_run
-from egg_anaphora.runs.training.launch import experiment_of
-from egg_anaphora.runs.training.machine import settled
+from egg_anaphora.runs.training.device import for_this_machine
+from egg_anaphora.runs.training.train import build_task
 
 Step = Callable[[], Any]
 HAS_EGG = engine.egg_version() is not None
@@ -54,10 +54,10 @@ def training_step(case: str, tuned: bool) -> Step:
     plan = plan_run(
         name, read_flags(name, flags) | dict(lr=1e-9, no_cuda=True, plain_step=not tuned)
     )
-    settings = settled(plan.settings, "auto")[0]
+    settings = for_this_machine(plan.settings, "auto")[0]
     torch.manual_seed(0)
-    experiment = experiment_of(replace(plan, settings=settings))
-    game = experiment.game
+    task = build_task(replace(plan, settings=settings))
+    game = task.game
     if HAS_EGG and not tuned and name == "play":
         game = engine.core.SenderReceiverRnnReinforce(
             game.sender.sender,
@@ -68,10 +68,10 @@ def training_step(case: str, tuned: bool) -> Step:
         )
     optimizer: Any = torch.optim.Adam(game.parameters(), settings.lr)
     if tuned:
-        optimizer = build_optimizer(settings, *experiment.learners)
+        optimizer = build_optimizer(settings, *task.learners)
     size = settings.batch_size
-    data = ShuffledInPieces(experiment.dataset, experiment.batch_of, 4 * size, size, 1, seed=0)
-    data.pieces = experiment.pieces
+    data = ShuffledInPieces(task.dataset, task.batch, 4 * size, size, 1, seed=0)
+    data.pieces = task.pieces
     batches = itertools.cycle(list(data))
 
     def step() -> None:

@@ -12,7 +12,7 @@ import torch
 
 from egg_anaphora.runs.config.parsing import read_flags
 from egg_anaphora.runs.planning.request import plan_run
-from egg_anaphora.runs.training import launch
+from egg_anaphora.runs.training.train import build_task
 
 from .speed import own_peak_megabytes
 
@@ -27,7 +27,7 @@ def measure(n_words: int, n_meanings: int) -> str:
     before, start = own_peak_megabytes(), time.process_time()
     plan = plan_run("play", given)
     built = time.process_time()
-    launch.experiment_of(plan).measure()
+    build_task(plan).measure()
     seconds = f"{built - start:.2f} | {time.process_time() - built:.1f}"
     return f"| {n_words} | {n_meanings:,} | {seconds} | {own_peak_megabytes() - before:.0f} |"
 

@@ -1,4 +1,4 @@
-"""EGG callbacks: the paper's three measures at each validation, and the schedule."""
+"""EGG callbacks: the paper's three measures at each validation."""
 
 import json
 from typing import Any
@@ -81,35 +81,3 @@ class PredictiveAmbiguity(Measure):
         logits = output.reshape(len(meanings), len(self.roles.told), -1).numpy()
         values = predictive_ambiguity(meanings, logits, self.roles)
         return flatten("predictive_ambiguity", values)
-
-
-class Schedule(core.Callback):
-    """Sets the rates, the entropy bonus and the random numbers from the step alone."""
-
-    def __init__(self, opts: Any, optimizer: Any, pieces: int = 1) -> None:
-        self.opts, self.pieces = opts, pieces  # of a batch, as the trainer gets it
-        self.rates = [(group, group["lr"]) for group in optimizer.param_groups]
-
-    def on_epoch_begin(self, epoch: int) -> None:
-        self.trainer.train_data.epoch = epoch
-        seeds = np.random.SeedSequence([self.opts.random_seed, epoch])
-        torch.manual_seed(int(seeds.generate_state(1)[0]))  # a CPU reads only 32 bits
-        self.on_batch_end(None, None, -1)
-
-    def on_batch_end(
-        self,
-        logs: Any,
-        loss: Any,
-        batch_id: int,
-        is_training: bool = True,
-    ) -> None:
-        if is_training:
-            opts, data = self.opts, self.trainer.train_data
-            step = (data.epoch - 1) * len(data) + (batch_id + 1) // self.pieces
-            done = step / (len(data) * opts.n_epochs)
-            factor = min(1, (1 - done) / opts.lr_decay) if opts.lr_decay else 1
-            for group, rate in self.rates:
-                group["lr"] = rate * factor
-            if hasattr(self.trainer.game, "sender_entropy_coeff"):
-                growth, game = 1 + (opts.entropy_growth - 1) * done, self.trainer.game
-                game.sender_entropy_coeff = opts.sender_entropy_coeff * growth

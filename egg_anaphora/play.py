@@ -5,12 +5,12 @@ import sys
 from .errors import command
 from .runs.config.parsing import read_flags
 from .runs.planning.request import plan_run
-from .runs.training import carry_out
+from .runs.training import finish_run
 
 
 @command
 def main(params: list[str]) -> None:
-    carry_out(plan_run("play", read_flags("play", params)))
+    finish_run(plan_run("play", read_flags("play", params)))
 
 
 if __name__ == "__main__":

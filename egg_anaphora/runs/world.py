@@ -13,9 +13,10 @@ from ..flags import MAX_SEED, Values, flag
 from ..language import Language
 from ..registry import Registry
 from ..roles import Roles
+from .subject import Subject, subject_named
 
 
-class Pair(NamedTuple):
+class SpeakAndListen(NamedTuple):
     """The two agents, as a test sees them. Signals are padded with EOS."""
 
     speak: Callable[[np.ndarray], np.ndarray]  # meanings (N, roles) to signals (N, L)
@@ -29,6 +30,12 @@ class World:
     name: ClassVar[str] = ""
     presets: ClassVar[dict[str, Any]] = {}  # by game: its defaults for the flags of play or learn
     tells_mentions: ClassVar[bool] = False  # its dataset is a Storybook, and not one of sentences
+
+    subject_name: ClassVar[str] = "sentences"
+
+    @property
+    def subject(self) -> Subject:
+        return subject_named(self.subject_name)
 
     def __str__(self) -> str:
         """What --world is, for this one."""
@@ -52,7 +59,7 @@ class World:
         """Its dataset, with the rows of a language that was spoken in it."""
         return replace(self.dataset(), meanings=source.meanings, splits=np.asarray(source.splits))
 
-    def tests(self, pair: Pair, split: str) -> dict[str, Any]:
+    def tests(self, pair: SpeakAndListen, split: str) -> dict[str, Any]:
         """Its own tests of the agents. Their keys go into the log and into result.json."""
         return {}
 

@@ -8,12 +8,10 @@ from unicodedata import normalize
 
 import numpy as np
 
-from ..errors import InputError
-from ..language import Language
 from ..roles import EOS
 from ..runs.training.run import Run, Signal, Text
 from .measures.narration import Narration
-from .pair import Storytelling
+from .pair import StoryPair
 from .worlds.cards import Rounds, rounds_for
 from .worlds.corpus import retold
 
@@ -28,31 +26,30 @@ class StoryRun(Run):
     that clause's object, and else the subject of a new one. The listener forgets nothing.
     """
 
-    _experiment: Storytelling
+    @property
+    def pair(self) -> StoryPair:
+        assert isinstance(self.task.pair, StoryPair)
+        return self.task.pair
 
     @functools.cached_property
     def lexicon(self) -> dict[str, list[str]]:
         """The names and the verbs that a story may use. The first verb has no bias."""
-        return {"name": list(self.words[1:]), "verb": list(self._experiment.dataset.verbs)}
+        return {"name": list(self.words[1:]), "verb": list(self.pair.dataset.verbs)}
 
     @property
     def narration(self) -> Narration:
         """The pair, as the measures see it."""
-        return self._experiment.narration
+        return self.pair.narration
 
     @property
     def classes(self) -> dict[str, int]:
-        classes = self._experiment.dataset.cast.classes.tolist()
+        classes = self.pair.dataset.cast.classes.tolist()
         return dict(zip(self.words[1:], classes[1:], strict=True))
 
     @property
     def wug_words(self) -> list[str]:
         """The names that training never had."""
-        return [self.words[name] for name in self._experiment.dataset.cast.wugs]
-
-    @property
-    def language(self) -> Language:
-        raise InputError(f"{self.path} has mentions, and no sentences; use to_frame()")
+        return [self.words[name] for name in self.pair.dataset.cast.wugs]
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each mention: mentions.csv, or the same for an earlier checkpoint."""
@@ -84,14 +81,14 @@ class StoryRun(Run):
         return str(self.narration.forms(signals, rounds, rng)[0])
 
     def _round(self, name: Text, context: Text | None) -> Rounds:
-        number = self._experiment.dataset.number_of(_joined(name).strip(" .,;"))
+        number = self.pair.dataset.number_of(_joined(name).strip(" .,;"))
         return rounds_for(np.array([number]), np.array([self._context(context)]))
 
     def _meaning(self, sentence: Text, context: Text | None) -> Sequence[Any]:
         return self._round(sentence, context).sender_input[0].tolist()
 
     def _context(self, context: Text | None) -> Sequence[Any]:
-        return self._experiment.dataset.cards_after(_joined(context or "")).tolist()
+        return self.pair.dataset.cards_after(_joined(context or "")).tolist()
 
 
 def _joined(text: Text) -> str:

@@ -31,7 +31,7 @@ def test_each_kind_learns_and_loads(tmp_path, kind):
     agents = ea.load_run(tmp_path)
     if "noise" in kind:
         assert "accuracy_with_noise" in result
-        assert agents._experiment.accuracy("train", noisy=True) < 0.8 * result["accuracy"]["train"]
+        assert agents.task.accuracy_with_noise("train") < 0.8 * result["accuracy"]["train"]
     with (tmp_path / "language.csv").open() as file:
         for *words, signal, guess, _ in list(csv.reader(file))[1::7]:
             assert agents.speak(" ".join(words)) == [int(symbol) for symbol in signal.split()]

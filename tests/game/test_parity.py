@@ -32,17 +32,17 @@ def ours(alpha, hidden=10, flags=()):
         f"--hidden_size={hidden}",
         *flags,
     ]
-    experiment = Communication(plan_run("play", read_flags("play", flags)))
+    task = Communication(plan_run("play", read_flags("play", flags)))
     # Weights from a formula, so that the record holds for any release of any generator.
-    for name, weight in experiment.game.double().named_parameters():
+    for name, weight in task.game.double().named_parameters():
         phases = torch.arange(weight.numel()).double() ** 2 * 0.37 + len(name)
         weight.data = phases.sin().view_as(weight) / hidden**0.5
-    experiment.game.sender.sender.hidden_to_output.bias.data[0] += 1  # so that lengths vary
-    return experiment
+    task.game.sender.sender.hidden_to_output.bias.data[0] += 1  # so that lengths vary
+    return task
 
 
-def batch(experiment, step):
-    inputs, labels, _ = experiment.batch_of(np.arange(ROWS) * 1601 + step)
+def batch(task, step):
+    inputs, labels, _ = task.batch(np.arange(ROWS) * 1601 + step)
     return inputs.double(), labels
 
 
@@ -51,42 +51,42 @@ def gradients(sender, receiver):
     return {f"{a}.{n}": w.grad.clone() for a in agents for n, w in agents[a].named_parameters()}
 
 
-def stock_game(experiment):
+def stock_game(task):
     from egg import core
 
     def loss(_input, _message, _receiver_input, output, labels, _aux):
         by_role = F.cross_entropy(output.view(-1, 5, 32).transpose(1, 2), labels, reduction="none")
         return by_role.mean(dim=1), {}
 
-    hidden = experiment.settings.hidden_size
+    hidden = task.settings.hidden_size
     sender = core.RnnSenderReinforce(Dense(160, hidden), 26, 32, hidden, 10, cell="gru")
     receiver = core.RnnReceiverDeterministic(Dense(hidden, 160), 26, 32, hidden, cell="gru")
-    sender.double().load_state_dict(experiment.game.sender.sender.state_dict())
-    receiver.double().load_state_dict(experiment.game.receiver.state_dict())
+    sender.double().load_state_dict(task.game.sender.sender.state_dict())
+    receiver.double().load_state_dict(task.game.receiver.state_dict())
     return core.SenderReceiverRnnReinforce(
-        sender, receiver, loss, 0.5, length_cost=experiment.settings.length_cost
+        sender, receiver, loss, 0.5, length_cost=task.settings.length_cost
     )
 
 
-def stock_steps(experiment):
-    game = stock_game(experiment)
+def stock_steps(task):
+    game = stock_game(task)
     optimizer = torch.optim.Adam(game.parameters(), lr=1e-3)
     torch.manual_seed(0)
     for step in range(STEPS):
-        loss, logs = game(*batch(experiment, step))
+        loss, logs = game(*batch(task, step))
         loss.backward()
         yield logs.message, loss.item(), gradients(game.sender, game.receiver)
         optimizer.step()
         optimizer.zero_grad()
 
 
-def our_steps(experiment, messages):
-    game, sender = experiment.game, experiment.game.sender.sender
-    optimizer = build_optimizer(experiment.settings, *experiment.learners)
+def our_steps(task, messages):
+    game, sender = task.game, task.game.sender.sender
+    optimizer = build_optimizer(task.settings, *task.learners)
     tuned = sender.forward
     for step, message in enumerate(messages):
         sender.forward = functools.partial(tuned, signals=message)
-        loss, _ = game(*batch(experiment, step))
+        loss, _ = game(*batch(task, step))
         loss.backward()
         yield loss.item(), gradients(sender, game.receiver)
         optimizer.step()
@@ -99,8 +99,8 @@ def digest(gradient):
     return [gradient.norm().item(), (gradient.flatten() @ probe).item()]
 
 
-def greedy(game, experiment):
-    logs = game.eval()(*batch(experiment, 0))[1]
+def greedy(game, task):
+    logs = game.eval()(*batch(task, 0))[1]
     signals = [row[: row.index(0)] for row in logs.message.tolist()]
     return {"signals": signals, "output": digest(logs.receiver_output)}
 
@@ -108,19 +108,19 @@ def greedy(game, experiment):
 @pytest.mark.egg
 @pytest.mark.parametrize("alpha", ALPHAS)
 def test_loss_and_every_gradient_equal_stock_eggs(alpha):
-    experiment = ours(alpha, hidden=250)
-    messages, losses, stock = zip(*stock_steps(experiment), strict=True)
+    task = ours(alpha, hidden=250)
+    messages, losses, stock = zip(*stock_steps(task), strict=True)
     assert len({int((row == 0).int().argmax()) for row in torch.cat(messages)}) > 5
     expected = list(zip(losses, stock, strict=True))
     # EGG keeps its baselines and lengths in float32.
-    assert_close(list(our_steps(experiment, messages)), expected, rtol=1e-5, atol=1e-6)
+    assert_close(list(our_steps(task, messages)), expected, rtol=1e-5, atol=1e-6)
 
 
 @pytest.mark.egg
 def test_our_weights_load_into_stock_wrappers_and_say_the_same():
-    experiment = ours(0.15, hidden=250)
-    experiment.game.sender.sender.hidden_to_output.bias.data[0] -= 1
-    mine, stock = greedy(experiment.game, experiment), greedy(stock_game(experiment), experiment)
+    task = ours(0.15, hidden=250)
+    task.game.sender.sender.hidden_to_output.bias.data[0] -= 1
+    mine, stock = greedy(task.game, task), greedy(stock_game(task), task)
     assert mine["signals"] == stock["signals"] and any(mine["signals"])
     assert mine["output"] == pytest.approx(stock["output"])
 
@@ -129,13 +129,13 @@ def test_our_weights_load_into_stock_wrappers_and_say_the_same():
 def test_the_gumbel_game_has_the_loss_and_gradients_of_eggs():
     from egg import core
 
-    experiment = ours(0.15, flags=["--mode=gs"])
-    stock = core.SenderReceiverRnnGS(*experiment.learners, reconstruction_loss, length_cost=0.15)
+    task = ours(0.15, flags=["--mode=gs"])
+    stock = core.SenderReceiverRnnGS(*task.learners, reconstruction_loss, length_cost=0.15)
     outcomes = []
-    for game in (experiment.game, stock):
+    for game in (task.game, stock):
         torch.manual_seed(0)
-        loss, logs = game(*batch(experiment, 0))
-        weights = [weight for agent in experiment.learners for weight in agent.parameters()]
+        loss, logs = game(*batch(task, 0))
+        weights = [weight for agent in task.learners for weight in agent.parameters()]
         outcomes.append((loss, logs.aux["role_acc"], torch.autograd.grad(loss, weights)))
     assert_close(*outcomes, check_dtype=False)
 
@@ -152,15 +152,15 @@ def test_loss_and_gradients_equal_those_recorded_from_egg(alpha):
 
 
 def talkative(flags=()):
-    experiment = ours(0.0, flags=flags)
-    experiment.game.sender.sender.hidden_to_output.bias.data[0] -= 1
-    return experiment
+    task = ours(0.0, flags=flags)
+    task.game.sender.sender.hidden_to_output.bias.data[0] -= 1
+    return task
 
 
 @pytest.mark.parametrize("flags", [[], ["--plain_step"]])
 def test_greedy_signals_equal_those_recorded_from_egg(flags):
-    experiment = talkative(flags)
-    mine, stock = greedy(experiment.game, experiment), json.loads(RECORD.read_text())["greedy"]
+    task = talkative(flags)
+    mine, stock = greedy(task.game, task), json.loads(RECORD.read_text())["greedy"]
     assert mine["signals"] == stock["signals"] and any(mine["signals"])
     assert mine["output"] == pytest.approx(stock["output"])
 

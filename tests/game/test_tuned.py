@@ -126,14 +126,14 @@ def test_a_batch_in_pieces_gives_the_same_loss_and_gradients(recipe):
     def play(count):
         torch.manual_seed(0)
         settings = dict(recipe=recipe, hidden_size=12, length_cost=0.15)
-        experiment = Communication(plan_run("play", settings))
-        game, tuned = experiment.game.double(), experiment.agents["sender"].forward
+        task = Communication(plan_run("play", settings))
+        game, tuned = task.game.double(), task.agents["sender"].forward
         game.pieces, total = count, 0
         for first in (0, 1):  # the second batch has the first one's baselines
-            codes, labels, _ = experiment.batch_of(first + np.arange(12).repeat(4) * 999)
+            codes, labels, _ = task.batch(first + np.arange(12).repeat(4) * 999)
             whole = codes.double(), labels, torch.randint(5, (48, 11))
             for x, y, signals in zip(*(part.chunk(count) for part in whole), strict=True):
-                experiment.agents["sender"].forward = functools.partial(tuned, signals=signals)
+                task.agents["sender"].forward = functools.partial(tuned, signals=signals)
                 total = total + game(x, y)[0] / count
         return total, torch.autograd.grad(total, list(game.parameters())), list(game.buffers())
 

@@ -20,7 +20,7 @@ from egg_anaphora.runs.config.resolving import resolve
 from egg_anaphora.runs.config.settings import PlaySettings
 from egg_anaphora.runs.storage.folder import RunFolder
 from egg_anaphora.runs.training import recording
-from egg_anaphora.runs.training.machine import choose_device
+from egg_anaphora.runs.training.device import choose_device
 
 COST = ["--length_cost=0.15", "--cost_deadline=0.3"]
 on_both = pytest.mark.parametrize("engine", ENGINES)

@@ -15,7 +15,7 @@ from egg_anaphora.runs.config.run_names import run_name
 from egg_anaphora.runs.config.stored import from_config, to_config
 from egg_anaphora.runs.planning.plan import stored_plan
 from egg_anaphora.runs.storage.folder import RunFolder
-from egg_anaphora.runs.training import machine
+from egg_anaphora.runs.training import device as machine
 
 SHORT = ["--rounds_per_epoch=128", "--batch_size=32", "--n_epochs=1", "--n_threads=1"]
 SMALL = [*SHORT, "--n_subjects=3", "--n_verbs=3", "--max_len=3", "--hidden_size=8"]

@@ -11,7 +11,7 @@ from tiny import events, logged, outcome, read_json, run
 
 from egg_anaphora import InputError, analyse, learn, load_run
 from egg_anaphora.runs.planning.request import plan_run
-from egg_anaphora.runs.training.lesson import Learning
+from egg_anaphora.runs.training.lesson import Lesson
 
 WORLD = ["--world=discourse", "--n_subjects=8", "--n_verbs=2", "--wug_words=2", "--n_meanings=1500"]
 LINKS = ["subj2=subj1", "subj2=obj1"]
@@ -116,10 +116,10 @@ def test_the_swap_and_the_stories_of_listeners_whose_ways_are_known(
             guesses[-1][0] = known[0] if always_copies else guesses[-1][0]
         return np.array(guesses)
 
-    experiment = Learning(plan)
-    experiment.listen, state = listen, torch.get_rng_state()
+    task = Lesson(plan)
+    task.pair.listen, state = listen, torch.get_rng_state()
     with torch.no_grad():
-        found = experiment.validate(experiment.game(*experiment.validation_batches()[0])[1])[0]
+        found = task.validate(task.game(*task.validation_batches()[0])[1])[0]
     swap = found["swap"]["subj2=subj1"]
     assert (swap["follows"], swap["without_repeat"]) == (follows, without_repeat)
     first, *_, last = found["stories"]["by_clause"]

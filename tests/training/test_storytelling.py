@@ -78,14 +78,14 @@ def test_a_resumed_run_is_the_unbroken_one(engine, folder, tmp_path, monkeypatch
 
 
 def test_training_deals_names_afresh_and_never_has_a_wug_name(folder):
-    experiment = load_run(folder)._experiment
-    book, rows = experiment.dataset, experiment.dataset.rows("train").repeat(4)
-    one, other = experiment.training_batch(rows), experiment.training_batch(rows)
+    task = load_run(folder).task
+    book, rows = task.dataset, task.dataset.rows("train").repeat(4)
+    one, other = task.training_batch(rows), task.training_batch(rows)
     assert (one[1] != other[1]).float().mean() > 0.8
     assert (book.cast.classes[one[1][:, 0]] == book.chains.noun_class[rows]).all()
     assert book.cast.is_trained[one[1]].all()
-    experiment.game.train()(*one)[0].backward()
-    for agent in experiment.agents.values():
+    task.game.train()(*one)[0].backward()
+    for agent in task.agents.values():
         moved = agent.agent.names.grad.any(dim=1).numpy()
         assert not moved[book.cast.wugs].any()
         assert moved[one[0][:, 0, NAME]].all()

@@ -17,6 +17,7 @@ from ...stories.readers.told_stories import read_own_mentions
 from ...stories.worlds.story_dataset import MENTION
 from ..config.settings import Settings
 from ..config.stored import Description, describe, from_config, require_plugins, to_config
+from ..subject import Subject, subject_named
 from . import locks
 from .migrations import FORMAT_VERSION, check_version, complete_config
 
@@ -110,8 +111,12 @@ class RunFolder:
         return self.roles == MENTION
 
     @property
+    def subject(self) -> Subject:
+        return subject_named("stories" if self.tells_mentions else "sentences")
+
+    @property
     def table_path(self) -> Path:
-        return self.mentions_path if self.tells_mentions else self.language_path
+        return self.path / self.subject.table_name
 
     def read_language(self, **options: Any) -> Language:
         """language.csv, which must have a row for each of the run's meanings."""

@@ -1,34 +1,30 @@
 """The paper's second experiment: a sender and a receiver invent a language."""
 
-from typing import Any
-
 import numpy as np
 import torch
 
 from ...archs import initialise_cell, initialise_ends
+from ...data import Batch
 from ...engine.agents import Receiver, Sender
 from ...engine.fast_gru.pieces import GameInPieces, count_pieces
 from ...engine.gumbel import GumbelGame
 from ...engine.noise import NoisyChannel
 from ...engine.summed import SummedEndingGame
 from ...errors import InputError
-from ...game_callbacks import Scalars
 from ...length_penalty import CostSchedule, LengthPenalisedSender
 from ...losses import reconstruction_loss
 from ...registry import Result
 from ...roles import SPLITS
 from ..config.settings import PlaySettings
-from ..measuring import core_measures, with_reasons
 from ..planning.plan import Plan
-from .experiment import Experiment, share_spoken
+from .task import Task
 
 
-class Communication(Experiment):
+class Communication(Task):
     def __init__(self, plan: Plan) -> None:
-        super().__init__(plan)
+        super().__init__(plan, ["sender", "receiver"], plan.settings)
         assert isinstance(plan.settings, PlaySettings)
         self.settings = settings = plan.settings
-        self.agents = {role: self.build(role, settings) for role in settings.agents()}
         self.learners, self.samples = [*self.agents.values()], settings.samples_per_meaning
         speaker, receiver = self.learners
         if not isinstance(speaker, Sender):  # a user's own agent sets its own weights
@@ -56,6 +52,12 @@ class Communication(Experiment):
         if settings.channel_noise:
             self.game.channel = NoisyChannel(settings.channel_noise, settings.vocab_size)
 
+    def batch(self, rows: np.ndarray) -> Batch:
+        return self.pair.batch(rows)
+
+    def training_batch(self, rows: np.ndarray) -> Batch:
+        return self.pair.training_batch(rows, self.samples)
+
     def cautions(self) -> list[str]:
         settings, dataset, found = self.settings, self.dataset, super().cautions()
         n_signals = sum((settings.vocab_size - 1) ** n for n in range(settings.max_len + 1))
@@ -67,10 +69,10 @@ class Communication(Experiment):
             )
         return found
 
-    def after_epoch(self, loss: float) -> Scalars:
+    def after_epoch(self, loss: float) -> Result:
         return {"length_cost": self.game.sender.alpha}
 
-    def own_numbers(self) -> Result:
+    def validation_numbers(self) -> Result:
         if not self.settings.start_from:
             return {}
         return {"still_spoken": self._still_spoken("validation")}
@@ -81,24 +83,19 @@ class Communication(Experiment):
         if self.settings.start_from:
             more["still_spoken"] = {split: self._still_spoken(split) for split in SPLITS}
         if self.settings.channel_noise:
-            torch.manual_seed(self.settings.random_seed)
-            more["accuracy_with_noise"] = self.accuracy("test", noisy=True)
+            more["accuracy_with_noise"] = self.accuracy_with_noise("test")
         return more
 
-    def measure(self) -> tuple[Result, Any]:
-        result, language = super().measure()
-        if control := self.settings.world.control(language):
-            measures = core_measures(control)
-            kept = "anaphora", "links", "signal_length_by_split", "accuracy_by_group"
-            result["false_pairs"] = {key: measures[key] for key in kept if key in measures}
-        return with_reasons(result), language
+    def accuracy_with_noise(self, split: str) -> float:
+        torch.manual_seed(self.settings.random_seed)
+        channel = NoisyChannel(self.settings.channel_noise, self.settings.vocab_size)
+        rows = self.dataset.rows(split)
+        return self.pair.accuracy(rows, channel(torch.tensor(self.pair.say_rows(rows))).numpy())
 
     def _still_spoken(self, split: str) -> float:
         start = self.plan.source
         assert start
-        rows = self.dataset.rows(split)
-        signals = self.speak(self.shown(rows)[0])
-        return share_spoken(self.dataset.meanings[rows], signals, (start.meanings, start.signals))
+        return self.pair.agreement(self.dataset.rows(split), start.meanings, start.signals)
 
     def _warnings(self, result: Result) -> list[str]:
         cost, warnings = self.settings.length_cost, []

@@ -6,38 +6,36 @@ Each of those is an ordinary run in a subfolder, so each resumes exactly as any 
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import eq
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from ...files import write_atomically, write_json
 from ...language import Language
-from ...registry import Result
-from ...sentences.grammar import induce_grammar
-from ...sentences.measures.compositionality import topographic_similarity
-from ...stories.measures.mentions import FORMS
 from ..config.settings import PlaySettings, Settings
 from ..planning.inheriting import agents_of, language_of
 from ..planning.plan import Plan, stored_plan
 from ..planning.request import placed_like
 from ..storage.folder import RunFolder
-from .launch import begin, launch
-from .machine import settled
+from .device import for_this_machine
 from .progress import Display
+from .train import start_folder, train
 
 _OWN = "generations", "generation_sample", "generation_epochs"  # of the whole, and of no stage
 _COUNTS = "epoch", "rounds"  # which go on from one generation to the next in the log
 
 
-def hand_down(plan: Plan, display: Display) -> None:
+def train_generations(plan: Plan, display: Display) -> None:
     assert isinstance(plan.settings, PlaySettings)
     with plan.folder.claim():
-        begin(plan)
+        start_folder(plan)
         for stage in _stages(plan):
             whole = replace(plan.settings, run_dir=str(stage.folder.path), label=None)
             settings = placed_like(stage.settings, replace(whole, checkpoint_dir=None))
-            launch(replace(stage, settings=settled(settings, whole.engine)[0]), display)
+            train(replace(stage, settings=for_this_machine(settings, whole.engine)[0]), display)
         _gather(plan.settings.generations, plan.folder)
 
 
@@ -75,16 +73,18 @@ def _gather(count: int, folder: RunFolder) -> None:
     """The last generation's language and result stand for the whole, with the log of them all."""
     rows: list[dict[str, Any]] = []
     lines: list[dict[str, Any]] = []
+    subject, signals = folder.subject, list[str]()
     for number in range(1, count + 1):
         run = folder.generation(number)
-        result = run.read_result()
+        result, table = run.read_result(), subject.read_table(run)
+        parents, signals = signals, subject.signals_in(table)  # in the same order of rows
         rows.append(
             dict(
                 generation=number,
                 accuracy=result["accuracy"]["test"],
                 length=result["signal_length"]["all"],
-                inherited=_inherited(folder.generation(number - 1), run) if number > 1 else None,
-                **_structure(run, result),
+                inherited=fmean(map(eq, parents, signals)) if parents else None,
+                **subject.structure(table, result),
             )
         )
         before = {key: max((line.get(key, 0) for line in lines), default=0) for key in _COUNTS}
@@ -100,26 +100,3 @@ def _gather(count: int, folder: RunFolder) -> None:
             "last; to hand more down, raise --generation_sample or --generation_epochs"
         )
     write_json(folder.result_path, result | {"generations": rows})
-
-
-def _structure(run: RunFolder, result: Result) -> Result:
-    if run.tells_mentions:
-        return {form: result["choice"]["all"][form] for form in FORMS}
-    language = run.read_language()
-    told = language.meanings[:, language.roles.n_known :]
-    return dict(
-        topsim_unpadded=topographic_similarity(told, language.signals, np.random.default_rng(0))[1],
-        coverage=induce_grammar(language).coverage,
-        links={link: test["verdict"] for link, test in result["links"].items()},
-    )
-
-
-def _inherited(parents: RunFolder, children: RunFolder) -> float:
-    """The share of meanings that the two say alike. Their files list them in one order."""
-    if parents.tells_mentions:
-        return float(
-            (parents.read_mentions()["signal"] == children.read_mentions()["signal"]).mean()
-        )
-    one, other = parents.read_language(), children.read_language()
-    pairs = zip(map(one.spell, one.signals), map(other.spell, other.signals), strict=True)
-    return float(np.mean([a == b for a, b in pairs]))

@@ -8,10 +8,9 @@ import numpy as np
 
 from ...files import user_path
 from ...registry import load_plugins
-from ...stories.run import StoryRun
 from ..planning.request import plan_run
 from ..storage.folder import RunFolder
-from . import carry_out
+from . import finish_run
 from .run import Run
 
 Plugins = str | Path | Iterable[str | Path]
@@ -24,8 +23,7 @@ def _load(plugin: Plugins) -> None:
 def load_run(path: str | Path, epoch: int | None = None, plugin: Plugins = ()) -> Run:
     """Open a run folder of `play` or `learn`, at its last checkpoint or at one that it kept."""
     _load(plugin)
-    kind = StoryRun if RunFolder(user_path(path)).tells_mentions else Run
-    return kind(path, epoch)
+    return RunFolder(user_path(path)).subject.open_run(path, epoch)
 
 
 def train(plugin: Plugins = (), **settings: object) -> Run:
@@ -33,7 +31,7 @@ def train(plugin: Plugins = (), **settings: object) -> Run:
     _load(plugin)
     given = {name: _plain(value) for name, value in settings.items()}
     plan = plan_run("learn" if "language" in given else "play", given)
-    carry_out(plan, is_quiet=True)
+    finish_run(plan, is_quiet=True)
     return load_run(plan.folder.path)
 
 

@@ -5,24 +5,17 @@ import json
 import sys
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ...display.tables import Table, console, printable
 from ...errors import shell_line
-from ...language import Language
 from ...registry import Result
-from ...sentences.grammar import induce_grammar, render_example
 from ...sentences.printing import missing_values, result_tables
 from ...sentences.verdict import judge
 from ..planning.plan import Plan
 from ..storage.folder import blaming
-from .showcase import example_lines, story_lines
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SHARES = dict(
     speaker_accuracy="The sender says it right",
@@ -93,8 +86,7 @@ class Display:
         """The answer and some sentences come first, and then the evidence."""
         folder = plan.folder
         result = folder.read_result()
-        table = folder.read_mentions() if folder.tells_mentions else folder.read_language()
-        rows = "mentions" if folder.tells_mentions else "meanings"
+        table, rows = folder.subject.read_table(folder), folder.subject.row_name
         with blaming(folder.result_path):
             answer = (
                 f"{judge(result).sentence}\nThe receiver gets {result['accuracy']['test']:.1%} of "
@@ -107,7 +99,8 @@ class Display:
             tables = [*result_tables(result), *_training_tables(result)]
         self.log(json.dumps({"mode": "result", "run_dir": str(folder.path), **result}))
         if not (self.is_piped or self.is_quiet):
-            self.say(f"\n{answer}\n\n{textwrap.indent(_examples(table), '  ')}\n")
+            examples = "\n".join(folder.subject.examples(table, with_glosses=True))
+            self.say(f"\n{answer}\n\n{textwrap.indent(examples, '  ')}\n")
             for one in filter(None, tables):
                 self.console.print(one, "")
             if None in result.get("measures", {}).values():
@@ -120,13 +113,6 @@ class Display:
                 f"Talk:      {shell_line('python', '-m', 'egg_anaphora.explore', folder.path)}"
             )
         self.warn(warnings)
-
-
-def _examples(table: "Language | pd.DataFrame") -> str:
-    if not isinstance(table, Language):
-        return "\n".join(story_lines(table))
-    glossed = map(render_example, induce_grammar(table).examples[:4])
-    return "\n\n".join(["\n".join(example_lines(table)), *glossed])
 
 
 def _facts(plan: Plan) -> dict[str, object]:

@@ -1,41 +1,42 @@
 """The callback that keeps a run's record: its log lines, TensorBoard events and checkpoints."""
 
+import contextlib
 import json
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 
 from ...engine import core
-from ...errors import RunError
-from ...game_callbacks import Scalars, flatten
+from ...errors import RunError, stoppable
 from ..config.stored import plugins_used
 from ..storage.checkpoints import write_checkpoint
 from .events import EventFile
-from .experiment import Experiment
 from .progress import Display
+from .task import Task
 
 
 class Recorder(core.Callback):
-    """It takes the experiment's measures itself, so no other callback has to come before it.
+    """It takes the measures itself, so no other callback has to come before it.
 
     It empties each training batch's Interaction, which the trainer keeps until the epoch ends, so
     that memory stays flat. To read those, add to the game's `aux`, which is logged.
     """
 
-    def __init__(self, experiment: Experiment, display: Display) -> None:
-        self.experiment, self.display = experiment, display
-        self.settings, self.folder = experiment.plan.settings, experiment.plan.folder
+    def __init__(self, task: Task, display: Display) -> None:
+        self.task, self.display = task, display
+        self.settings, self.folder = task.plan.settings, task.plan.folder
         self.events = EventFile(self.folder.path, self.settings.tensorboard_dir)
         self.saved_epoch = self.epoch = self.rounds = 0
 
-    def begin(self, state: dict[str, Any] | None, is_own: bool) -> None:
+    def begin(self, state: dict[str, Any] | None, is_resumed: bool) -> None:
         """Go on from the run's own checkpoint, from another's, or from nothing."""
         if state:
             self.saved_epoch = self.epoch = state["epoch"]
-            self.rounds, self.experiment.history = state["rounds"], state["history"]
+            self.rounds, self.task.history = state["rounds"], state["history"]
             self.display.say(f"Resuming after epoch {self.epoch}.")
-        if state and is_own:
+        if state and is_resumed:
             self.folder.rewind_metrics(self.epoch)
             self.events.restart(state["events"], self.epoch + 1)
         else:
@@ -61,26 +62,47 @@ class Recorder(core.Callback):
         self.rounds += rounds
         means = dict(zip(self.names, sums / rounds, strict=True))
         self.display.advance(self.epoch, means["acc"], means["length"])
-        vars(logs).update(dict.fromkeys(vars(logs)), aux={})
+        _free_tensors(logs)
 
     def on_epoch_end(self, loss: float, logs: Any, epoch: int) -> None:
         means = dict(zip(self.names, (self.sums / self.count).tolist(), strict=True))
         loss *= self.trainer.update_freq  # by which the trainer has divided it
-        extra = self.experiment.after_epoch(loss)
+        extra = self.task.after_epoch(loss)
         self._log("train", {"loss": loss, **means, **extra, "rounds": self.rounds})
 
     def on_validation_end(self, loss: float, logs: Any, epoch: int) -> None:
         scalars = {name: values.double().mean().item() for name, values in logs.aux.items()}
-        numbers, examples = self.experiment.validate(logs)
-        for name, figures in numbers.items():
-            scalars |= flatten(name, figures)
-        # Lists and words, which a world's test may have too, are only for result.json.
-        scalars = {name: x for name, x in scalars.items() if not isinstance(x, list | str)}
-        self._log("test", {"loss": loss, **scalars})
-        self.events.add_text("examples", examples, epoch)
+        numbers, table = self.task.validate(logs)
+        self._log("test", {"loss": loss, **scalars, **dict(_numbers_in(numbers))})
+        self.events.add_text("examples", self.settings.world.subject.examples(table), epoch)
 
     def on_train_end(self) -> None:
         self._save()
+
+    @contextlib.contextmanager
+    def explaining_stops(self) -> Iterator[None]:
+        """Whatever stops training, say what is saved and how to go on."""
+
+        def advice() -> str:
+            return (
+                f"stopped, with {self.saved_epoch} of {self.settings.n_epochs} epochs saved in "
+                f"{self.folder.path}; run the same command again to resume"
+            )
+
+        try:
+            with stoppable(advice):
+                yield
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise RunError(
+                f"could not write to {error.filename or self.folder.path}: {error.strerror}. The "
+                "last checkpoint is kept; fix that and run the same command again"
+            ) from error
+        except ValueError as error:  # a plain sender refuses to sample from NaN
+            if "invalid values" not in str(error):
+                raise
+            raise self.diverged() from None
 
     def diverged(self) -> RunError:
         kept = f"The checkpoint of epoch {self.saved_epoch} is kept. " if self.saved_epoch else ""
@@ -89,7 +111,7 @@ class Recorder(core.Callback):
             "Start a new run with a lower --lr"
         )
 
-    def _log(self, mode: str, scalars: Scalars) -> None:
+    def _log(self, mode: str, scalars: dict[str, Any]) -> None:
         numbers = {f"{mode}/{name}": value for name, value in scalars.items() if value is not None}
         if not all(map(math.isfinite, numbers.values())):
             raise self.diverged()
@@ -114,12 +136,26 @@ class Recorder(core.Callback):
             "plugins": plugins_used(self.settings),
             "agents": {
                 role: dict(name=self.settings.agents()[role], weights=agent.state_dict())
-                for role, agent in self.experiment.agents.items()
+                for role, agent in self.task.agents.items()
             },
             "game": self.trainer.game.state_dict(),
             "optimizer": self.trainer.optimizer.state_dict()["state"],
-            "history": self.experiment.history,
+            "history": self.task.history,
             "events": self.events.sizes(),
         }
         write_checkpoint(paths, state)
         self.saved_epoch = self.epoch
+
+
+def _free_tensors(logs: Any) -> None:
+    for name in vars(logs):
+        setattr(logs, name, {} if name == "aux" else None)
+
+
+def _numbers_in(nested: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float | None]]:
+    """Under keys such as signal_length/all. Lists and words are only for result.json."""
+    for key, value in nested.items():
+        if isinstance(value, dict):
+            yield from _numbers_in(value, f"{prefix}{key}/")
+        elif not isinstance(value, list | str):
+            yield f"{prefix}{key}", value

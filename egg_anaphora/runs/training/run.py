@@ -3,11 +3,10 @@
 import dataclasses
 import functools
 import html
-import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from unicodedata import normalize
 
 import numpy as np
 import torch
@@ -17,15 +16,13 @@ from ...display.tables import Table
 from ...engine.agents import likeliest
 from ...errors import InputError
 from ...files import user_path
-from ...language import Language
 from ...registry import Result
 from ...roles import EOS
 from ...sentences.verdict import judge
-from ...sentences.worlds.pairing import word_ranges
-from ..planning.plan import spoken_language, stored_plan
+from ..planning.plan import stored_plan
 from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder
-from .launch import experiment_of
+from .train import build_task
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +31,7 @@ Text = str | Sequence[str]  # words with spaces between, or a list of them if th
 Signal = Sequence[Any]  # numbers, or the symbols of the file that the language came from
 
 
-class Run:
+class Run(ABC):
     """A run as of a checkpoint, on the CPU. `train` and `load_run` make one."""
 
     def __init__(self, path: str | Path, epoch: int | None = None) -> None:
@@ -54,61 +51,34 @@ class Run:
                 )
             state = read_checkpoint(folder.kept_path(epoch), plan.settings.identity())
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator
-            self._experiment = experiment = experiment_of(plan)
-        load_weights(experiment.game.eval(), state["game"])
-        experiment.history, self.epoch = state["history"], state["epoch"]
-        self.sender, self.receiver = experiment.agents.get("sender"), experiment.agents["receiver"]
+            self.task = task = build_task(plan)
+        load_weights(task.game.eval(), state["game"])
+        task.history, self.epoch = state["history"], state["epoch"]
+        self.sender, self.receiver = task.agents.get("sender"), task.agents["receiver"]
         self.plan, self.words, self.roles = plan, plan.dataset.words, plan.dataset.roles
 
-    @functools.cached_property
+    @property
+    @abstractmethod
     def lexicon(self) -> dict[str, list[str]]:
-        """The words that each role takes."""
-        numbers = word_ranges(self.roles, self.plan.dataset.meanings)
-        return {  # a table's empty cell is a word, which stands for no other role
-            role: [w for w in map(self.words.__getitem__, numbers[kind]) if _fits(w, role)]
-            for role, kind in self.roles.kinds.items()
-        }
+        """The words that a sentence or a story may use, by their role."""
 
     @property
     def result(self) -> Result:
         """result.json, which an unfinished run lacks; or the same for an earlier checkpoint."""
         return self._folder.read_result() if self._is_last else self.measured[0]
 
-    @property
-    def language(self) -> Language:
-        """language.csv, with its words numbered as in `words`; or an earlier checkpoint's."""
-        if not self._is_last:
-            return self.measured[1]
-        language = spoken_language(dataclasses.replace(self.plan, folder=self._folder))
-        return dataclasses.replace(language, symbols=self.plan.spelling)
-
     @functools.cached_property
     def measured(self) -> tuple[Result, Any]:
         """The result and the table of this checkpoint, worked out anew. It takes seconds."""
         with torch.random.fork_rng(devices=[]):
-            result, language = self._experiment.measure()
+            result, table = self.task.measure()
         if self.epoch < self.plan.settings.n_epochs:  # they are about how the run ended
             result["warnings"] = []
-        return result, language
+        return result, table
 
+    @abstractmethod
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each meaning: language.csv's columns, the signal's `length`, whether the
-        guess is `correct`, and whether each link holds.
-        """
-        import pandas as pd
-
-        language, known = self.language, self.roles.n_known
-        assert language.guesses is not None
-        words = np.array(self.words, dtype=object)
-        frame = pd.DataFrame(words[language.meanings], columns=self.roles.names)
-        frame["signal"] = [" ".join(language.spell(signal)) for signal in language.signals]
-        frame["guess"] = [*map(" ".join, words[language.guesses[:, known:]])]
-        frame["split"] = language.splits
-        frame["length"] = np.count_nonzero(language.signals, axis=1)
-        frame["correct"] = (language.guesses == language.meanings).all(axis=1)
-        for link in self.roles.links.values():
-            frame[str(link)] = self.roles.holds(link, language.meanings)
-        return frame
+        """A row for each meaning or mention."""
 
     def metrics(self) -> "pd.DataFrame":
         """A row for each line of the log."""
@@ -126,7 +96,7 @@ class Run:
         meanings = [self._meaning(*pair) for pair in _paired(sentences, contexts)]
         if not meanings:
             return []
-        return [*map(self._spelt, self._experiment.speak(np.array(meanings)).tolist())]
+        return [*map(self._spelt, self.task.pair.speak(np.array(meanings)).tolist())]
 
     @torch.no_grad()
     def signals(
@@ -135,7 +105,7 @@ class Run:
         """The sender's likeliest signals with their probabilities, the likeliest first."""
         if top < 1:
             raise InputError(f"top is {top}; ask for 1 or more signals")
-        codes = self._experiment.codes(np.array([self._meaning(sentence, context)]))
+        codes = self.task.pair.encode(np.array([self._meaning(sentence, context)]))
         return [(self._spelt(said), chance) for said, chance in likeliest(self.sender, codes, top)]
 
     def listen(self, signal: Signal, context: Text | None = None) -> str:
@@ -182,7 +152,7 @@ class Run:
         width = max(map(len, numbers), default=0)
         padded = np.array([signal + [EOS] * (width - len(signal)) for signal in numbers])
         known = np.array([self._context(context) for _, context in pairs])
-        return [*self._experiment.logits(padded, known)] if pairs else []
+        return [*self.task.pair.logits(padded, known)] if pairs else []
 
     def _spelt(self, signal: list[int]) -> list[Any]:
         spelling = self.plan.spelling
@@ -200,41 +170,13 @@ class Run:
             raise InputError(f"{unknown[0]!r} is no symbol; a signal is a list of {kinds}")
         return [*map(symbols.index, signal)]
 
+    @abstractmethod
     def _meaning(self, sentence: Text, context: Text | None) -> Sequence[Any]:
-        if self.sender is None:
-            raise InputError(f"{self.path} has no sender: it is of learn, without --speaker")
-        return [*self._context(context), *self._read(sentence, self.roles.told)]
+        """One row of what `Pair.speak` takes."""
 
+    @abstractmethod
     def _context(self, context: Text | None) -> Sequence[Any]:
-        known = self.roles.names[: self.roles.n_known]
-        if bool(known) != (context is not None):
-            advice = f"needs a context: {', '.join(known)}" if known else "has no context"
-            raise InputError(f"the world of {self.path} {advice}")
-        return [] if context is None else self._read(context, known)
-
-    def _read(self, sentence: Text, roles: list[str]) -> list[int]:
-        given = sentence if isinstance(sentence, list | tuple) else []
-        if isinstance(sentence, str):
-            given = [
-                w if w in self.words else w.rstrip(".,;") for w in re.findall(r"\S+", sentence)
-            ]
-        if len(given) != len(roles):
-            raise InputError(
-                f"{sentence!r} must be {len(roles)} words: {', '.join(roles)}. Give a list if a "
-                "word holds a space or a role is empty"
-            )
-        meaning = []
-        for word, role in zip(given, roles, strict=True):
-            allowed, word = self.lexicon[role], normalize("NFC", str(word)) or f"(no {role})"
-            matches = [known for known in allowed if known.casefold() == word.casefold()]
-            if not matches:
-                raise InputError(f"{word!r} can't be {role}; use one of {', '.join(allowed)}")
-            meaning.append(self.words.index(word if word in matches else matches[0]))
-        return meaning
-
-
-def _fits(word: str, role: str) -> bool:
-    return not word.startswith("(no ") or word == f"(no {role})"
+        """One row of the context that `Pair.listen` takes."""
 
 
 def _paired(items: Iterable[Any], contexts: Iterable[Text | None] | None) -> list[tuple[Any, Any]]:

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...flags import flag
 from ...language import Language
 from ...roles import SPLITS, UNSEEN, WUG, Link, Roles
-from ...runs.world import Pair, World, context_flag, lexicon_flag, seed_flag, world
+from ...runs.world import SpeakAndListen, World, context_flag, lexicon_flag, seed_flag, world
 from . import coordination
 from .coordination import first_words
 from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors
@@ -181,7 +181,7 @@ class Discourse(World):
         classes[1 : 1 + self.n_subjects] = 1 + np.arange(self.n_subjects) % self.noun_classes
         return Dataset(roles, words, meanings, splits, classes=classes)
 
-    def tests(self, pair: Pair, split: str) -> dict[str, Any]:
+    def tests(self, pair: SpeakAndListen, split: str) -> dict[str, Any]:
         """Fresh stories, of which the listener is given only the opening, and then its guesses."""
         rng, width = (
             np.random.default_rng([self.data_seed, split == "test", N_CLAUSES]),

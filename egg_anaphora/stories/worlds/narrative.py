@@ -64,6 +64,7 @@ _PLAY = dict(
 class Narrative(World):
     presets = {"play": _PLAY, "learn": dict(_AGENTS, speaker=True)}
     tells_mentions = True
+    subject_name = "stories"
 
     n_subjects: int = flag(48, "names, wug names included", (MIN_POOL, MAX_NAMES))
     n_verbs: int = flag(

@@ -16,8 +16,8 @@ from ..config.settings import Settings
 _TASK_COUNTS = ("WORLD_SIZE", "SLURM_NTASKS")
 
 
-def settled(settings: Settings, engine_name: str) -> tuple[Settings, list[str]]:
-    """The settings with whatever was left to this machine filled in, and warnings."""
+def for_this_machine(settings: Settings, engine_name: str) -> tuple[Settings, list[str]]:
+    """Choose the device, threads and precision. Return those settings, and any warnings."""
     device, warnings = choose_device(settings)
     # The batches of `learn` are too small to repay a second thread.
     threads = settings.n_threads or (1 if settings.game == "learn" else torch.get_num_threads())
@@ -45,7 +45,7 @@ def choose_device(settings: Settings) -> tuple[str, list[str]]:
 
 
 @contextlib.contextmanager
-def started(settings: Settings) -> Iterator[None]:
+def engine_started(settings: Settings) -> Iterator[None]:
     """Call `core.init`, which seeds PyTorch. Checkpoints and TensorBoard are not left to it."""
     if (size := os.environ.get("WORLD_SIZE", "1")) != "1":
         raise InputError(f"WORLD_SIZE is {size}, but a run is one process; don't use torchrun")

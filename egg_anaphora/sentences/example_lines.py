@@ -1,17 +1,9 @@
 """A few sentences with their signals, for a run's log and its summary."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from ...language import Language
-from ...sentences.measures.wording import spelt
-from ...stories.measures.narration import SILENCE
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-N_CLAUSES = 6
+from ..language import Language
+from .measures.wording import spelt
 
 
 def sentence_of(language: Language, row: int) -> str:
@@ -35,12 +27,3 @@ def example_lines(language: Language) -> list[str]:
     spoken = [spelt(language.spell(language.signals[row])) for row in chosen]
     width = max(map(len, sentences))
     return [f"{a:{width}}  ->  {b}" for a, b in zip(sentences, spoken, strict=True)]
-
-
-def story_lines(mentions: "pd.DataFrame") -> list[str]:
-    """The opening of the last story, a clause to a line, with each mention's signal and form."""
-    story = mentions[mentions["text"] == mentions["text"].iloc[-1]]
-    signals = story["signal"].replace(SILENCE, spelt([]))
-    told = story["name"] + " -> " + signals + " (" + story["form"] + ")"
-    clauses = told.str.ljust(told.str.len().max()).groupby(story["clause"]).agg("  ".join)
-    return clauses.str.rstrip().tolist()[:N_CLAUSES]

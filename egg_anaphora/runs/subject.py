@@ -1,0 +1,65 @@
+"""All that runs, reports and the explorer ask of sentences or of stories.
+
+Each of those two folders has a `subject.py` with one such object. Its methods load PyTorch and
+pandas only when they need them.
+"""
+
+import importlib
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ..registry import Result
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from ..display.explorer.timeline import Checkpoint
+    from .planning.plan import Plan
+    from .storage.folder import RunFolder
+    from .training.pair import Pair
+    from .training.run import Run
+
+
+class Subject(ABC):
+    """A run's *table* has a row for each meaning or mention, with its signal and the guess."""
+
+    table_name: ClassVar[str]  # its file in a run folder
+    row_name: ClassVar[str]  # what its rows are, in the plural
+
+    @abstractmethod
+    def pair(self, plan: "Plan", agents: "dict[str, nn.Module]") -> "Pair":
+        """What makes these agents' batches, and observes them for the measures."""
+
+    @abstractmethod
+    def open_run(self, path: str | Path, epoch: int | None) -> "Run":
+        """A run folder, for use in Python."""
+
+    @abstractmethod
+    def explorer(self) -> "type[Checkpoint]":
+        """What gives the explorer its views."""
+
+    @abstractmethod
+    def read_table(self, folder: "RunFolder") -> Any:
+        """A finished run's table."""
+
+    @abstractmethod
+    def write_table(self, path: Path, table: Any) -> None:
+        """Write it whole or not at all."""
+
+    @abstractmethod
+    def signals_in(self, table: Any) -> list[str]:
+        """The signal of each row, as text."""
+
+    @abstractmethod
+    def examples(self, table: Any, with_glosses: bool = False) -> list[str]:
+        """A few rows as lines of text, for the log and the summary."""
+
+    @abstractmethod
+    def structure(self, table: Any, result: Result) -> Result:
+        """The figures by which generations are compared, besides accuracy and length."""
+
+
+def subject_named(name: str) -> Subject:
+    package = __package__.partition(".")[0]
+    return importlib.import_module(f"{package}.{name}.subject").SUBJECT

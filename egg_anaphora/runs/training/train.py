@@ -1,0 +1,119 @@
+"""One run from start to finish, for `play` and `learn` alike: start or resume, train, measure."""
+
+import contextlib
+import dataclasses
+from typing import Any
+
+import torch
+
+from ... import engine
+from ...archs import Schedule, build_optimizer
+from ...engine import core
+from ...errors import InputError
+from ...files import write_atomically, write_json
+from ...version import __version__
+from ..config.stored import plugins_used
+from ..planning.plan import Plan
+from ..storage.checkpoints import load_weights, read_checkpoint
+from ..storage.sources import write_source
+from .communication import Communication
+from .device import engine_started
+from .lesson import Lesson
+from .progress import Display
+from .recording import Recorder
+from .task import Task
+
+State = dict[str, Any]  # of a checkpoint
+
+
+def train(plan: Plan, display: Display) -> None:
+    """Start or resume one run, train it to its last epoch, and write its table and result."""
+    settings, folder = plan.settings, plan.folder
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(engine_started(settings))
+        task = build_task(plan)  # the agents, and the game that gives their loss
+        task.game.to(settings.device)
+        state = None if folder.checkpoint_path.exists() else load_parent(task)
+
+        stack.enter_context(folder.claim())
+        if folder.finished:  # by another process, since this one was planned
+            return
+        if is_resumed := folder.checkpoint_path.exists():
+            state = read_checkpoint(folder.checkpoint_path, settings.identity())
+        start_folder(plan)
+        display.opening(plan, task.is_tuned)
+        display.warn(task.cautions())
+
+        recorder = Recorder(task, display)  # writes the log and the checkpoints
+        stack.enter_context(recorder.explaining_stops())
+        recorder.begin(state, is_resumed)
+        optimizer = build_optimizer(settings, *task.learners)
+        if state:
+            load_weights(task.game, state["game"])
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": state["optimizer"]})
+
+        batches = task.training_batches()
+        trainer = core.Trainer(
+            game=task.game,
+            optimizer=optimizer,
+            train_data=batches,
+            validation_data=task.validation_batches(),
+            callbacks=[Schedule(settings, optimizer, task.pieces), recorder],
+        )
+        trainer.start_epoch = recorder.epoch
+        trainer.update_freq = settings.update_freq * task.pieces
+        with display.progress(recorder.epoch, settings.n_epochs, len(batches) * task.pieces):
+            trainer.train(settings.n_epochs)
+
+        result, table = task.measure()
+        settings.world.subject.write_table(folder.table_path, table)
+        write_json(folder.result_path, result)  # last, since it marks the run as finished
+
+
+def build_task(plan: Plan) -> Task:
+    return Communication(plan) if plan.settings.game == "play" else Lesson(plan)
+
+
+def load_parent(task: Task) -> State | None:
+    """Load the agents of --start_from. For --load_from_checkpoint, return its whole state too."""
+    plan, settings = task.plan, task.plan.settings
+    if not (settings.load_from_checkpoint or settings.values().get("start_from")):
+        return None
+    state = read_checkpoint(plan.weights or plan.folder.origin_path, {})
+    for role, agent in task.agents.items():
+        load_weights(agent, state["agents"][role]["weights"])
+    if not settings.load_from_checkpoint:
+        return None
+    if state["epoch"] >= settings.n_epochs:
+        raise InputError(
+            f"--load_from_checkpoint {settings.load_from_checkpoint} is at epoch {state['epoch']}; "
+            "give a higher --n_epochs"
+        )
+    return state
+
+
+def start_folder(plan: Plan) -> None:
+    """Write what a new run's folder starts with. After that, it needs nothing outside."""
+    folder, settings = plan.folder, plan.settings
+    if not plan.is_new:
+        folder.relabel(settings.label)
+        return
+    if folder.has_begun:
+        raise InputError(f"another run has just begun in {folder.path}; use another folder")
+    if plan.source:
+        write_source(folder.source_path, plan.source)
+    if plan.weights:
+        write_atomically(folder.origin_path, plan.weights.read_bytes())
+    versions = dict(
+        egg_anaphora=__version__, torch=str(torch.__version__), egg=engine.egg_version()
+    )
+    facts: dict[str, Any] = dict(
+        n_meanings=len(plan.dataset.meanings),
+        description=settings.world.describe(),
+        roles=dataclasses.asdict(plan.dataset.roles),
+        plugins=plugins_used(settings),
+        versions=versions,
+    )
+    if "world" in facts["plugins"]:
+        facts["fingerprint"] = plan.fingerprint()
+    folder.write_config(settings, facts)

@@ -1,0 +1,65 @@
+"""What stories give the rest of the package."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..files import csv_text, write_atomically
+from ..registry import Result
+from ..runs.subject import Subject
+from ..sentences.measures.wording import spelt
+from .measures.mentions import FORMS
+from .measures.narration import SILENCE
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from torch import nn
+
+    from ..display.explorer.timeline import Checkpoint
+    from ..runs.planning.plan import Plan
+    from ..runs.storage.folder import RunFolder
+    from .pair import StoryPair
+    from .run import StoryRun
+
+N_CLAUSES = 6  # in an example
+
+
+class Stories(Subject):
+    table_name, row_name = "mentions.csv", "mentions"
+
+    def pair(self, plan: "Plan", agents: "dict[str, nn.Module]") -> "StoryPair":
+        from .pair import StoryPair
+
+        return StoryPair(plan, agents)
+
+    def open_run(self, path: str | Path, epoch: int | None) -> "StoryRun":
+        from .run import StoryRun
+
+        return StoryRun(path, epoch)
+
+    def explorer(self) -> "type[Checkpoint]":
+        from .views.checkpoint import StoryCheckpoint
+
+        return StoryCheckpoint
+
+    def read_table(self, folder: "RunFolder") -> "pd.DataFrame":
+        return folder.read_mentions()
+
+    def write_table(self, path: Path, table: "pd.DataFrame") -> None:
+        write_atomically(path, csv_text(table))
+
+    def signals_in(self, table: "pd.DataFrame") -> list[str]:
+        return table["signal"].tolist()
+
+    def examples(self, table: "pd.DataFrame", with_glosses: bool = False) -> list[str]:
+        """The opening of the last story, a clause to a line."""
+        story = table[table["text"] == table["text"].iloc[-1]]
+        signals = story["signal"].replace(SILENCE, spelt([]))
+        told = story["name"] + " -> " + signals + " (" + story["form"] + ")"
+        clauses = told.str.ljust(told.str.len().max()).groupby(story["clause"]).agg("  ".join)
+        return clauses.str.rstrip().tolist()[:N_CLAUSES]
+
+    def structure(self, table: "pd.DataFrame", result: Result) -> Result:
+        return {form: result["choice"]["all"][form] for form in FORMS}
+
+
+SUBJECT = Stories()
