@@ -20,7 +20,7 @@ import errno, fcntl, pathlib, socket, sys
 def flock(*_):
     raise OSError(errno.ENOSYS, "no flock")
 fcntl.flock, socket.gethostname = flock, lambda: "another-node"
-from egg_anaphora.storage import locks
+from egg_anaphora.runs.storage import locks
 locks.LEASE_SECONDS = {LEASE}
 with locks.claim(pathlib.Path(sys.argv[1])):
     print("claimed", flush=True)
