@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.synthetic import FAMILIES, WITH_ANAPHORA, WITHOUT_ANAPHORA, Traits, generate  # noqa: E402
 from egg_anaphora.language import Language  # noqa: E402
 from egg_anaphora.sentences.measures.anaphora import anaphora  # noqa: E402
-from egg_anaphora.sentences.measures.uniqueness import signal_uniqueness  # noqa: E402
+from egg_anaphora.sentences.measures.equations import signal_uniqueness  # noqa: E402
 
 FOUND = ("overt", "elided")
 ENOUGH_ROWS = 1300  # the right kind is counted from this size up
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
 def outcome(family: str, seed: int, rows: tuple[int, int]) -> Outcome:
     meanings, signals, roles, truth, traits = generate(family, seed, rows)
     words = [f"w{number}" for number in range(meanings.max() + 1)]
-    tests = anaphora(Language(meanings, signals, words, roles=roles), seed)["links"]
+    tests = anaphora(Language(meanings, signals, words, roles=roles), seed).links
     verdicts = {link: test["verdict"] for link, test in tests.items()}
     found = {link: verdict if verdict in FOUND else "none" for link, verdict in verdicts.items()}
     alarm = any(found[link] in FOUND for link in truth if truth[link] == "none")

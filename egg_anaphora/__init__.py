@@ -12,12 +12,13 @@ from .version import __version__
 _PUBLIC = {
     "runs.training.notebook": ["train", "load_run"],
     "runs.training.run": ["Run"],
-    "runs.measuring": ["analyse_arrays", "analyse_interaction", "analyse_language"],
+    "runs.measuring": ["measure"],
+    "sentences.analysis": ["analyse_arrays", "analyse_interaction", "analyse_language"],
     "runs.world": ["World", "world"],
     "sentences.readers.language_table": ["read_language"],
     "stories.readers.corpus_files": ["read_mentions"],
     "display.report.results": ["load_results"],
-    "registry": ["measure", "agent"],
+    "registry": ["agent"],
     "flags": ["flag"],
     "dataset": ["Dataset"],
     "language": ["Language"],
@@ -28,9 +29,7 @@ _PUBLIC = {
     "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
     "games": ["LengthPenalisedGame"],
     "length_penalty": ["CostSchedule", "LengthPenalisedSender"],
-    "sentences.measures.ambiguity": ["predictive_ambiguity"],
-    "sentences.measures.length": ["signal_length"],
-    "sentences.measures.uniqueness": ["signal_uniqueness"],
+    "sentences.measures.equations": ["predictive_ambiguity", "signal_length", "signal_uniqueness"],
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = ["__version__", *_HOMES]

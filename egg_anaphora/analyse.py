@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .analyse_options import EXPORTS, TABLE_FLAGS, check_outputs, heed, make_parser
+from .display.printing import bold, print_analysis
 from .display.tables import printable
 from .errors import InputError, command
 from .files import csv_text, write_atomically
 from .files.reading import Reading
 from .language import Language
 from .registry import Result
-from .runs.measuring import ambiguity_of, analyse, analyse_language, recorded_measures
+from .runs.measuring import measure_all, recorded_measures
 from .runs.storage.folder import RunFolder, blaming
+from .sentences.analysis import RECORDED, ambiguity_of, analyse_language
+from .sentences.evidence_tables import print_language
 from .sentences.generations import (
     Chain,
     analyse_groups,
@@ -25,8 +28,7 @@ from .sentences.generations import (
     print_groups,
 )
 from .sentences.grammar import induce_grammar, render
-from .sentences.measures.uniqueness import TOP
-from .sentences.printing import print_analysis
+from .sentences.measures.equations import TOP
 from .sentences.readers.columns import with_context
 from .sentences.readers.groups import read_groups
 from .sentences.readers.interactions import load_interaction, unpack_interaction
@@ -90,7 +92,7 @@ def _show_language(source: Source, options: argparse.Namespace, chain: Chain | N
     if options.json:
         _print_json(result)
         return
-    print_analysis(str(options.path), result)
+    print_language(str(options.path), result)
     if chain:
         print()
         print_groups(chain.results)
@@ -145,9 +147,9 @@ def _show_stories(run: RunFolder, options: argparse.Namespace) -> None:
 
         stored, mentions = load_run(run.path, options.epoch).measured
     with blaming(run.result_path):
-        recorded = recorded_measures(stored)
+        recorded = recorded_measures(stored, ["whole_stories", "experiments"])
         notes = [f"The run ended with a warning: {text}." for text in stored["warnings"]]
-    result = analyse(recorded, mentions=mentions, seed=options.random_seed)
+    result = measure_all(recorded, mentions=mentions, seed=options.random_seed)
     _show_mentions(result | {"n_rows": len(mentions), "notes": notes}, options)
 
 
@@ -163,7 +165,7 @@ def _beside_people(run: RunFolder, options: argparse.Namespace) -> Result:
         f"The agents told all of {options.corpus}. The figures are for its test texts "
         f"({(splits == 'test').sum()} of {len(splits)}), which they have never trained on."
     )
-    result = analyse(mentions=mentions, seed=options.random_seed)
+    result = measure_all(mentions=mentions, seed=options.random_seed)
     return result | {"n_rows": len(mentions), "notes": [*corpus.attrs["notes"], note]}
 
 
@@ -182,7 +184,8 @@ def _show_mentions(result: Result, options: argparse.Namespace) -> None:
     if options.json:
         _print_json(result)
     else:
-        print_analysis(str(options.path), result)
+        summaries = result.get("people", {}).get("summary"), result["summary"]
+        print_analysis(str(options.path), result, map(bold, filter(None, summaries)))
 
 
 def _generations(run: RunFolder, options: argparse.Namespace) -> Chain | None:
@@ -243,7 +246,7 @@ def _read_run(run: RunFolder, options: argparse.Namespace) -> Source:
 
         result, language = load_run(run.path, options.epoch).measured
     with blaming(run.result_path):
-        recorded = recorded_measures(result)
+        recorded = recorded_measures(result, RECORDED)
         notes = [f"The run ended with a warning: {text}." for text in result.get("warnings", [])]
     if not isinstance(top := config.get("uniqueness_top", TOP), int):
         raise InputError(f"{run.config_path} is damaged: uniqueness_top is {top!r}; restore it")

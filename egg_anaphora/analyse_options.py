@@ -10,7 +10,7 @@ from .files.spreadsheets import files_in
 from .runs.config.parsing import Parser
 from .runs.storage.folder import RunFolder
 from .sentences.grammar import FORMATS
-from .sentences.measures.uniqueness import TOP
+from .sentences.measures.equations import TOP
 from .sentences.readers.exports import csar_corpus, elcc_corpus
 
 EXPORTS = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}

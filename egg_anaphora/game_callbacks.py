@@ -8,9 +8,12 @@ import torch
 
 from .engine import core
 from .roles import EOS, PAPER, Roles
-from .sentences.measures.ambiguity import predictive_ambiguity
-from .sentences.measures.length import signal_length
-from .sentences.measures.uniqueness import TOP, signal_uniqueness
+from .sentences.measures.equations import (
+    TOP,
+    predictive_ambiguity,
+    signal_length,
+    signal_uniqueness,
+)
 
 Scalars = dict[str, float | None]
 

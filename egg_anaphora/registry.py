@@ -1,17 +1,14 @@
 """Measures, agents and worlds by name. The built-in ones and users' own come in by one door."""
 
 import importlib
-import inspect
 import pkgutil
 import runpy
 import traceback
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, Literal, TypeVar
 
-from .display.tables import Table, format_cell
 from .errors import InputError
 from .files import user_path
 
@@ -54,68 +51,6 @@ class Registry(Generic[Entry]):
     def all(self) -> dict[str, Entry]:
         subject_modules(self.folder)
         return self.entries
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    compute: Callable[..., Any]
-    logged: bool | Callable[[Any], Result]
-    slow: bool
-    merged: bool
-    title: str
-    format: str
-    show: Callable[[Result], Iterable[Table]] | None
-    place: int
-    why_null: str
-
-    @property
-    def takes(self) -> set[str]:
-        return set(inspect.signature(self.compute).parameters)
-
-    @property
-    def needs(self) -> list[str]:
-        """Its parameters without a default. It is taken wherever all of them are at hand."""
-        parameters = inspect.signature(self.compute).parameters.values()
-        return [one.name for one in parameters if one.default is one.empty]
-
-
-MEASURES: Registry[Measure] = Registry("measure", "measures")
-
-
-def measure(
-    name: str,
-    *,
-    title: str | None = None,
-    format: str = ".3f",
-    logged: bool | Callable[[Any], Result] = True,
-    why_null: str = "",
-    slow: bool = False,
-    show: Callable[[Result], Iterable[Table]] | None = None,
-    place: int = 50,
-    merged: bool = False,
-) -> Callable[[Function], Function]:
-    """Register a function that returns a number, or a dict of them.
-
-    Its parameters name what it needs, such as `language`. It is shown under `title`, with its
-    numbers in `format`, such as ".1%". It is taken at each validation too if it is `logged`, and
-    by `analyse` alone if it is `slow`. `why_null` says why a value may be None.
-
-    A user's value goes under result["measures"][name]. A built-in one goes under result[name], or
-    is `merged` into the result key by key, or is left out if it is None. `show` makes its tables,
-    which stand in order of `place`, and `logged` may be a function that picks the numbers to log.
-    """
-    try:
-        format_cell(0.5, format)
-    except (TypeError, ValueError):
-        raise InputError(f'{format!r} is no format for numbers; use one like ".2f"') from None
-
-    def register(function: Function) -> Function:
-        shown = title or name, format, show, place, why_null
-        MEASURES.add(name, Measure(name, function, logged, slow, merged, *shown), function)
-        return function
-
-    return register
 
 
 def describe_failure(error: Exception, plugin: str | None) -> str:

@@ -16,17 +16,12 @@ from .version import __version__
 PACKAGE = Path(__file__).parent
 GAME = ["archs", "data", "games", "losses", "game_callbacks", "length_penalty"]
 GAME += ["dataset", "roles", "sentences/worlds/coordination"]
-GAME += [f"sentences/measures/{name}" for name in ("ambiguity", "length", "ngrams", "uniqueness")]
+GAME += ["sentences/measures/equations", "sentences/measures/ngrams"]
 NOTICE = "# Copyright (c) 2026 The egg_anaphora authors; see LICENSE in egg/zoo/anaphora.\n"
-_NOT_FOR_THE_ZOO = "\n\n# The rest is left out of the copy for EGG's zoo."
 
 
 def _for_egg(source: str) -> str:
-    """A module on EGG itself, with imports in isort's order, and no registry or error class."""
-    source = source.partition(_NOT_FOR_THE_ZOO)[0]
-    source = re.sub(
-        r"from \.+(registry|display\.tables|language|rows|wording) import .*\n", "", source
-    )
+    """A module on EGG itself, with imports in isort's order, and no error class of ours."""
     source = re.sub(r"from \.+errors import InputError\n(\n(?!\n))?", "", source)
     source = source.replace("InputError", "ValueError")
     if (engine := "from .engine import core\n") in source:

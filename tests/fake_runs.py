@@ -72,7 +72,7 @@ def proofs(
     def sample(length, accuracy, form_share):
         return {"n": 50, "length": length, "accuracy": accuracy, "form_share": form_share}
 
-    wug = {"verdict": verdict, "saving": saving, "forms": [["#", "3"], ["5"]]}
+    wug = {"verdict": verdict, "reason": "made up", "saving": saving, "forms": [["#", "3"], ["5"]]}
     wug |= {"wug": sample(6 - saving, 0.96, 0.8), "repeats": sample(4, 0.98, marked)}
     wug |= {"new": sample(6, 0.99, 0.0), "others": sample(5.5, 0.99, stray)}
     return {

@@ -12,6 +12,7 @@ import pytest
 
 from egg_anaphora import play, registry
 from egg_anaphora.runs.config.parsing import read_flags
+from egg_anaphora.runs.measuring import MEASURES
 from egg_anaphora.runs.planning.request import plan_run
 from egg_anaphora.runs.world import WORLDS
 
@@ -102,6 +103,6 @@ def stop_at(patch, count):
 
 def forget_plugins():
     registry._loaded.clear()
-    for one in (registry.MEASURES, WORLDS, *registry.AGENTS.values()):
+    for one in (MEASURES, WORLDS, *registry.AGENTS.values()):
         for name in [name for name, home in one.homes.items() if home]:
             del one.entries[name], one.homes[name]

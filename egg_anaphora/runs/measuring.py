@@ -1,132 +1,160 @@
-"""Take every measure whose needs are at hand. Nothing here knows which measures there are.
+"""Register measures, and run each one whose arguments are available.
 
 A measure's parameters name what it needs: what the caller gives, such as `language`, or what
-another measure found, such as `links`.
+another measure found. A built-in measure gets another's dataclass by that measure's name, or all
+that has been found as `result`. A user's measure gets any key of result.json.
 """
 
 import copy
 import functools
+import inspect
 import json
 import math
 import numbers
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
-import numpy as np
-from numpy.typing import ArrayLike
-
+from ..display.tables import Table, format_cell
 from ..errors import InputError
-from ..language import Language
-from ..registry import MEASURES, Measure, Result, describe_failure
-from ..sentences.measures.ambiguity import predictive_ambiguity
-from ..sentences.measures.rows import rows_in
-from ..sentences.measures.uniqueness import TOP
-from ..sentences.printing import result_tables
-from ..sentences.readers.arrays import language_from_arrays
-from ..sentences.readers.interactions import unpack_interaction
-from ..sentences.readers.language_table import Reading
-from ..sentences.verdict import judge
+from ..registry import Registry, Result, describe_failure
+from .results import MeasureResult, null_paths
 
-# What only a run's agents could measure, and its language can't give again.
-_RECORDED = "predictive_ambiguity", "epochs_to_perfect", "train_loss", "swap", "stories", "measures"
-_RECORDED_OF_STORIES = "whole_stories", "experiments"
+Function = TypeVar("Function", bound=Callable[..., Any])
 _NEVER_PERFECT = "the receiver never got the whole test split right"
 
 
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    compute: Callable[..., Any]
+    title: str
+    format: str
+    logged: bool | Callable[[Any], Result]
+    slow: bool
+    why_null: str
+    merged: bool
+    show: Callable[[Result], Iterable[Table]] | None
+    place: int
+
+    @property
+    def is_built_in(self) -> bool:
+        return MEASURES.homes[self.name] is None
+
+    @functools.cached_property
+    def parameters(self) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(self.compute).parameters
+
+    def arguments(self, available: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: available[name] for name in self.parameters if name in available}
+
+    def missing(self, available: Mapping[str, Any]) -> list[str]:
+        required = (name for name, one in self.parameters.items() if one.default is one.empty)
+        return [name for name in required if name not in available]
+
+
+MEASURES: Registry[Measure] = Registry("measure", "measures")
+
+
+def measure(
+    name: str,
+    *,
+    title: str | None = None,
+    format: str = ".3f",
+    logged: bool | Callable[[Any], Result] = True,
+    slow: bool = False,
+    why_null: str = "",
+    show: Callable[[Result], Iterable[Table]] | None = None,
+    place: int = 50,
+    merged: bool = False,
+) -> Callable[[Function], Function]:
+    """Register a function that returns a number, or a dict of them, for result["measures"][name].
+
+    Its parameters name what it needs, such as `language`. It is shown under `title`, with its
+    numbers in `format`, such as ".1%". It runs at each validation too if it is `logged`, and only
+    in `analyse` if it is `slow`. A built-in measure returns a `MeasureResult` instead, or None.
+    """
+    try:
+        format_cell(0.5, format)
+    except (TypeError, ValueError):
+        raise InputError(f'{format!r} is no format for numbers; use one like ".2f"') from None
+
+    def register(function: Function) -> Function:
+        old = why_null, merged, show, place
+        entry = Measure(name, function, title or name, format, logged, slow, *old)
+        MEASURES.add(name, entry, function)
+        return function
+
+    return register
+
+
 def measure_run(**given: Any) -> Result:
-    """All the measures of a run's result.json, with `summary` and `reasons`."""
-    return _concluded(_take([one for one in _measures() if not one.slow], given))
+    """All the measures of a run's result.json."""
+    return _measure([one for one in MEASURES.all().values() if not one.slow], given, {})
+
+
+def measure_built_in(**given: Any) -> Result:
+    """The same without users' measures."""
+    measures = [one for one in MEASURES.all().values() if one.is_built_in and not one.slow]
+    return _measure(measures, given, {})
+
+
+def measure_all(recorded: Result | None = None, **given: Any) -> Result:
+    """For `analyse`: the slow measures too. `recorded` has what can't be measured again."""
+    return _measure([*MEASURES.all().values()], {"with_evidence": True, **given}, recorded or {})
 
 
 def measure_validation(**given: Any) -> Result:
     """The numbers to log at a validation, as nested dicts."""
-    logged = [one for one in _measures() if one.logged and not one.slow]
-    found = _take(logged, {"held_out": "validation", "measured_on": "validation", **given})
-    log = {"measures": found["measures"]} if "measures" in found else {}
-    for one in logged:
-        if one.name in found and _is_built_in(one):
-            log[one.name] = one.logged(found[one.name]) if callable(one.logged) else found[one.name]
+    measures = [one for one in MEASURES.all().values() if one.logged and not one.slow]
+    given = {"held_out": "validation", "seed": 0, **given}
+    found, result = _run_built_in(measures, given, {})
+    own = run_users_measures(measures, given, result)
+    log = {"measures": own["measures"]} if own else {}
+    for one in found:
+        log |= one.logged()
+    for old in measures:
+        if old.show and old.name in result:
+            value = result[old.name]
+            log[old.name] = old.logged(value) if callable(old.logged) else value
     return log
 
 
-def core_measures(language: Language, seed: int = 0, top: int | None = TOP) -> Result:
-    """The package's own measures of a result.json, as far as a language alone gives them."""
-    measures = [one for one in _measures() if _is_built_in(one) and not one.slow]
-    return _concluded(_take(measures, dict(language=language, seed=seed, top=top)))
+def run_users_measures(measures: list[Measure], given: Mapping[str, Any], result: Result) -> Result:
+    """The keys `measures`, `measures_on` and `reasons`, or none if all `measures` are built in.
 
-
-def analyse(recorded: Result | None = None, **given: Any) -> Result:
-    """Every measure, with the evidence. `recorded` has what can't be measured again."""
-    found, recorded = _take(_measures(), {"with_evidence": True, **given}), dict(recorded or {})
-    for name, value in recorded.pop("measures", {}).items():
-        if value is not None and found.setdefault("measures", {}).get(name) is None:
-            found["measures"][name] = value
-            found["reasons"].pop(f"measures.{name}", None)
-    return _concluded(found | recorded)
-
-
-def analyse_language(
-    language: Language, seed: int = 0, top: int | None = TOP, recorded: Result | None = None
-) -> Result:
-    """Every measure that the language allows, with the evidence. Keys: docs/measures.md."""
-    if not isinstance(language, Language):
-        raise InputError("analyse_language needs a Language; for a file, call read_language first")
-    if seed < 0:
-        raise InputError(f"the seed is {seed}; use 0 or more")
-    result = analyse(recorded, language=language, seed=seed, top=top)
-    return {**result, "n_rows": len(language.meanings), "notes": list(language.notes)}
-
-
-def analyse_arrays(
-    meanings: ArrayLike,
-    signals: ArrayLike,
-    *,
-    guesses: ArrayLike | None = None,
-    splits: ArrayLike | None = None,
-    eos: str | int | None = None,
-    roles: Sequence[str] | None = None,
-    context: int = 0,
-    seed: int = 0,
-    top: int | None = TOP,
-) -> Result:
-    """`analyse_language` for meanings (N, roles) and N signals, which may differ in length.
-
-    Each may be an array, a tensor or nested lists, of any tokens. `roles` names the columns.
+    Where the built-in measures take held-out rows, `given["held_out_data"]` has the arguments that
+    a user's measure gets in place of the whole ones.
     """
-    reading = Reading(eos, context=context)
-    language = language_from_arrays(meanings, signals, guesses, splits, roles, reading)
-    return analyse_language(language, seed, top)
+    held_out_data = given.get("held_out_data", {})
+    available = {"seed": 0, "held_out": "test", **result, **given, **held_out_data}
+    values, rows, reasons = {}, {}, {}
+    for one in sorted(measures, key=lambda one: one.name):
+        if not one.is_built_in:
+            values[one.name], why = _run_safely(one, available)
+            rows[one.name] = "test" if held_out_data.keys() & one.parameters.keys() else "all"
+            reasons |= dict.fromkeys(null_paths({one.name: values[one.name]}, "measures."), why)
+    return {"measures": values, "measures_on": rows, "reasons": reasons} if values else {}
 
 
-def analyse_interaction(
-    interaction: object,
-    *,
-    words: Sequence[str] | None = None,
-    roles: Sequence[str] | None = None,
-    context: int = 0,
-    seed: int = 0,
-    top: int | None = TOP,
-) -> Result:
-    """`analyse_language` for an EGG Interaction. `words` names the word numbers in the evidence."""
-    language, logits = unpack_interaction(interaction, words, roles, Reading(context=context))
-    return analyse_language(language, seed, top, ambiguity_of(language, logits))
+def stored_results(result: Result) -> list[MeasureResult]:
+    """Each typed result that a result.json or an analysis has, in the order to show them."""
+    MEASURES.all()  # imports the modules that define them
+    kinds = sorted(MeasureResult.__subclasses__(), key=lambda kind: kind.place)
+    return [found for kind in kinds if (found := kind.read(result))]
 
 
-def ambiguity_of(language: Language, logits: np.ndarray | None) -> Result:
-    if logits is None:
-        return {}
-    return {"predictive_ambiguity": predictive_ambiguity(language.meanings, logits, language.roles)}
-
-
-def recorded_measures(result: Result) -> Result:
-    """What an analysis takes over from a run's result.json. A damaged one makes this raise."""
-    recorded = {key: result[key] for key in (*_RECORDED, *_RECORDED_OF_STORIES) if key in result}
+def recorded_measures(result: Result, keys: Iterable[str]) -> Result:
+    """What an analysis takes over from a run: users' measures, how `learn` went, and `keys`, which
+    only the agents could measure. A damaged result makes this raise.
+    """
+    keys = *keys, "epochs_to_perfect", "train_loss", "measures", "measures_on"
+    recorded = {key: result[key] for key in keys if key in result}
     json.dumps(recorded, allow_nan=False)
-    list(result_tables(recorded))
-    for name, value in recorded.items():
-        if name != "train_loss":
-            _as_numbers(value, lists=name == "stories")
+    for found in stored_results(recorded):
+        list(found.tables())
+    _as_numbers({key: recorded.get(key) for key in ("measures", "epochs_to_perfect")})
     return recorded
 
 
@@ -134,73 +162,69 @@ def with_reasons(result: Result) -> Result:
     """The result with `reasons` last: why each null measure is null, under its dotted key."""
     kept = {key: value for key, value in result.items() if key != "reasons"}
     reasons = dict(result.get("reasons", {}))
-    whys = {one.name: one.why_null for one in _measures()} | {"epochs_to_perfect": _NEVER_PERFECT}
-    for key, value in kept.items():
-        if why := whys.get(key):
-            reasons |= dict.fromkeys(_null_paths(key, value), why)
-    for key in ("anaphora", "links"):
-        for name, test in kept.get(key, {}).items():
-            if test["p_value"] is None:
-                reasons[f"{key}.{name}"] = test["reason"]
+    for old in MEASURES.all().values():
+        if old.why_null and old.name in kept:
+            reasons |= dict.fromkeys(null_paths({old.name: kept[old.name]}), old.why_null)
+    if kept.get("epochs_to_perfect", 1) is None:
+        reasons["epochs_to_perfect"] = _NEVER_PERFECT
     return kept | {"reasons": reasons}
 
 
-def _concluded(found: Result) -> Result:
-    answer = judge(found)
-    return with_reasons({"summary": answer.sentence, "summary_kind": answer.kind} | found)
+def _measure(measures: list[Measure], given: dict[str, Any], recorded: Result) -> Result:
+    given = {"seed": 0, **given}
+    result = _run_built_in(measures, given, recorded)[1]
+    result |= run_users_measures(measures, given, result)
+    for name, value in recorded.get("measures", {}).items():  # whose plugin may not be loaded
+        if value is not None and result["measures"].get(name) is None:
+            rows = recorded.get("measures_on", {}).get(name, "all")
+            result["measures"] = result["measures"] | {name: value}
+            result["measures_on"] = result.get("measures_on", {}) | {name: rows}
+            result.get("reasons", {}).pop(f"measures.{name}", None)
+    reasons = {path: why for one in stored_results(result) for path, why in one.reasons().items()}
+    return with_reasons(result | {"reasons": reasons | result.get("reasons", {})})
 
 
-def _measures() -> list[Measure]:
-    return sorted(MEASURES.all().values(), key=lambda one: (one.place, one.name))
+def _run_built_in(
+    measures: list[Measure], given: dict[str, Any], recorded: Result
+) -> tuple[list[MeasureResult], Result]:
+    """What they found, and the same as JSON together with `recorded`."""
+
+    def turn(one: Measure) -> tuple[bool, bool]:
+        """A measure waits for those whose results it takes."""
+        return "result" in one.parameters, not MEASURES.entries.keys().isdisjoint(one.parameters)
+
+    found: dict[str, MeasureResult] = {}
+    result = dict(recorded)
+    for one in sorted((one for one in measures if one.is_built_in), key=turn):
+        available = {**result, **given, **found, "result": result}
+        if not one.missing(available) and (value := one.compute(**one.arguments(available))):
+            if not isinstance(value, MeasureResult):
+                result |= value if one.merged else {one.name: value}
+                continue
+            found[one.name] = value
+            result |= value.to_json()
+    ordered = sorted(found.values(), key=lambda value: value.place)
+    return ordered, {key: result[key] for one in ordered for key in one.to_json()} | result
 
 
-def _is_built_in(measure: Measure) -> bool:
-    return MEASURES.homes[measure.name] is None
-
-
-def _take(measures: list[Measure], given: dict[str, Any]) -> Result:
-    found: Result = {"reasons": {}}
-    if "language" in given:  # the paper takes its measures on the training split
-        has_train = rows_in(given["language"], "train").any()
-        found["measured_on"] = given.get("measured_on", "train" if has_train else "all")
-    given = {"seed": 0, "top": TOP, "held_out": "test", "with_evidence": False} | found | given
-
-    # A measure that may use another's result waits for it, and users' measures come last.
-    for one in sorted(measures, key=lambda m: (not _is_built_in(m), not m.takes <= given.keys())):
-        at_hand = found | given
-        arguments = {name: at_hand[name] for name in one.takes if name in at_hand}
-        lacking = [name for name in one.needs if name not in at_hand]
-        if not _is_built_in(one):
-            value, why = _take_users(one, arguments, lacking)
-            found.setdefault("measures", {})[one.name] = value
-            found["reasons"] |= dict.fromkeys(_null_paths(f"measures.{one.name}", value), why)
-        elif not lacking and (value := one.compute(**arguments)) is not None:
-            for key, part in (value if one.merged else {one.name: value}).items():
-                found[key] = part
-                if one.why_null:
-                    found["reasons"] |= dict.fromkeys(_null_paths(key, part), one.why_null)
-    return found
-
-
-def _take_users(measure: Measure, arguments: dict[str, Any], lacking: list[str]) -> tuple[Any, str]:
-    """Its value, and why any of that is null. It gets copies, so that it can spoil nothing."""
-    if lacking:
-        return None, f"it needs {' and '.join(lacking)}, which is not at hand here"
-    copies = {name: x if callable(x) else copy.deepcopy(x) for name, x in arguments.items()}
+def _run_safely(measure: Measure, available: Mapping[str, Any]) -> tuple[Any, str]:
+    """A user's value, and why any of it is null. It gets copies, so that it can spoil nothing."""
+    if missing := measure.missing(available):
+        return None, f"it needs {' and '.join(missing)}, which is not available here"
+    arguments = measure.arguments(available).items()
+    copies = {name: value if callable(value) else copy.deepcopy(value) for name, value in arguments}
     try:
-        return _as_numbers(measure.compute(**copies)), measure.why_null or "it gave no number"
+        return _as_numbers(measure.compute(**copies)), "it gave no number"
     except Exception as error:  # the user's code can raise anything, and a run must outlast it
         why = describe_failure(error, MEASURES.homes[measure.name])
         _warn_once(f"the measure {measure.name} failed, and is left empty: {why}")
         return None, why
 
 
-def _as_numbers(value: object, lists: bool = False) -> Any:
+def _as_numbers(value: object) -> Any:
     """A number or a dict of them, as JSON holds it. NaN and infinity become None."""
     if isinstance(value, Mapping):
-        return {str(key): _as_numbers(part, lists) for key, part in value.items()}
-    if lists and isinstance(value, list):
-        return [_as_numbers(part) for part in value]
+        return {str(key): _as_numbers(part) for key, part in value.items()}
     if getattr(value, "shape", None) == ():  # a scalar of NumPy's or PyTorch's
         value = value.item()  # type: ignore[attr-defined]
     if value is None or isinstance(value, numbers.Integral):
@@ -213,11 +237,3 @@ def _as_numbers(value: object, lists: bool = False) -> Any:
 @functools.cache
 def _warn_once(text: str) -> None:
     print(f"warning: {text}", file=sys.stderr, flush=True)
-
-
-def _null_paths(path: str, value: object) -> Iterator[str]:
-    if value is None:
-        yield path
-    elif isinstance(value, dict):
-        for key, part in value.items():
-            yield from _null_paths(f"{path}.{key}", part)

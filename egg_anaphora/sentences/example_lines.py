@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..display.wording import spelt
 from ..language import Language
-from .measures.wording import spelt
 
 
 def sentence_of(language: Language, row: int) -> str:

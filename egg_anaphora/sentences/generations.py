@@ -11,8 +11,8 @@ from ..display.tables import Cell, Table, console
 from ..errors import InputError
 from ..language import Language
 from ..registry import Result
-from ..runs.measuring import analyse_language
 from ..runs.storage.folder import RunFolder, blaming
+from .analysis import analyse_language
 from .measures.mantel import Mantel, mantel
 from .measures.transmission import expressivity, transmission_error
 from .readers.groups import Groups
@@ -56,7 +56,7 @@ def chain_of_run(run: RunFolder, seed: int) -> Chain:
         test = mantel(language, seed)
         values = test._asdict() if test else dict.fromkeys(Mantel._fields)
         recorded["compositionality"] = {"mantel": values}
-        recorded |= {"expressivity": expressivity(language), **_size(language)}
+        recorded |= expressivity(language).to_json() | _size(language)
         results.append({"group": {"generation": str(number)}, **recorded})
         languages.append(language)
     _add_transmission(results, languages)

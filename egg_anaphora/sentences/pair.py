@@ -9,10 +9,10 @@ from ..data import Batch, encode
 from ..language import Language
 from ..registry import Result
 from ..roles import EOS, UNSEEN, WUG
-from ..runs.measuring import core_measures
+from ..runs.measuring import measure_built_in
 from ..runs.training.pair import Pair
 from ..runs.world import SpeakAndListen
-from .measures.ambiguity import mean_by_group, role_entropies
+from .measures.equations import mean_by_group, role_entropies
 
 _OF_FALSE_PAIRS = "anaphora", "links", "signal_length_by_split", "accuracy_by_group"
 
@@ -68,7 +68,7 @@ class SentencePair(Pair):
         speak = self.plan.handcrafted_signals if self.is_taught else self.speak
         found = world.tests(SpeakAndListen(speak, self.listen), split)
         if split == "test" and not self.is_taught and (control := world.control(table)):
-            measures = core_measures(control)
+            measures = measure_built_in(language=control)
             found["false_pairs"] = {k: measures[k] for k in _OF_FALSE_PAIRS if k in measures}
         return found
 

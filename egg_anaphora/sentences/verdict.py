@@ -1,40 +1,24 @@
-"""Is there a true anaphor? The one answer that every command shows."""
+"""Is there a true anaphor? The answer for each link of a language of sentences."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
+from ..display.wording import listed, spelt
 from ..registry import Result
 from ..roles import Link, Roles
+from ..runs.answer import KINDS, TRUE_KINDS, Answer
 from .measures.anaphora import MIN_UNDERSTOOD, MISUNDERSTOOD, link_tests
 from .measures.repeats.decision import ANAPHORIC, LinkTest
 from .measures.repeats.evidence import is_telling
-from .measures.wording import link_in_words, listed, spelt
-from .measures.wug import EDGE_SIGN
-
-__all__ = ["KINDS", "Answer", "LinkAnswer", "judge", "link_in_words", "spelt"]
+from .measures.swap import Swap
+from .measures.wording import link_in_words
+from .measures.wug import EDGE_SIGN, Wug, WugTest
 
 MIN_FOLLOWS = 0.9  # of swapped antecedents
 MAX_COPYING = 0.5  # a listener that follows more swaps with no repeat is just copying
 MIN_USUAL = 0.9  # of repeats have the form, or else it is optional
 MAX_STRAY = 0.1  # of other signals have a form that only the wug test found
 MAX_NAMED = 3  # links in one sentence
-
-KINDS = {  # from the strongest
-    "proven": "A form or a gap serves words that were never repeated in training, and the "
-    "listener resolves it from the context.",
-    "general": "A form or a gap serves words that were never repeated in training. There is no "
-    "swap test.",
-    "untested": "A form or a gap stands for a repeat, but no wug test shows whether it serves "
-    "words that were never repeated in training.",
-    "pointing": "The listener resolves repeats from the context, but they have no form or gap of "
-    "their own.",
-    "fails": "Repeats are marked, but less well for words that were never repeated in training.",
-    "unresolved": "Repeats are marked, but the listener does not resolve them from the context.",
-    "misunderstood": "Repeats are said differently, but the listener does not understand them.",
-    "inconclusive": "The data can't say whether there is an anaphor.",
-    "none": "No anaphor is found.",
-}
-TRUE_KINDS = ("proven", "general")
 
 _WITH_DEVICE = {
     "proven": "{have} {devices}.",
@@ -54,53 +38,70 @@ _WITHOUT_DEVICE = {
 }
 
 
-class LinkAnswer(NamedTuple):
+@dataclass(frozen=True)
+class LinkAnswer:
     link: Link
     kind: str  # one of KINDS
-    device: str | None  # "pronoun", "gap", or "mark" where it is neither one form nor a gap
-    forms: tuple[str, ...]  # of a pronoun, as they are spelt everywhere
-    share: float | None  # of repeats that have an optional pronoun
+    verdict: str  # of the anaphora test, which looks at the signals alone
+    wug_verdict: str | None
+    device: str | None = None  # "pronoun", "gap", or "mark" where it is neither one form nor a gap
+    forms: tuple[str, ...] = ()  # of a pronoun, as they are spelt everywhere
+    share: float | None = None  # of repeats that have an optional pronoun
     sentence: str = ""
 
     @property
     def is_true(self) -> bool:
         return self.kind in TRUE_KINDS
 
+    @property
+    def is_anaphoric(self) -> bool:
+        return self.is_true or (self.verdict in ANAPHORIC and self.kind != "misunderstood")
 
-class Answer(NamedTuple):
-    kind: str  # the strongest of its links' kinds
-    sentence: str
+    @property
+    def fails_wug(self) -> bool:
+        return self.wug_verdict == "fails"
+
+
+@dataclass(frozen=True)
+class SentenceAnswer(Answer):
+    """Its kind is the strongest of its links' kinds."""
+
     links: dict[Link, LinkAnswer]
 
     @property
-    def is_true(self) -> bool:
-        return self.kind in TRUE_KINDS
+    def is_anaphoric(self) -> bool:
+        return any(one.is_anaphoric for one in self.links.values())
+
+    @property
+    def fails_wug(self) -> bool:
+        return any(one.is_anaphoric and one.fails_wug for one in self.links.values())
 
 
-def judge(result: Result, roles: Roles | None = None) -> Answer:
+def judge(result: Result, roles: Roles | None = None) -> SentenceAnswer:
     """The answer for a run's result.json, of any release, or for an analysis.
 
-    `roles` keeps it to a world's own links. A result without links, such as that of a table of
-    mentions, brings its own `summary` and `summary_kind`.
+    `roles` keeps it to a world's own links.
     """
     tests = link_tests(result)
     if roles is not None:
         tests = {link: test for link, test in tests.items() if link in roles.links.values()}
     if not tests:
         sentence = result.get("summary", "No role repeats another, so there can be no anaphor.")
-        return Answer(result.get("summary_kind", "none"), sentence, {})
+        return SentenceAnswer(result.get("summary_kind", "none"), sentence, {})
     have = "The agents have" if "predictive_ambiguity" in result else "The language has"
     answers = [_judge_link(result, link, test) for link, test in tests.items()]
-    links = {one.link: one._replace(sentence=_sentence(have, [one])) for one in answers}
-    kind = min((one.kind for one in answers), key=list(KINDS).index)
-    return Answer(kind, _sentence(have, [one for one in answers if one.kind == kind]), links)
+    links = {one.link: replace(one, sentence=_sentence(have, [one])) for one in answers}
+    kind = min((one.kind for one in answers), key=KINDS.index)
+    strongest = [one for one in answers if one.kind == kind]
+    return SentenceAnswer(kind, _sentence(have, strongest), links)
 
 
 def _judge_link(result: Result, link: Link, test: LinkTest) -> LinkAnswer:
-    wug, swap = result.get("wug", {}).get(link, {}), result.get("swap", {}).get(link, {})
-    is_found, wug_verdict = test["verdict"] in ANAPHORIC, wug.get("verdict")
-    follows = swap.get("follows")
-    is_resolved = (follows or 0) >= MIN_FOLLOWS and (swap["without_repeat"] or 0) < MAX_COPYING
+    wugs, swaps = Wug.read(result), Swap.read(result)
+    wug, swap = wugs.wug.get(link) if wugs else None, swaps.swap.get(link) if swaps else None
+    is_found, wug_verdict = test["verdict"] in ANAPHORIC, wug.verdict if wug else None
+    follows, copies = (swap.follows, swap.without_repeat) if swap else (None, None)
+    is_resolved = (follows or 0) >= MIN_FOLLOWS and (copies or 0) < MAX_COPYING
 
     if test.get("reason") == MISUNDERSTOOD or (is_found and _was_misunderstood(result, test)):
         kind = "misunderstood"
@@ -115,17 +116,18 @@ def _judge_link(result: Result, link: Link, test: LinkTest) -> LinkAnswer:
     else:
         kind = "general" if wug_verdict == "passes" else "untested"
 
+    answer = LinkAnswer(link, kind, test["verdict"], wug_verdict)
     if kind not in _WITH_DEVICE:
-        return LinkAnswer(link, kind, None, (), None)
+        return answer
     if test["verdict"] == "elided":
-        return LinkAnswer(link, kind, "gap", (), None)
+        return replace(answer, device="gap")
     telling = test.get("forms", [])
     if _is_old(test):
         telling = [form for form in telling if is_telling(form["coverage"], form["elsewhere"])]
     forms = _spellings(form["form"] for form in telling) or _own_marks(wug)
     coverage = sum(form["coverage"] for form in telling)
     share = min(coverage, test["effect"] or 1) if 0 < coverage < MIN_USUAL else None
-    return LinkAnswer(link, kind, "pronoun" if forms else "mark", forms, share)
+    return replace(answer, device="pronoun" if forms else "mark", forms=forms, share=share)
 
 
 def _is_old(test: LinkTest) -> bool:
@@ -138,14 +140,13 @@ def _was_misunderstood(result: Result, test: LinkTest) -> bool:
     return _is_old(test) and max(shares, default=1) < MIN_UNDERSTOOD
 
 
-def _own_marks(wug: Result) -> tuple[str, ...]:
+def _own_marks(wug: WugTest | None) -> tuple[str, ...]:
     """The wug test's marks, if nearly all repeats and hardly any other signals have them."""
-    if not wug.get("forms"):
+    if not wug or (wug.repeats.form_share or 0) < MIN_USUAL:
         return ()
-    usual, stray = (wug[rows]["form_share"] or 0 for rows in ("repeats", "others"))
-    if usual < MIN_USUAL or stray >= MAX_STRAY:
+    if (wug.others.form_share or 0) >= MAX_STRAY:
         return ()
-    return _spellings([symbol for symbol in mark if symbol != EDGE_SIGN] for mark in wug["forms"])
+    return _spellings([symbol for symbol in mark if symbol != EDGE_SIGN] for mark in wug.forms)
 
 
 def _spellings(forms: Iterable[list[str]]) -> tuple[str, ...]:

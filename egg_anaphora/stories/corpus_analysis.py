@@ -5,7 +5,7 @@ import pandas as pd
 from ..errors import InputError
 from ..files.reading import parse_conditions
 from ..registry import Result
-from ..runs.measuring import analyse
+from ..runs.measuring import measure_all
 from .measures.mentions import REDUCED, held_out_rows
 
 
@@ -28,9 +28,9 @@ def analyse_corpus(mentions: pd.DataFrame, where: list[str], seed: int) -> Resul
             f"zero, out of {len(chosen):,} mentions. Any noun phrase counts as a name."
         )
         chosen = chosen[counts]
-    result = analyse(mentions=chosen, seed=seed) if len(chosen) else analyse()
+    result = measure_all(mentions=chosen, seed=seed) if len(chosen) else measure_all()
     result["summary"] = _summary(held_out_rows(chosen, "test"))
-    del result["summary_kind"]  # it ranks the evidence for an anaphor, which people need none of
+    result.pop("summary_kind", None)  # it ranks the evidence for an anaphor; people need none
     n_texts = len(mentions[["language", "text"]].drop_duplicates())
     return result | {"n_rows": len(mentions), "n_texts": n_texts, "notes": notes}
 

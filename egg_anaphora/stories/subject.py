@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..display.wording import spelt
 from ..files import csv_text, write_atomically
 from ..registry import Result
 from ..runs.subject import Subject
-from ..sentences.measures.wording import spelt
 from .measures.mentions import FORMS
 from .measures.narration import SILENCE
 

@@ -15,8 +15,9 @@ from samples import discourse, handcrafted
 from egg_anaphora.analyse import main
 from egg_anaphora.errors import InputError
 from egg_anaphora.files import write_json
-from egg_anaphora.runs.measuring import analyse_arrays, analyse_language, core_measures, measure_run
-from egg_anaphora.sentences.measures.ambiguity import role_entropies
+from egg_anaphora.runs.measuring import measure_run
+from egg_anaphora.sentences.analysis import analyse_arrays, analyse_language
+from egg_anaphora.sentences.measures.equations import role_entropies
 from egg_anaphora.sentences.readers.language_table import write_language
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -228,7 +229,7 @@ def test_a_discourse_has_its_own_links_and_splits(tmp_path, capsys):
     verdicts = {link: test["verdict"] for link, test in result["links"].items()}
     assert verdicts == {"subj2=subj1": "elided", "subj2=obj1": "overt", "verb2=verb1": "none"}
     assert result["anaphora"]["subject"] == result["links"]["subj2=subj1"]
-    assert result["links"] == core_measures(STORY)["links"]
+    assert result["links"] == measure_run(language=STORY)["links"]
     assert result["accuracy"] == {"train": 1, "validation": None, "test": None, "wug": 1}
     assert result["signal_length"]["redundant_subj2=subj1"] == 2
     assert "subj2=obj1: overt" in printed(capsys, tmp_path / "story.csv", "--context", 1)

@@ -10,10 +10,11 @@ import pytest
 from samples import handcrafted
 
 import egg_anaphora as ea
-from egg_anaphora.registry import MEASURES, load_plugins
+from egg_anaphora.display.printing import result_tables
+from egg_anaphora.registry import load_plugins
 from egg_anaphora.roles import PAPER, Link, Roles
-from egg_anaphora.runs.measuring import measure_run, measure_validation, recorded_measures
-from egg_anaphora.sentences.printing import print_analysis, result_tables
+from egg_anaphora.runs.measuring import MEASURES, measure_run, measure_validation, recorded_measures
+from egg_anaphora.sentences.evidence_tables import print_language
 from egg_anaphora.sentences.verdict import judge
 from egg_anaphora.sentences.worlds.handcrafted import close_gaps
 
@@ -161,18 +162,18 @@ def test_a_validation_logs_numbers_of_its_own_split():
     assert log["wug"][LINK]["wug"] == {"length": 2, "accuracy": 1}
 
 
-def test_a_users_measure_is_taken_wherever_its_needs_are_at_hand():
+def test_a_users_measure_is_taken_wherever_its_arguments_are_available():
     ea.measure("size", title="Rows", format=".1f")(lambda language: np.float32(16))
     ea.measure("by_name")(lambda mentions, seed=5: {"n": len(mentions), "seed": seed})
     ea.measure("twice")(lambda signal_length: 2 * signal_length["non_redundant"])
     result = ea.analyse_language(SMALL)
     assert result["measures"] == {"by_name": None, "size": 16, "twice": 20}
     assert "needs mentions" in result["reasons"]["measures.by_name"]
-    assert "| Rows | 16.0 |" in next(result_tables(result)).to_markdown()
+    assert "| Rows | 16.0 |" in result_tables(result)[0].to_markdown()
 
     of_mentions = measure_run(mentions=ea.read_mentions(ROOT / "examples/the_lost_key.conllu")[:2])
     assert of_mentions["measures"]["by_name"] == {"n": 2, "seed": 0}
-    merged = ea.analyse_language(SMALL, recorded=recorded_measures(of_mentions))
+    merged = ea.analyse_language(SMALL, recorded=recorded_measures(of_mentions, []))
     assert merged["measures"] == {"by_name": {"n": 2, "seed": 0}, "size": 16, "twice": 20}
     assert "measures.by_name" not in merged["reasons"]
 
@@ -230,7 +231,7 @@ def test_a_pronoun_in_two_parts_is_not_two_pronouns():
 
 
 def test_a_summary_opens_with_the_answer_and_an_example(capsys):
-    print_analysis("x.csv", ea.analyse_language(given(story(forms=(HE, HE)))["language"]))
+    print_language("x.csv", ea.analyse_language(given(story(forms=(HE, HE)))["language"]))
     lines = capsys.readouterr().out.splitlines()
     assert lines[0] == "The language has a pronoun, 20, for a repeated subject."
     assert lines[2] == "For example" and re.fullmatch(

@@ -34,7 +34,7 @@ def test_every_signal_of_a_sentence_counts(step):
     rng = np.random.default_rng(0)
     signals = np.r_[speaker(0.05, rng), speaker(0.95, rng)]
     language = read(slice(None, None, step), np.r_[MEANINGS, MEANINGS], signals)
-    test = anaphora(language)["anaphora"]["subject"]
+    test = anaphora(language).anaphora["subject"]
     share = (signals[:, 2] == "she").sum() / (2 * REPEATS.sum())
     assert (test["verdict"], test["effect"]) == ("overt", pytest.approx(share, abs=0.01))
     assert (test["forms"][0]["form"], test["forms"][0]["coverage"]) == (["she"], round(share, 4))
@@ -52,7 +52,7 @@ def test_shuffling_the_rows_changes_nothing(seed):
     def verdicts():
         language = read(rng.permutation(len(meanings)), meanings, signals, guesses, splits)
         found = anaphora(language, with_evidence=True)
-        assert found["anaphora"]["subject"]["p_value"] is not None
+        assert found.anaphora["subject"]["p_value"] is not None
         return found, wug_test(language), induce_grammar(language).as_json(), mantel(language)
 
     assert verdicts() == verdicts()

@@ -11,8 +11,8 @@ from samples import discourse, handcrafted
 
 from egg_anaphora.analyse import main
 from egg_anaphora.errors import InputError
-from egg_anaphora.runs.measuring import analyse_interaction, analyse_language
-from egg_anaphora.sentences.measures.ambiguity import predictive_ambiguity
+from egg_anaphora.sentences.analysis import analyse_interaction, analyse_language
+from egg_anaphora.sentences.measures.equations import predictive_ambiguity
 from egg_anaphora.sentences.readers.interactions import load_interaction
 
 PRONOUN = handcrafted("pronoun", n=5)

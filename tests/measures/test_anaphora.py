@@ -19,7 +19,7 @@ SUBJECT_REPEATS = MEANINGS[:, 0] == MEANINGS[:, 3]
 def run(meanings, signals, roles=PAPER, with_evidence=False):
     """Each link's test and any evidence in one dict, with word numbers for words."""
     language = Language(meanings, close_gaps(signals), range(1000), roles=roles)
-    found = anaphora(language, with_evidence=with_evidence)
+    found = anaphora(language, with_evidence=with_evidence).to_json()
     return {
         name: found["links"][link] | found.get("evidence", {}).get(name, {})
         for name, link in roles.links.items()

@@ -10,12 +10,14 @@ from scipy.stats import spearmanr
 from egg_anaphora.errors import InputError
 from egg_anaphora.roles import PAPER
 from egg_anaphora.sentences.measures import compositionality
-from egg_anaphora.sentences.measures.ambiguity import predictive_ambiguity
+from egg_anaphora.sentences.measures.equations import (
+    predictive_ambiguity,
+    signal_length,
+    signal_uniqueness,
+)
 from egg_anaphora.sentences.measures.false_pairing import uniqueness_control
-from egg_anaphora.sentences.measures.length import signal_length
 from egg_anaphora.sentences.measures.mantel import mantel_test
 from egg_anaphora.sentences.measures.numbering import by_first_use
-from egg_anaphora.sentences.measures.uniqueness import signal_uniqueness
 from egg_anaphora.sentences.worlds.handcrafted import draw_lexicon, speak
 
 MEANINGS = np.array([[0, 1, 2, 3, 4], [0, 1, 2, 0, 4], [0, 1, 2, 3, 1]])

@@ -19,7 +19,7 @@ def signals(usual, for_wugs=None):
 def subject(said, right=None):
     guesses = None if right is None else WORLD.meanings * right[:, None]
     language = Language(WORLD.meanings, said, WORLD.words, guesses, WORLD.splits)
-    return wug_test(language)["subj2=subj1"]
+    return wug_test(language).to_json()["wug"]["subj2=subj1"]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from fake_runs import (
 from playwright.sync_api import sync_playwright
 
 from egg_anaphora import learn, load_results, play, report
-from egg_anaphora.registry import MEASURES
+from egg_anaphora.runs.measuring import MEASURES
 
 T_2 = 4.302653  # t(0.975) with 2 degrees of freedom
 

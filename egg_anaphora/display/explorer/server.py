@@ -11,8 +11,8 @@ import jinja2
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ...errors import InputError
-from ...sentences.measures.wording import listed, spelt
-from ...sentences.printing import result_tables
+from ..printing import result_tables
+from ..wording import listed, spelt
 from .timeline import Query, Timeline
 
 TEMPLATES = Path(__file__).parent / "templates"

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...sentences.grammar import Example
-from ...sentences.measures.wording import listed
 from ..charts import Picture
 from ..statistics import SHARE
 from ..tables import Interval, Number, Row, Table, format_cell
+from ..wording import listed
 from .conditions import Condition
 
 MAX_NAMED = 12  # conditions in one sentence, or findings in one section

@@ -17,7 +17,7 @@ from ...roles import UNSEEN, Link, Roles
 from ...runs.config.stored import Description
 from ...runs.storage.folder import RunFolder, blaming
 from ...sentences.measures.anaphora import link_tests
-from ...sentences.verdict import Answer, judge
+from ...sentences.verdict import SentenceAnswer, judge
 from ..tables import Number, printable
 
 Setting = str | int | float | bool | None
@@ -59,7 +59,7 @@ class FinishedRun:
         self.software = ", ".join(f"{name} {version}" for name, version in used)
         self.values = dict(leaves(self.result | {"links": link_tests(self.result)}))
         self.numbers = {key: value for key, value in self.values.items() if is_number(value)}
-        self.answer: Answer = judge(self.result, self.roles)
+        self.answer: SentenceAnswer = judge(self.result, self.roles)
 
     @property
     def seed(self) -> Number:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from ...flags import GAME, MAX_SEED, PLACE, READING, TRAINING, Flag, Preset, Values, flag, flags_of
-from ...sentences.measures.uniqueness import TOP
+from ...sentences.measures.equations import TOP
 from ...sentences.worlds.handcrafted import LANGUAGES
 from ..world import World
 from . import presets

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...flags import TRAINING, Values, flags_of
-from ...registry import AGENTS, MEASURES, Registry
+from ...registry import AGENTS, Registry
 from ...sentences.worlds.handcrafted import LANGUAGES
 from ...sentences.worlds.table import Table
+from ..measuring import MEASURES
 from ..world import WORLDS, World
 from .resolving import assemble, defaults, with_offspring, world_class
 from .settings import GAMES, LearnSettings, Offspring, PlaySettings, Settings

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
+from ...display.printing import missing_values, result_tables
 from ...display.tables import Table, console, printable
 from ...errors import shell_line
 from ...registry import Result
-from ...sentences.printing import missing_values, result_tables
 from ...sentences.verdict import judge
 from ..planning.plan import Plan
 from ..storage.folder import blaming

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from ...display.wording import spelt
 from ...roles import Link, Roles
-from ..measures.wording import spelt
 
 Symbols = tuple[str, ...]
 Words = Mapping[str, str]  # a sentence: the word in each role

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from ...display.tables import latex_text, markdown_text, printable
-from ..measures.wording import spelt
+from ...display.wording import spelt
 from .induction import MAX_LENGTH, MIN_USES
 from .model import Example, Form, Grammar, Repeats
 

@@ -1,13 +1,14 @@
 """How often the listener gets every role right."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...display.tables import Table
 from ...language import Language
-from ...registry import Result, measure
-from .length import mean
+from ...runs.measuring import measure
+from ...runs.results import MeasureResult
+from .equations import mean
 from .rows import split_masks
 from .wording import group_names
 
@@ -19,26 +20,26 @@ def understood(language: Language) -> np.ndarray | None:
     return (language.guesses == language.meanings)[:, language.roles.n_known :].all(axis=1)
 
 
-def _tables(result: Result) -> Iterator[Table]:
-    if not (splits := result.get("accuracy_by_group")):  # mentions have no groups
-        return
-    rows = [
-        {"Sentences": name} | {split: shares[group] for split, shares in splits.items()}
-        for group, name in group_names(next(iter(splits.values()))).items()
-        if any(shares[group] is not None for shares in splits.values())
-    ]
-    yield Table("Accuracy", rows, "The share that the listener gets wholly right, by split.", ".1%")
+@dataclass(frozen=True)
+class Accuracy(MeasureResult):
+    place, why_null, explains_nulls = 30, "there are no such sentences", True
+
+    accuracy: dict[str, float | None]  # by split
+    accuracy_by_group: dict[str, dict[str, float | None]]  # by split and group
+
+    def tables(self) -> list[Table]:
+        splits = self.accuracy_by_group
+        rows = [
+            {"Sentences": name} | {split: shares[group] for split, shares in splits.items()}
+            for group, name in group_names(next(iter(splits.values()))).items()
+            if any(shares[group] is not None for shares in splits.values())
+        ]
+        caption = "The share that the listener gets wholly right, by split."
+        return [Table("Accuracy", rows, caption, ".1%")]
 
 
-@measure(
-    "accuracy",
-    show=_tables,
-    place=30,
-    logged=False,  # EGG's own `acc` is
-    merged=True,
-    why_null="there are no such sentences",
-)
-def accuracy(language: Language) -> Result | None:
+@measure("accuracy", logged=False)  # the log has EGG's own `acc`
+def accuracy(language: Language) -> Accuracy | None:
     if (right := understood(language)) is None:
         return None
     groups = language.roles.groups(language.meanings)
@@ -47,4 +48,4 @@ def accuracy(language: Language) -> Result | None:
         for split, rows in split_masks(language).items()
     }
     overall = {split: shares["all"] for split, shares in by_group.items()}
-    return {"accuracy": overall, "accuracy_by_group": by_group}
+    return Accuracy(overall, by_group)

@@ -1,5 +1,7 @@
 """Topographic similarity and disentanglement, defined as in EGG, for whole languages."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
@@ -7,58 +9,56 @@ from scipy.special import entr, xlogy
 
 from ...display.tables import Table
 from ...language import Language
-from ...registry import Result, measure
+from ...runs.measuring import measure
+from ...runs.results import MeasureResult
 from .mantel import LONG, Mantel, mantel
 from .ngrams import lengths, ngram_counts, spoken
 from .numbering import by_first_use
 
 EXACT_ROWS = 2_000
 SAMPLED_PAIRS = 1_000_000
-_TITLES = {
-    "topsim": "Topographic similarity: similar meanings have similar signals",
-    "topsim_unpadded": "The same, without padding",
-    "posdis": "Positional disentanglement: a position tells one role",
-    "bosdis": "Bag-of-symbols disentanglement: a symbol tells one role",
-}
 
 
-def _tables(result: Result) -> list[Table]:
-    values = result["compositionality"]
-    rows = [{"Measure": title, "Value": values[key]} for key, title in _TITLES.items()]
-    caption = "On all rows. Each is 1 at most."
-    if (test := values["mantel"])["r"] is not None:
-        rows.append(
-            {
-                "Measure": "Mantel r: the same, by the share of symbols that differ",
-                "Value": test["r"],
-            }
-        )
-        caption += (
-            f" The Mantel r is {test['z']:.1f} standard deviations (z) from what signals dealt at "
-            f"random would give, and p is {test['p']:.3f}."
-        )
-    return [Table("Compositionality", rows, caption)]
+@dataclass(frozen=True)
+class Compositionality(MeasureResult):
+    key, place = "compositionality", 80
+    why_null = "the signals, or the distances between sentences, never vary"
+
+    topsim: float | None
+    topsim_unpadded: float | None
+    posdis: float | None
+    bosdis: float | None
+    mantel: dict[str, float | None]  # the fields of a Mantel
+
+    def tables(self) -> list[Table]:
+        values = {
+            "Topographic similarity: similar meanings have similar signals": self.topsim,
+            "The same, without padding": self.topsim_unpadded,
+            "Positional disentanglement: a position tells one role": self.posdis,
+            "Bag-of-symbols disentanglement: a symbol tells one role": self.bosdis,
+        }
+        caption = "On all rows. Each is 1 at most."
+        if (test := self.mantel)["r"] is not None:
+            values["Mantel r: the same, by the share of symbols that differ"] = test["r"]
+            caption += (
+                f" The Mantel r is {test['z']:.1f} standard deviations (z) from what signals dealt "
+                f"at random would give, and p is {test['p']:.3f}."
+            )
+        rows = [{"Measure": title, "Value": value} for title, value in values.items()]
+        return [Table("Compositionality", rows, caption)]
 
 
-@measure(
-    "compositionality",
-    show=_tables,
-    place=80,
-    slow=True,
-    why_null="the signals, or the distances between sentences, never vary",
-)
-def compositionality(language: Language, seed: int) -> Result:
+@measure("compositionality", slow=True)
+def compositionality(language: Language, seed: int = 0) -> Compositionality:
     """Of the roles that the signal has to convey."""
     told = language.meanings[:, language.roles.n_known :], language.signals
-    padded, unpadded = topographic_similarity(*told, np.random.default_rng(seed))
     test = mantel(language, seed)
-    return {
-        "topsim": padded,
-        "topsim_unpadded": unpadded,
-        "posdis": positional_disentanglement(*told),
-        "bosdis": bag_of_symbols_disentanglement(*told),
-        "mantel": test._asdict() if test else dict.fromkeys(Mantel._fields),
-    }
+    return Compositionality(
+        *topographic_similarity(*told, np.random.default_rng(seed)),
+        posdis=positional_disentanglement(*told),
+        bosdis=bag_of_symbols_disentanglement(*told),
+        mantel=test._asdict() if test else dict.fromkeys(Mantel._fields),
+    )
 
 
 def topographic_similarity(

@@ -4,14 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...language import Language
-from ...registry import Result, measure
 from ...roles import PAPER, Roles
-from .length import mean
+from .equations import NGRAMS, TOP, draw, mean
 from .ngrams import ngram_counts
 from .numbering import by_first_use
-from .rows import rows_in
-from .uniqueness import NGRAMS, TOP, draw
 
 
 def derangement(size: int, rng: np.random.Generator) -> np.ndarray:
@@ -70,22 +66,3 @@ def uniqueness_control(
         return Control(float(np.mean(false)), float(np.std(false)), mean(true)) if false else None
 
     return {name: summary(name) for name in NGRAMS}
-
-
-@measure(
-    "uniqueness_control",
-    logged=False,
-    merged=True,
-    place=61,
-    why_null="too few sentences fall under a false pairing or repeat, or no signal is that long",
-)
-def _control(language: Language, measured_on: str, seed: int, top: int | None) -> Result:
-    """It is shown beside signal uniqueness."""
-    rows, rng = rows_in(language, measured_on), np.random.default_rng(seed).spawn(2)[1]
-    meanings, signals = language.meanings[rows], language.signals[rows]
-    control = uniqueness_control(meanings, signals, rng, top, roles=language.roles).items()
-    return {
-        "uniqueness_control": {name: one and one.mean for name, one in control},
-        "uniqueness_control_sd": {name: one and one.sd for name, one in control},
-        "uniqueness_at_control_size": {name: one and one.true_repeats for name, one in control},
-    }

@@ -1,51 +1,45 @@
 """Signal length by redundancy group (the paper's Table 3)."""
 
-import numpy as np
+from dataclasses import dataclass
 
 from ...display.tables import Table
 from ...language import Language
-from ...registry import Result, measure
-from ...roles import PAPER, Roles
-from .ngrams import lengths
-from .rows import rows_in, split_masks
-from .wording import group_names
+from ...registry import Result
+from ...runs.measuring import measure
+from ...runs.results import MeasureResult
+from .equations import signal_length
+from .rows import measured_split, rows_in, split_masks
+from .wording import group_names, rows_in_words
 
 
-def signal_length(
-    meanings: np.ndarray, signals: np.ndarray, roles: Roles = PAPER
-) -> dict[str, float | None]:
-    """The mean symbols before EOS, for meanings (N, roles) and signals (N, L)."""
-    sizes = lengths(signals)
-    return {group: mean(sizes[rows]) for group, rows in roles.groups(meanings).items()}
+@dataclass(frozen=True)
+class Length(MeasureResult):
+    place, why_null, explains_nulls = 25, "there are no such sentences", True
+
+    measured_on: str
+    signal_length: dict[str, float | None]  # by group
+    signal_length_by_split: dict[str, dict[str, float | None]]
+
+    def tables(self) -> list[Table]:
+        rows = [
+            {"Sentences": name, "Symbols": self.signal_length[group]}
+            for group, name in group_names(self.signal_length).items()
+            if self.signal_length[group] is not None
+        ]
+        return [
+            Table("Signal length", rows, f"The mean, {rows_in_words(self.measured_on)}.", ".2f")
+        ]
+
+    def logged(self) -> Result:
+        return {"signal_length": self.signal_length}
 
 
-def mean(values: np.ndarray | list[float]) -> float | None:
-    """None if there are no values, or if one is not a number."""
-    return float(np.mean(values)) if len(values) and np.isfinite(values).all() else None
+@measure("signal_length")
+def length(language: Language, held_out: str = "test") -> Length:
+    def by_group(split: str) -> dict[str, float | None]:
+        rows = rows_in(language, split)
+        return signal_length(language.meanings[rows], language.signals[rows], language.roles)
 
-
-# The rest is left out of the copy for EGG's zoo.
-
-
-def _tables(result: Result) -> list[Table]:
-    if "measured_on" not in result:  # mentions have no groups
-        return []
-    by_group = result["signal_length"]
-    rows = [
-        {"Sentences": name, "Symbols": by_group[group]}
-        for group, name in group_names(by_group).items()
-        if by_group[group] is not None
-    ]
-    caption = "The mean on the training split." if result["measured_on"] == "train" else ""
-    return [Table("Signal length", rows, caption, ".2f")]
-
-
-@measure("signal_length", show=_tables, place=25, why_null="there are no such sentences")
-def _length(language: Language, measured_on: str) -> dict[str, float | None]:
-    rows = rows_in(language, measured_on)
-    return signal_length(language.meanings[rows], language.signals[rows], language.roles)
-
-
-@measure("signal_length_by_split", logged=False, why_null="there are no such sentences")
-def _length_by_split(language: Language) -> Result:
-    return {split: _length(language, split) for split in split_masks(language)}
+    measured_on = measured_split(language, held_out)
+    by_split = {split: by_group(split) for split in split_masks(language)}
+    return Length(measured_on, by_group(measured_on), by_split)

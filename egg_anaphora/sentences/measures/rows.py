@@ -16,6 +16,13 @@ def rows_in(language: Language, *splits: str) -> np.ndarray:
     return np.isin(language.splits, splits)
 
 
+def measured_split(language: Language, held_out: str = "test") -> str:
+    """The paper takes length, uniqueness and ambiguity on the training split, if there is one."""
+    if held_out == "validation":  # during training, only those rows are spoken
+        return held_out
+    return "train" if rows_in(language, "train").any() else "all"
+
+
 def split_masks(language: Language) -> dict[str, np.ndarray]:
     """The three usual splits and any other that has rows, or else "all"."""
     if language.splits is None:

@@ -3,15 +3,16 @@
 An anaphor's reading follows the swap, and a name's stays.
 """
 
-from collections.abc import Callable, Iterator
-from typing import TypedDict
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...display.tables import Table
 from ...language import Language
-from ...registry import Result, measure
 from ...roles import UNSEEN, Link
+from ...runs.measuring import measure
+from ...runs.results import MeasureResult
 from ..worlds.pairing import word_ranges
 from .marking import MAX_COMPARED, with_anaphor
 from .rows import count_links, rows_in
@@ -22,34 +23,41 @@ MAX_SWAPS = 500  # for each figure
 Listen = Callable[[np.ndarray, np.ndarray], np.ndarray]  # signals and contexts -> the told words
 
 
-class SwapTest(TypedDict):
+@dataclass(frozen=True)
+class SwapTest:
     follows: float | None  # of the repeats whose signals hold the anaphor
     without_repeat: float | None  # a listener that always copies would follow here too
-    share_tested: float | None  # the share of repeats that hold it, or 1 if none stand out
+    share_tested: float | None = None  # the share of repeats that hold it, or 1 if none stand out
 
 
-def _tables(result: Result) -> Iterator[Table]:
-    rows = [
-        {
-            "Repeat": link_in_words(Link(link)),
-            "Tested": test.get("share_tested"),
-            "Follows": test["follows"],
-            "With no repeat": test["without_repeat"],
-        }
-        for link, test in result["swap"].items()
-    ]
-    caption = (
-        "The listener hears the same signal after another antecedent. An anaphor's reading follows "
-        "that change, and a name's does not. Where only some repeats have a form or a gap, those "
-        "are tested. A listener that always copied would follow with no repeat too."
-    )
-    yield Table("Swap test", rows, caption, ".1%")
+@dataclass(frozen=True)
+class Swap(MeasureResult):
+    place = 20
+
+    swap: dict[Link, SwapTest]
+
+    def tables(self) -> list[Table]:
+        rows = [
+            {
+                "Repeat": link_in_words(link),
+                "Tested": test.share_tested,
+                "Follows": test.follows,
+                "With no repeat": test.without_repeat,
+            }
+            for link, test in self.swap.items()
+        ]
+        caption = (
+            "The listener hears a held-out signal after another antecedent. An anaphor's reading "
+            "follows that change, and a name's does not. Where only some repeats have a form or a "
+            "gap, those are tested. A listener that always copied would follow with no repeat too."
+        )
+        return [Table("Swap test", rows, caption, ".1%")]
 
 
-@measure("swap", show=_tables, place=20)
+@measure("swap")
 def swap_test(
     language: Language, listen: Listen, classes: np.ndarray, held_out: str = "test"
-) -> dict[str, SwapTest] | None:
+) -> Swap | None:
     """By link, on held-out rows: how often the listener reads the new antecedent as the anaphor.
 
     It is a word of the same class (`classes`, by word number) that the sentence lacks.
@@ -63,15 +71,15 @@ def swap_test(
 
     def follows(rows: np.ndarray, link: Link) -> float | None:
         anaphor, antecedent = roles.columns(link)
-        stories, words = language.meanings[rows[:MAX_SWAPS]], lexicon[roles.kinds[link.anaphor]]
-        fits = (words[:, None, None] != stories).all(axis=2).T  # (stories, words)
-        fits &= classes[stories[:, antecedent], None] == classes[words]
+        meanings, words = language.meanings[rows[:MAX_SWAPS]], lexicon[roles.kinds[link.anaphor]]
+        fits = (words[:, None, None] != meanings).all(axis=2).T  # (rows, words)
+        fits &= classes[meanings[:, antecedent], None] == classes[words]
         usable = np.flatnonzero(fits.any(axis=1))
         if not len(usable):
             return None
-        stories[:, antecedent] = words[(fits * rng.random(fits.shape)).argmax(axis=1)]
-        guesses = listen(language.signals[rows[usable]], stories[usable, : roles.n_known])
-        return float(np.mean(guesses[:, anaphor - roles.n_known] == stories[usable, antecedent]))
+        meanings[:, antecedent] = words[(fits * rng.random(fits.shape)).argmax(axis=1)]
+        guesses = listen(language.signals[rows[usable]], meanings[usable, : roles.n_known])
+        return float(np.mean(guesses[:, anaphor - roles.n_known] == meanings[usable, antecedent]))
 
     def test(link: Link) -> SwapTest:
         alone = tested & roles.holds(link, language.meanings) & (n_links == 1)
@@ -83,8 +91,5 @@ def swap_test(
             share_tested=len(marked) / len(repeats) if len(repeats) else None,
         )
 
-    return {
-        link: test(link)
-        for link in roles.links.values()
-        if link.anaphor in roles.told and link.antecedent not in roles.told
-    }
+    links = [link for link in roles.links.values() if link.anaphor in roles.told]
+    return Swap({link: test(link) for link in links if link.antecedent not in roles.told})

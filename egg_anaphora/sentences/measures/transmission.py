@@ -1,21 +1,29 @@
 """How much a language changes as it is handed down, and how many signals it keeps."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from ...language import Language
-from ...registry import measure
+from ...runs.measuring import measure
+from ...runs.results import MeasureResult
 
 Signal = tuple[str, ...]
 
 
-@measure("expressivity", slow=True, place=81)
-def expressivity(language: Language) -> int:
-    """The number of different signals."""
-    return len(set(map(tuple, map(language.spell, language.signals))))
+@dataclass(frozen=True)
+class Expressivity(MeasureResult):
+    place = 81
+
+    expressivity: int  # the number of different signals
+
+
+@measure("expressivity", slow=True)
+def expressivity(language: Language) -> Expressivity:
+    return Expressivity(len(set(map(tuple, map(language.spell, language.signals)))))
 
 
 def transmission_error(parent: Language, child: Language) -> float | None:

@@ -1,25 +1,15 @@
-"""How links and forms read, wherever they are shown."""
+"""How links, groups and splits read, wherever they are shown."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from ...roles import PAPER, Link
 
 _ROLES = {"subj": "subject", "obj": "object"}
 
 
-def spelt(symbols: Iterable[str]) -> str:
-    """The one spelling of a form or a signal, such as "22 24"."""
-    return " ".join(symbols) or "∅"
-
-
-def listed(items: Sequence[str], last: str = "and") -> str:
-    """Such as "a, b and c"."""
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def as_sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+def rows_in_words(split: str) -> str:
+    return "on the training split" if split == "train" else "on all rows"
 
 
 def group_names(groups: Iterable[str]) -> dict[str, str]:

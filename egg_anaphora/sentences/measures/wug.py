@@ -4,21 +4,25 @@ An anaphor serves them at once. A code that was memorised for each frequent pair
 """
 
 from collections.abc import Iterator
-from typing import TypedDict
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...display.tables import Table
+from ...display.wording import as_sentence
 from ...language import Language
-from ...registry import Result, measure
+from ...registry import Result
 from ...roles import UNSEEN, WUG, Link
+from ...runs.measuring import measure
+from ...runs.results import MeasureResult
 from .accuracy import understood
-from .length import mean
+from .anaphora import Anaphora
+from .equations import mean
 from .marking import EDGE, MIN_OPTIONAL, MarkFinder
 from .ngrams import lengths
-from .repeats.decision import ANAPHORIC, LinkTest
+from .repeats.decision import ANAPHORIC
 from .rows import canonical, count_links, rows_in
-from .wording import as_sentence, link_in_words
+from .wording import link_in_words
 
 EDGE_SIGN = "#"
 MIN_MARKING = 0.5  # symbols saved, or a form's share of repeats less that of other signals
@@ -26,14 +30,16 @@ MIN_ACCURACY = 0.5
 MAX_ACCURACY_LOSS = 0.05
 
 
-class Sample(TypedDict):
+@dataclass(frozen=True)
+class Sample:
     n: int
     length: float | None  # symbols before EOS
     accuracy: float | None  # all roles right
     form_share: float | None  # of signals that hold one of the link's forms
 
 
-class WugTest(TypedDict):
+@dataclass(frozen=True)
+class WugTest:
     verdict: str  # passes, fails, unmarked or inconclusive
     reason: str
     saving: float | None  # symbols fewer for a repeated wug word than with no repeat
@@ -44,45 +50,53 @@ class WugTest(TypedDict):
     others: Sample  # all held-out meanings in which the link does not hold
 
 
-_SAMPLES = dict(wug="Repeats of wug words", repeats="Other repeats", new="No repeat")
+@dataclass(frozen=True)
+class Wug(MeasureResult):
+    place = 10
 
+    wug: dict[Link, WugTest]
 
-def _tables(result: Result) -> Iterator[Table]:
-    terms = (
-        " Wug words were never repeated in training. Marked signals hold the symbols that best "
-        "told repeats there."
-    )
-    for link, test in result["wug"].items():
-        rows = [
-            {
-                "Sentences": name,
-                "Symbols": test[key]["length"],
-                "Understood": test[key]["accuracy"],
-                "Marked": test[key]["form_share"],
+    def tables(self) -> Iterator[Table]:
+        terms = (
+            " These sentences are held out, and wug words were never repeated in training. Marked "
+            "signals hold the symbols that best told repeats there."
+        )
+        for link, test in self.wug.items():
+            samples = {
+                "Repeats of wug words": test.wug,
+                "Other repeats": test.repeats,
+                "No repeat": test.new,
             }
-            for key, name in _SAMPLES.items()
-        ]
-        title = f"Wug test of {link_in_words(Link(link))}: {test['verdict']}"
-        formats = {"Symbols": ".2f", "Understood": ".1%", "Marked": ".1%"}
-        yield Table(title, rows, as_sentence(test["reason"]) + terms, formats)
-        terms = ""
+            rows = [
+                dict(
+                    Sentences=name,
+                    Symbols=one.length,
+                    Understood=one.accuracy,
+                    Marked=one.form_share,
+                )
+                for name, one in samples.items()
+            ]
+            title = f"Wug test of {link_in_words(link)}: {test.verdict}"
+            formats = {"Symbols": ".2f", "Understood": ".1%", "Marked": ".1%"}
+            yield Table(title, rows, as_sentence(test.reason) + terms, formats)
+            terms = ""
+
+    def logged(self) -> Result:
+        log: Result = {}
+        for link, test in self.wug.items():
+            log[link] = {"saving": test.saving}
+            for name, one in dict(wug=test.wug, repeats=test.repeats, new=test.new).items():
+                log[link][name] = {"length": one.length, "accuracy": one.accuracy}
+        return {"wug": log}
 
 
-def _logged(tests: Result) -> Result:
-    return {
-        link: {"saving": test["saving"]}
-        | {rows: {key: test[rows][key] for key in ("length", "accuracy")} for rows in _SAMPLES}
-        for link, test in tests.items()
-    }
-
-
-@measure("wug", show=_tables, place=10, logged=_logged)
+@measure("wug")
 def wug_test(
-    language: Language, held_out: str = "test", links: dict[Link, LinkTest] | None = None
-) -> dict[Link, WugTest] | None:
+    language: Language, held_out: str = "test", anaphora: Anaphora | None = None
+) -> Wug | None:
     """By link, on the held-out rows where only it holds. Marks are chosen on the training rows.
 
-    Where the anaphora test (`links`) has found an anaphor, it may be an optional one.
+    Where the anaphora test has found an anaphor, it may be an optional one.
     """
     if not rows_in(language, WUG).any():
         return None
@@ -92,7 +106,7 @@ def wug_test(
     finder = MarkFinder(language.signals) if train.any() else None
 
     def test_link(link: Link) -> WugTest:
-        is_found = links is not None and links[link]["verdict"] in ANAPHORIC
+        is_found = anaphora is not None and anaphora.links[link]["verdict"] in ANAPHORIC
         least = MIN_OPTIONAL if is_found else MIN_MARKING
         holds = language.roles.holds(link, language.meanings)
         marks = finder.find(train & holds, train & ~holds) if finder else None
@@ -114,7 +128,7 @@ def wug_test(
         return WugTest(
             verdict=verdict,
             reason=reason,
-            saving=_gap(new["length"], wug["length"]) if new["n"] and wug["n"] else None,
+            saving=_gap(new.length, wug.length) if new.n and wug.n else None,
             forms=[_spelt(language, gram) for gram in marks.grams] if marks else [],
             wug=wug,
             repeats=repeats,
@@ -122,7 +136,7 @@ def wug_test(
             others=others,
         )
 
-    return {link: test_link(link) for link in language.roles.links.values()}
+    return Wug({link: test_link(link) for link in language.roles.links.values()})
 
 
 def _spelt(language: Language, gram: list[int]) -> list[str]:
@@ -132,14 +146,14 @@ def _spelt(language: Language, gram: list[int]) -> list[str]:
 def _judge(
     wug: Sample, repeats: Sample, new: Sample, others: Sample, least: float
 ) -> tuple[str, str]:
-    if not (wug["n"] and repeats["n"] and new["n"]):
+    if not (wug.n and repeats.n and new.n):
         return (
             "inconclusive",
             "it needs held-out repeats, of wug and of other words, and new mentions",
         )
     markings = {
-        "shorter": [_gap(new["length"], one["length"]) for one in (repeats, wug)],
-        "given the form": [_gap(one["form_share"], others["form_share"]) for one in (repeats, wug)],
+        "shorter": [_gap(new.length, one.length) for one in (repeats, wug)],
+        "given the form": [_gap(one.form_share, others.form_share) for one in (repeats, wug)],
     }
     markings = {name: pair for name, pair in markings.items() if pair[0] >= least}
     if not markings:
@@ -147,11 +161,11 @@ def _judge(
     for name, (usual, of_wugs) in markings.items():
         if of_wugs < usual / 2:
             return "fails", f"repeats are {name}, but those of wug words less than half as much"
-    if repeats["accuracy"] is not None and repeats["accuracy"] < MIN_ACCURACY:
+    if repeats.accuracy is not None and repeats.accuracy < MIN_ACCURACY:
         return "inconclusive", "most repeats of other words are not understood either"
-    if _gap(repeats["accuracy"], wug["accuracy"]) > MAX_ACCURACY_LOSS:
+    if _gap(repeats.accuracy, wug.accuracy) > MAX_ACCURACY_LOSS:
         return "fails", "repeats of wug words are understood less often than others"
-    understood_too = "" if wug["accuracy"] is None else ", and understood"
+    understood_too = "" if wug.accuracy is None else ", and understood"
     return "passes", f"repeats of wug words are {' and '.join(markings)} too{understood_too}"
 
 

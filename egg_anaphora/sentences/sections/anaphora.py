@@ -16,8 +16,9 @@ from ...display.report.runs import FinishedRun
 from ...display.statistics import SAVING, SHARE, Unit
 from ...display.tables import Cell, Row, p_value
 from ...roles import Link
+from ...runs.answer import KINDS
+from ..measures.wording import link_in_words
 from ..redundancy import OUTCOME, display_name
-from ..verdict import KINDS, link_in_words
 from .examples import minimal_pair
 
 PLACE, HEADING = 20, "Anaphora"

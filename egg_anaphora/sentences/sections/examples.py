@@ -13,11 +13,12 @@ from ...display.report.conditions import Study
 from ...display.report.parts import Glosses, OpeningExample, Part
 from ...display.report.runs import FinishedRun
 from ...display.tables import Cell, Table
+from ...display.wording import spelt
 from ...language import Language
 from ..grammar import Grammar, induce_grammar
 from ..grammar.rendering import legend, summary
+from ..measures.wording import link_in_words
 from ..redundancy import degrees, disjoint_groups, display_name
-from ..verdict import link_in_words, spelt
 
 PLACE, HEADING = 30, "Examples"
 N_SETS = 2  # of sentences that are alike

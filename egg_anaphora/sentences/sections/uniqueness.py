@@ -14,7 +14,7 @@ from ...display.report.parts import Part, tabulate
 from ...display.statistics import PLAIN
 from ...display.tables import Row, Table
 from .. import published
-from ..measures.uniqueness import NGRAMS, TOP
+from ..measures.equations import NGRAMS, TOP
 
 PLACE, HEADING = 70, "Uniqueness"
 _CONTROL = (

@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...display.explorer.timeline import Checkpoint, Query, View
+from ...display.wording import as_sentence, spelt
 from ...language import Language
 from ...registry import Result
-from ...runs.measuring import analyse_language, recorded_measures
+from ...runs.measuring import recorded_measures
 from ...runs.storage.folder import blaming
+from ..analysis import RECORDED, analyse_language
 from ..grammar import Grammar, induce_grammar
 from ..grammar.rendering import summary
 from ..measures.anaphora import PAPER_NAMES
-from ..measures.wording import as_sentence, link_in_words, spelt
-from ..verdict import Answer, judge
+from ..measures.wording import link_in_words
+from ..verdict import SentenceAnswer, judge
 from .lexicon_view import MAX_TRIES, LexiconView
 from .pools import SentencePools, Words
 from .talk_view import HEARD, talk_view
@@ -73,11 +75,11 @@ class SentenceCheckpoint(Checkpoint):
     def analysis(self) -> Result:
         """What `analyse` gives, with the evidence."""
         with blaming(self.run.plan.folder.result_path):
-            recorded = recorded_measures(self.result)
+            recorded = recorded_measures(self.result, RECORDED)
         return analyse_language(self.language, recorded=recorded)
 
     @functools.cached_property
-    def answer(self) -> Answer:
+    def answer(self) -> SentenceAnswer:
         """The result of an earlier release names no forms, so its language is tested again."""
         result = self.result if "summary" in self.result else self.analysis
         with blaming(self.run.plan.folder.result_path):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...display.explorer.timeline import Query
+from ...display.wording import spelt
 from ...language import Language
 from ...roles import Link
 from ..grammar import Form, Grammar
-from ..measures.wording import spelt
 from .pools import SentencePools, Words
 
 MAX_TRIES = 40  # sentences that the sender says, in the search for an example

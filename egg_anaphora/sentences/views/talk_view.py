@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...display.explorer.timeline import Query, number_in
+from ...display.wording import spelt
 from ...errors import InputError
 from ...files.signals import split_tokens
 from ...roles import EOS, Link
@@ -14,7 +15,7 @@ from ...runs.planning.own_files import MAX_LENGTH
 from ...runs.planning.plan import Plan
 from ...runs.training.run import Run
 from ..grammar import Grammar
-from ..measures.wording import link_in_words, spelt
+from ..measures.wording import link_in_words
 from .pools import SentencePools, Words
 
 HEARD = "heard."  # before a role of the context, it names the word that the receiver has there

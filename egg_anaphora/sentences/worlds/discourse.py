@@ -15,6 +15,7 @@ from ...flags import flag
 from ...language import Language
 from ...roles import SPLITS, UNSEEN, WUG, Link, Roles
 from ...runs.world import SpeakAndListen, World, context_flag, lexicon_flag, seed_flag, world
+from ..measures.story_test import StoryTest
 from . import coordination
 from .coordination import first_words
 from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors
@@ -193,12 +194,12 @@ class Discourse(World):
             signals = pair.speak(truth[:, start - known : start + width])
             heard[:, start : start + width] = pair.listen(signals, heard[:, start - known : start])
         right = (heard == truth)[:, known:].reshape(N_STORIES, N_CLAUSES, width).all(axis=2)
-        stories = dict(
+        stories = StoryTest(
             accuracy=float(right.mean()),
             flawless=float(right.all(axis=1).mean()),
             by_clause=right.mean(axis=0).tolist(),
         )
-        return {"stories": stories}
+        return stories.to_json()
 
     def control(self, language: Language) -> Language | None:
         return as_repeats(language) if self.false_pairing else None

@@ -5,7 +5,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from ...display.tables import Table
-from ...registry import Result, measure
+from ...registry import Result
+from ...runs.measuring import measure
 from ..worlds.chains import ROLES
 from .mentions import FORMS, REDUCED, held_out_rows
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...display.tables import Table
-from ...registry import Result, measure
+from ...registry import Result
 from ...roles import EOS
+from ...runs.measuring import measure
 from ..worlds.cards import Cast, Rounds, rounds_of
 from ..worlds.chains import NO_BIAS, TO_OBJECT, TO_SUBJECT, chains_of
 from .mentions import REDUCED

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...display.tables import Cell, Interval, Table
-from ...registry import Result, measure
+from ...registry import Result
+from ...runs.measuring import measure
 from ..worlds.cards import DISTANCE_STEPS
 from .choice import reduced_share, shares_by_factor
 from .mentions import REDUCED

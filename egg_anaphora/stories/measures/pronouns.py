@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...display.tables import Table
-from ...registry import Result, measure
-from ...sentences.measures.wording import spelt
+from ...display.wording import spelt
+from ...registry import Result
+from ...runs.measuring import measure
 from .mentions import REDUCED, held_out_rows
 from .narration import SILENCE
 

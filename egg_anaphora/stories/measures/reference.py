@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...display.tables import Table
-from ...registry import Result, measure
+from ...registry import Result
+from ...runs.measuring import measure
 from .mentions import REDUCED, held_out_rows, mean_of
 
 if TYPE_CHECKING:

@@ -1,25 +1,32 @@
 """Whole stories, in which the listener keeps its own cards, so that one mistake can breed more."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...display.tables import Table
-from ...registry import Result, measure
+from ...runs.measuring import measure
+from ...runs.results import MeasureResult
 from ..worlds.cards import cards_of, forget
 from .narration import Narration
 
 
-def _tables(result: Result) -> Iterator[Table]:
-    found = result["whole_stories"]
-    row = {"Mentions understood": found["understood"], "Stories wholly right": found["flawless"]}
-    caption = "The listener writes its cards from its own guesses, and forgets as in training."
-    yield Table("Whole stories", [row | {"Stories": found["n"]}], caption, ".1%")
+@dataclass(frozen=True)
+class WholeStories(MeasureResult):
+    key, place = "whole_stories", 23
+
+    understood: float  # the share of mentions
+    flawless: float  # the share of stories with every mention understood
+    n: int  # stories
+
+    def tables(self) -> list[Table]:
+        row = {"Mentions understood": self.understood, "Stories wholly right": self.flawless}
+        caption = "The listener writes its cards from its own guesses, and forgets as in training."
+        return [Table("Whole stories", [row | {"Stories": self.n}], caption, ".1%")]
 
 
-@measure("whole_stories", show=_tables, logged=False, place=23)
-def whole_stories(narration: Narration, held_out: str = "test") -> Result:
-    """The share of mentions `understood`, and the share of the `n` stories that are `flawless`."""
+@measure("whole_stories", logged=False)
+def whole_stories(narration: Narration, held_out: str = "test") -> WholeStories:
     book, rng = narration.book, np.random.default_rng(0)
     rows = book.rows(held_out)
     chains, rounds = book.chains.take(rows), book.rounds.take(rows)
@@ -37,4 +44,4 @@ def whole_stories(narration: Narration, held_out: str = "test") -> Result:
             )
     right = guesses == rounds.labels[:, 0]
     flawless = np.mean([right[text].all() for text in texts])
-    return {"understood": float(right.mean()), "flawless": float(flawless), "n": len(texts)}
+    return WholeStories(float(right.mean()), float(flawless), len(texts))

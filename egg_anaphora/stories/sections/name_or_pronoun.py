@@ -14,7 +14,7 @@ from ...display.report.conditions import Condition, Study, columns
 from ...display.report.parts import OpeningExample, Part, naming, tabulate
 from ...display.report.runs import FinishedRun
 from ...display.statistics import LENGTH, SHARE
-from ...sentences.measures.wording import listed
+from ...display.wording import listed
 from ...sentences.sections.anaphora import answers, typical_run
 from ..choice_figure import CAPTION, draw_choice
 from ..measures import matched_stories, reference

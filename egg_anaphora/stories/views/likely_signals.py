@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from ...display.wording import spelt
 from ...engine.agents import symbol_logits
 from ...roles import EOS
-from ...sentences.measures.wording import spelt
 from ..measures.mentions import FORMS
 from ..run import StoryRun
 from ..worlds.cards import Rounds, blanked

@@ -5,7 +5,7 @@ taught one. Held-out meanings are those that training never had.
 
 from collections.abc import Iterator
 
-from ....sentences.verdict import link_in_words
+from ....sentences.measures.wording import link_in_words
 from ...tables import Table
 from ..conditions import Study
 from ..naming import short, spell_settings

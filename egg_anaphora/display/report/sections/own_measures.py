@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....registry import MEASURES
+from ....runs.measuring import MEASURES
 from ...charts import chart, logged
 from ...statistics import PLAIN, SHARE, Unit
 from ..conditions import Condition, Study

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from ....language import Language
 from ....roles import Link
-from ..length import mean
+from ..equations import mean
 from ..ngrams import lengths
 from ..numbering import row_numbers
 from .decision import Finding, SharedForm

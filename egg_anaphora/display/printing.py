@@ -1,0 +1,83 @@
+"""A result in the terminal: the answer, each measure's tables, and why any value is missing."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from ..registry import Result
+from ..runs.measuring import MEASURES, stored_results
+from .tables import Cell, Number, Table, console, format_cell, printable
+from .wording import listed
+
+ROWS = {"all": "all, training rows too", "test": "held out"}  # by the values of `measures_on`
+
+
+def print_analysis(
+    source: str,
+    result: Result,
+    opening: Iterable[RenderableType],
+    evidence: Iterable[RenderableType] = (),
+) -> None:
+    """The `opening` has the answer. Users' text is never read as markup."""
+    size = f": {result['n_rows']:,} rows" if "n_rows" in result else ""
+    notes = [printable(f"Note: {note}") for note in result.get("notes", [])]
+    parts = [*opening, Text(printable(source + size)), *notes, *evidence, *result_tables(result)]
+    out = console()
+    for number, part in enumerate(filter(None, [*parts, missing_values(result)])):
+        if number:
+            out.print()
+        out.print(part, soft_wrap=isinstance(part, Text))
+
+
+def bold(text: str) -> Text:
+    return Text(printable(text), "bold")
+
+
+def result_tables(result: Result) -> list[Table]:
+    """The tables of every measure that a result has. Those of the method come last."""
+    shown = [(found.place, found.tables()) for found in stored_results(result)]
+    shown += [
+        (m.place, m.show(result)) for m in MEASURES.all().values() if m.show and m.name in result
+    ]
+    tables = [_users_table(result), _learning_table(result)]
+    tables += [table for _, some in sorted(shown, key=lambda pair: pair[0]) for table in some]
+    return [table for table in tables if table]
+
+
+def missing_values(result: Result) -> str:
+    """Why values are missing, once for each reason."""
+    explained = [found.to_json() for found in stored_results(result) if found.explains_nulls]
+    by_reason: dict[str, dict[str, None]] = {}
+    for path, why in result.get("reasons", {}).items():
+        key, *parts = path.split(".")
+        if not any(key in keys for keys in explained):
+            by_reason.setdefault(why, {})[parts[0] if key == "measures" else key] = None
+    lines = [printable(f"  {listed(list(keys))}: {why}") for why, keys in by_reason.items()]
+    return "\n".join(["Some values are missing:", *lines]) if lines else ""
+
+
+def _users_table(result: Result) -> Table:
+    """A run keeps its plugins' values, which are shown by name if no plugin is loaded."""
+
+    def cells(title: str, value: Result | float | None, spec: str) -> Iterator[dict[str, Cell]]:
+        if isinstance(value, dict):
+            for key, part in value.items():
+                yield from cells(f"{title}: {key}", part, spec)
+        else:
+            number = None if value is None else Number(value, format_cell(value, spec))
+            yield {"Measure": title, "Value": number}
+
+    rows = []
+    for name, value in result.get("measures", {}).items():
+        one, split = MEASURES.all().get(name), result.get("measures_on", {}).get(name, "all")
+        for row in cells(one.title if one else name, value, one.format if one else ".3f"):
+            rows.append(row | {"Rows": ROWS[split]})
+    return Table("Your measures", rows)
+
+
+def _learning_table(result: Result) -> Table:
+    row = {
+        "First epoch with the whole test split right": result.get("epochs_to_perfect") or "never"
+    }
+    return Table("Learning", [row] if "epochs_to_perfect" in result else [])

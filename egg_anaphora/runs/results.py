@@ -1,0 +1,90 @@
+"""What a built-in measure returns: a dataclass that says how it is stored and how it is shown."""
+
+import dataclasses
+import functools
+import typing
+from collections.abc import Iterable, Iterator
+from types import NoneType, UnionType
+from typing import Any, ClassVar
+
+from typing_extensions import Self
+
+from ..display.tables import Table
+from ..registry import Result
+
+_field_types = functools.cache(typing.get_type_hints)
+
+
+@dataclasses.dataclass(frozen=True)
+class MeasureResult:
+    """Its fields are the keys of `result[key]` in result.json. Without a `key` they are keys of
+    the result itself, and one that is None is left out. A field that older releases lack needs a
+    default.
+    """
+
+    key: ClassVar[str | None] = None
+    place: ClassVar[int] = 50  # results are shown in this order
+    why_null: ClassVar[str] = ""  # why a number may be None
+    explains_nulls: ClassVar[bool] = False  # its tables skip them, or give the reason
+
+    def tables(self) -> Iterable[Table]:
+        return []
+
+    def logged(self) -> Result:
+        """The numbers to log at a validation, under the keys that the log has."""
+        return self.to_json()
+
+    def reasons(self) -> dict[str, str]:
+        """Why each None is so, by its dotted path."""
+        return dict.fromkeys(null_paths(self.to_json()), self.why_null) if self.why_null else {}
+
+    def to_json(self) -> Result:
+        fields = dataclasses.asdict(self)
+        if self.key:
+            return {self.key: fields}
+        return {name: value for name, value in fields.items() if value is not None}
+
+    @classmethod
+    def read(cls, result: Result) -> Self | None:
+        """From a result.json or an analysis. None if that lacks it; TypeError if it is damaged."""
+        if cls.key:
+            return from_json(cls, result[cls.key], cls.key) if cls.key in result else None
+        required = [f.name for f in dataclasses.fields(cls) if f.default is dataclasses.MISSING]
+        return from_json(cls, result) if all(name in result for name in required) else None
+
+
+def from_json(kind: Any, value: Any, path: str = "") -> Any:
+    """JSON as a value of the type `kind`, which may nest dataclasses, TypedDicts, dicts, lists,
+    unions, numbers and text. Keys that a class has no field for are skipped.
+    """
+    origin, arguments = typing.get_origin(kind) or kind, typing.get_args(kind)
+    if origin in (UnionType, typing.Union):
+        plain = [one for one in arguments if one in (NoneType, int, str) and isinstance(value, one)]
+        return value if plain else from_json(arguments[0], value, path)
+    is_record = dataclasses.is_dataclass(kind) or typing.is_typeddict(kind)
+    if is_record and isinstance(value, dict):
+        types = _field_types(kind)
+        names = [name for name in value if name in types and not _is_class_variable(types[name])]
+        return kind(**{n: from_json(types[n], value[n], f"{path}/{n}") for n in names})
+    if origin is dict and isinstance(value, dict):
+        key, item = arguments
+        return {key(name): from_json(item, value[name], f"{path}/{name}") for name in value}
+    if origin is list and isinstance(value, list):
+        return [from_json(arguments[0], item, path) for item in value]
+    accepted = (int, float) if kind is float else origin
+    if kind is Any or (not is_record and isinstance(value, accepted)):
+        return value
+    expected = "a number" if kind in (int, float) else f"a {origin.__name__}"
+    raise TypeError(f"{path.lstrip('/')} should be {expected}, and is {str(value)[:40]!r}")
+
+
+def null_paths(values: Result, prefix: str = "") -> Iterator[str]:
+    for key, value in values.items():
+        if value is None:
+            yield f"{prefix}{key}"
+        elif isinstance(value, dict):
+            yield from null_paths(value, f"{prefix}{key}.")
+
+
+def _is_class_variable(kind: Any) -> bool:
+    return typing.get_origin(kind) is ClassVar

@@ -1,0 +1,109 @@
+"""What `analyse` prints about a language of sentences: the answer, and each link's evidence."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from ..display.printing import bold, print_analysis
+from ..display.tables import Table, printable
+from ..display.wording import as_sentence, spelt
+from ..registry import Result
+from ..roles import Link
+from .measures.anaphora import PAPER_NAMES, Anaphora
+from .measures.repeats.decision import LEVEL, LinkTest
+from .measures.repeats.evidence import Evidence, Pair, Utterance
+from .measures.wording import link_in_words
+from .verdict import LinkAnswer, judge
+
+_MAX_WORDS = 15  # shown one by one
+
+
+def print_language(source: str, result: Result) -> None:
+    answer, found = judge(result), Anaphora.read(result)
+    assert found
+    examples, parts = [], list[RenderableType]()
+    for link, one in answer.links.items():
+        evidence = found.evidence_for(link)
+        if one.kind == answer.kind and evidence["minimal_pairs"]:
+            examples.append(_pairs_table("For example", evidence["minimal_pairs"][:1], one))
+        parts += _link_parts(link, one, found.links[link], evidence)
+    print_analysis(source, result, [bold(answer.sentence), *examples[:1]], parts)
+
+
+def _link_parts(
+    link: Link, answer: LinkAnswer, test: LinkTest, evidence: Evidence
+) -> Iterator[RenderableType]:
+    name = PAPER_NAMES[link].title() if link in PAPER_NAMES else link
+    yield bold(f"{name}: {test['verdict']}")
+    yield printable(answer.sentence)
+    if test["verdict"] == "inconclusive":
+        yield as_sentence(test["reason"])
+    if test["p_value"] is None or (test["p_value"] > LEVEL and not answer.device):
+        return
+    yield _forms_table(test, evidence)
+    if evidence["minimal_pairs"]:
+        table = _pairs_table("Minimal pairs", evidence["minimal_pairs"], answer)
+        table.caption = _changes(link, evidence)
+        yield table
+    yield _words_table(evidence)
+
+
+def _forms_table(test: LinkTest, evidence: Evidence) -> Table:
+    rows = []
+    for one in evidence["anaphors"]:
+        words = f"{one['n_referents']} of {test['n_referents']}"
+        if one["n_referents"] < test["n_referents"]:
+            words += f": {', '.join(one['words'])}"
+        shares = {"In repeats": one["coverage"], "In other signals": one["elsewhere"]}
+        rows.append({"Form": spelt(one["form"]), **shares, "Words that take it": words})
+    title = "Forms" if test["verdict"] == "overt" else "Unconfirmed forms"
+    return Table(title, rows, formats=".0%")
+
+
+def _pairs_table(title: str, pairs: list[Pair], answer: LinkAnswer) -> Table:
+    """Only what the answer calls a form or a gap is put in brackets."""
+    rows, caption = [], ""
+    for pair in pairs:
+        other, repeat = (spelt(pair[side]["signal"]) for side in ("other", "repeat"))
+        if pair["span"] and answer.device:
+            symbols, (start, stop) = pair["repeat"]["signal"], pair["span"]
+            repeat = spelt([*symbols[:start], f"[{spelt(symbols[start:stop])}]", *symbols[stop:]])
+            caption = "Brackets mark what stands for the repeated word."
+        rows.append({"Sentence": _words(pair["other"]), "Signal": other})
+        rows.append({"Sentence": _words(pair["repeat"]), "Signal": repeat})
+    return Table(title, rows, caption)
+
+
+def _words(utterance: Utterance) -> str:
+    """Such as "(Ada sees Bo) Ada calls Cy", with the context in parentheses."""
+    words, n_known = utterance["meaning"], utterance["n_known"]
+    told = " ".join(words[n_known:])
+    return f"({' '.join(words[:n_known])}) {told}" if n_known else told
+
+
+def _changes(link: Link, evidence: Evidence) -> str:
+    text = f"A minimal pair is two sentences that differ only in having {link_in_words(link)}."
+    shares = {
+        "lacks a stretch of symbols": evidence["deletions"] or 0,
+        "has a form in the place of a stretch of symbols": evidence["substitutions"] or 0,
+    }
+    for change, share in shares.items():
+        if share >= 0.01:
+            text += f" In {share:.0%} of {evidence['n_pairs']:,} pairs the repeat just {change}."
+    return text
+
+
+def _words_table(evidence: Evidence) -> Table:
+    rows = [
+        {
+            "Word": word,
+            "Repeats": row["n_repeats"],
+            "With a form": row["shared_form"] if evidence["anaphors"] else None,
+            "Without the word": row["word_missing"],
+            "Symbols saved": row["shortening"],
+        }
+        for word, row in list(evidence["by_word"].items())[:_MAX_WORDS]
+    ]
+    formats = {"With a form": ".0%", "Without the word": ".0%", "Symbols saved": ".2f"}
+    caption = "The commonest words; --json has all." if len(evidence["by_word"]) > len(rows) else ""
+    return Table("Word by word", rows, caption, formats)
