@@ -6,7 +6,7 @@ from ..errors import InputError
 from ..files.reading import parse_conditions
 from ..registry import Result
 from ..runs.measuring import measure_all
-from .measures.mentions import REDUCED, held_out_rows
+from .measures.mentions import COLUMNS, REDUCED, TEXT
 
 
 def analyse_corpus(mentions: pd.DataFrame, where: list[str], seed: int) -> Result:
@@ -18,20 +18,19 @@ def analyse_corpus(mentions: pd.DataFrame, where: list[str], seed: int) -> Resul
     conditions = parse_conditions(where)
     for name, values in conditions:
         chosen = _where(chosen, name, values.split(","))
-    if "signal" not in mentions:  # agents have no persons, and no forced forms
-        counts = chosen["form"] != "other"
-        persons = "mentions" if "person" in dict(conditions) else "third-person mentions"
-        if "person" not in dict(conditions):
-            counts &= chosen["person"] == 3
-        notes.append(
-            f"The shares are of the {counts.sum():,} {persons} by a name, a pronoun or a chosen "
-            f"zero, out of {len(chosen):,} mentions. Any noun phrase counts as a name."
-        )
-        chosen = chosen[counts]
+    counts, persons = chosen["form"] != "other", "mentions"
+    if "person" not in dict(conditions):
+        counts, persons = counts & (chosen["person"] == 3), "third-person mentions"
+    notes.append(
+        f"The shares are of the {counts.sum():,} {persons} by a name, a pronoun or a chosen "
+        f"zero, out of {len(chosen):,} mentions. Any noun phrase counts as a name."
+    )
+    # The measures would take a user's own `split` or `signal` for that of a run.
+    chosen = chosen[counts].filter([*COLUMNS, "words"])
     result = measure_all(mentions=chosen, seed=seed) if len(chosen) else measure_all()
-    result["summary"] = _summary(held_out_rows(chosen, "test"))
+    result["summary"] = _summary(chosen)
     result.pop("summary_kind", None)  # it ranks the evidence for an anaphor; people need none
-    n_texts = len(mentions[["language", "text"]].drop_duplicates())
+    n_texts = len(mentions[TEXT].drop_duplicates())
     return result | {"n_rows": len(mentions), "n_texts": n_texts, "notes": notes}
 
 

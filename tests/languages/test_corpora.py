@@ -13,20 +13,22 @@ from egg_anaphora import InputError, read_language, read_mentions
 from egg_anaphora.analyse import main
 from egg_anaphora.files import limits
 from egg_anaphora.files.reading import Reading
-from egg_anaphora.stories.readers.told_stories import read_told_stories
+from egg_anaphora.stories.readers.mention_tables import read_told_stories
 
 STORY = Path(__file__).parents[2] / "examples" / "the_lost_key.conllu"
+TABLE = "text,clause,referent,form\n"
 
 
 def multicast(words, text="tale", language="elvish", uid=1):
-    """From words such as np.h:s=7, which is GRAID and then the referent's number."""
-    lines = ["corpus\ttext\tuid\tgword\tgraid\tgform\tganim\tgfunc\trefind"]
+    """From words such as np.h:s=7, which is GRAID and the referent's number, or v:pred/gloss."""
+    lines = ["corpus\ttext\tuid\tgword\tgloss\tgraid\tgform\tganim\tgfunc\trefind"]
     for word in words.split():
+        word, _, gloss = word.partition("/")
         graid, _, referent = word.rpartition("=") if word[-1].isdigit() else (word, "", "")
         rest, _, function = graid.partition(":")
         form, _, animacy = rest.partition(".")
-        cells = language, text, f"{uid:04}", "w", graid, form, animacy, function, referent.zfill(4)
-        lines.append("\t".join(cells).removesuffix("0000"))
+        cells = language, text, f"{uid:04}", "w", gloss, graid, form, animacy, function
+        lines.append("\t".join([*cells, referent and referent.zfill(4)]))
     return "\n".join(lines) + "\n"
 
 
@@ -37,6 +39,27 @@ def conllu(*brackets, fields="eid-etype-head-other"):
         tree = "0\troot" if n == 1 else "1\tobj"
         lines.append(f"{n}\t{chr(96 + n)}\t_\tNOUN\t_\t_\t{tree}\t_\tEntity={entity}")
     return "\n".join(lines) + "\n\n"
+
+
+def treebank(*sentences, fields="eid-etype-head-other"):
+    """From sentences of words such as "She PRON Person=3 2:nsubj (e1)". ∅ is an empty node."""
+    lines = [f"# global.Entity = {fields}"] if fields else []
+    for sentence in sentences:
+        n = 0
+        for word in sentence.split("; "):
+            text, tag, features, edge, *entity = word.split()
+            n += text != "∅"
+            node, tree = (
+                (f"{n}.1", ["_", "_", edge]) if text == "∅" else (n, [*edge.split(":"), "_"])
+            )
+            misc = f"Entity={entity[0]}" if entity else "_"
+            lines.append("\t".join([str(node), text, "_", tag, "_", features, *tree, misc]))
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+def sings(subject, entity):
+    return f"{subject} 2:nsubj {entity}; sings VERB _ 0:root"
 
 
 @pytest.fixture
@@ -130,10 +153,94 @@ def test_multicast_reads_alike_once_pandas_or_r_has_saved_it(read, tmp_path):
     pd.testing.assert_frame_equal(read(), expected)
 
 
+def test_a_cross_index_is_no_mention_but_a_bound_pronoun_is(read):
+    words = (
+        "## 0.1:s=1 -pro_1_s=1 v:pred ## pn_np.h:s=2 =lv_pro_h_s=2 v:pred ## 0.h:s=2 -pro_s=2 "
+        "## v:pred -pro.h:s=2"
+    )
+    assert rows(read(a_tsv=multicast(words)), "referent form antecedent_role") == [
+        "1 zero -",
+        "2 name -",
+        "2 zero subject",
+        "2 pronoun subject",
+    ]
+
+
+def test_what_annotators_did_not_consider_is_no_clause_and_has_no_form(read):
+    words = (
+        "## np:s=1 #nc nc nc_np=2 #nc nc ## pro:s=1 nc_pro=2 "
+        "## #ac pro:s=2 #nc nc % np:p=3 % 0:s=1 #rc rel_pro:s=1"
+    )
+    assert rows(read(a_tsv=multicast(words)), "clause referent form distance") == [
+        "1 1 name -",
+        "1 2 other -",
+        "2 1 pronoun 1",
+        "2 2 other 1",
+        "3 2 pronoun 1",
+        "3 3 name -",
+        "4 1 zero 2",
+        "5 1 other 1",
+    ]
+
+
+def test_a_type_holds_for_its_whole_chain_and_without_any_there_is_no_class(read):
+    she = sings("She PRON _", "(e1--1)")
+    mentions = read(a_conllu=treebank(sings("Ida PROPN _", "(e1-person-1)"), she, she))
+    assert set(mentions["class"]) == {"human"} and not mentions.attrs["notes"]
+    mentions = read(a_conllu=treebank(she))
+    assert set(mentions["class"]) == {""} and "no entity types" in mentions.attrs["notes"][0]
+
+
+def test_only_a_pronoun_that_a_name_could_replace_is_a_choice(read):
+    kinds = dict.fromkeys(["Prs", "Dem", "Emp,Prs"], "pronoun")
+    kinds |= dict.fromkeys(["Rel", "Int,Rel", "Neg", "Ind", "Tot", "Rcp"], "other")
+    text = treebank(*(sings(f"x PRON PronType={kind}", "(e1)") for kind in kinds))
+    assert read(a_conllu=text)["form"].tolist() == list(kinds.values())
+
+
+def test_a_zero_takes_its_person_from_an_auxiliary_and_its_role_from_any_head(read):
+    text = treebank(
+        "∅ PRON _ 2:nsubj (e1); Hemos AUX Person=1 2:aux; cantado VERB _ 0:root",
+        "Quiso VERB _ 0:root; ∅ PRON _ 1:dep|2:nsubj:xsubj (e2); cantar VERB _ 1:xcomp",
+    )
+    assert rows(read(a_conllu=text), "form role person") == ["zero subject 1", "zero subject 3"]
+
+
+@pytest.mark.parametrize(("first", "last"), [("(e2", "e2)"), ("(e2[1/2])", "(e2[2/2])")])
+def test_a_mention_across_sentences_is_left_out_and_counted(read, first, last):
+    entities = "(e1-person)", first, last, "(e1)"
+    mentions = read(a_conllu=treebank(*(sings("x NOUN _", one) for one in entities)))
+    assert rows(mentions, "referent distance") == ["e1 -", "e1 3"]
+    assert mentions.attrs["notes"] == ["1 mentions of a.conllu cross sentences, and were left out."]
+
+
+def test_documents_without_names_read_alike_in_any_order(read):
+    texts = ["# newdoc\n" + treebank(sings(f"{name} PROPN _", "(e1)")) for name in ("Ida", "Tom")]
+    mentions = read(a_conllu="".join(texts))
+    assert rows(mentions, "text words distance") == ["a Ida -", "a-2 Tom -"]
+    pd.testing.assert_frame_equal(read(a_conllu="".join(texts[::-1])), mentions)
+
+
 def test_a_users_own_table_needs_three_columns(read):
-    mentions = read(a_csv="Clause;Referent;Form\n10;ann;pro\n2;ann;NP\n2;NA;name\n")
+    mentions = read(a_csv="Clause;Referent;Form\n2;ann;NP\n2;NA;name\n10;ann;pro\n")
     assert rows(mentions, "clause form role distance") == ["2 name other -", "10 pronoun other 8"]
-    assert mentions.attrs["notes"] == ["1 mentions have no referent, and were left out."]
+    one_text, left_out = mentions.attrs["notes"]
+    assert "read as one text" in one_text and "1 mentions have no referent" in left_out
+
+
+def test_ids_are_taken_as_they_are_spelt(read):
+    ids = ["1.1", "1.10", "Rose", "rose", "01", "1"]
+    mentions = read(a_csv=TABLE + "".join(f"A,{n},{one},name\n" for n, one in enumerate(ids)))
+    assert mentions["referent"].tolist() == ids and mentions["distance"].isna().all()
+    assert "referent rose was kept apart" in mentions.attrs["notes"][0]
+
+
+def test_a_tables_own_columns_are_kept_and_never_stand_in_for_ours(read):
+    header = "text,clause,referent,form,distance,antecedent_role,rivals,same_class_rivals,RT,id,id"
+    mentions = read(a_csv=f"{header}\nA,1,a,name,far,,0,0,-1.5,007,x\nA,2,a,pro,9,other,0,0\n")
+    columns = "distance own_distance RT id id_11"
+    assert rows(mentions, columns) == ["- far -1.5 007 x", "1 9 -  "]
+    assert mentions["RT"].sum() == -1.5 and "as own_distance" in mentions.attrs["notes"][0]
 
 
 @pytest.mark.parametrize(
@@ -151,6 +258,16 @@ def test_a_users_own_table_needs_three_columns(read):
         (dict(a_tsv=multicast("## np:s=1") + "elvish\ttale\n"), "line 4: 2 cells"),
         (dict(a_csv="clause,referent,form\n1,a,name\n2,a,clitic"), "line 3: the form is 'clitic'"),
         (dict(a_csv="clause,referent,form\nfirst,a,name"), "line 2: the clause is 'first'"),
+        (dict(a_csv=TABLE + "A,1,a,name\n,2,a,name"), "line 3: the text is ''; fill it in"),
+        (dict(a_csv=TABLE + "A,1,a,np\nA,2,b,np\nA,1,b,pro"), "line 4: the clause falls to 1"),
+        (dict(a_csv="story,clause,referent,form\nA,2,a,np\nB,1,b,np"), "called text .*has story"),
+        (dict(a_csv=TABLE + "A,10,a,np\nA,20,a,pro\nA,30,a,pro"), "in steps of 10"),
+        (dict(a_conllu=conllu("(person)", fields="etype-identity")), "line 2: .* names no id"),
+        (dict(a_conllu=treebank(sings("x X _", "(person-1)"), fields="")), "Entity is missing"),
+        (dict(a_conllu=conllu("(e1)").replace("NOUN", "_")), "line 2, has no part of speech"),
+        (dict(a_conllu=conllu("(e1)").replace("root", "_")), "line 2, .* no dependency relation"),
+        (dict(a_conllu=conllu("B-PER").replace("Entity=", "NER=")), "named entities don't say"),
+        (dict(a_txt="#begin document (a); part 000\na 0 0 Ida (0)\n"), "is in CoNLL-2012"),
         (dict(a_csv="x,y\n1,2"), "is not a corpus"),
     ],
 )
@@ -216,8 +333,8 @@ def test_a_corpus_is_not_mistaken_for_a_broken_language():
         read_language(STORY)
 
 
-def test_a_corpus_without_parts_of_speech_has_no_shares(tmp_path, capsys):
-    (tmp_path / "a.conllu").write_text(conllu("(e1-x-1)").replace("NOUN", "_"))
+def test_a_corpus_without_a_choice_has_no_shares(tmp_path, capsys):
+    (tmp_path / "a.conllu").write_text(conllu("(e1-x-1)").replace("NOUN", "VERB"))
     main([str(tmp_path), "--json"])
     result = json.loads(capsys.readouterr().out)
     assert result["n_rows"] == 1 and "choice" not in result
@@ -229,15 +346,25 @@ def test_a_corpus_is_analysed_without_torch():
     assert "A pronoun or a zero is used for" in output and " torch " not in output
 
 
-def test_the_case_of_a_label_makes_no_new_text_referent_or_class(tmp_path):
+def test_a_table_to_teach_from_is_read_by_the_same_rules(tmp_path):
     path = tmp_path / "typed.csv"
-    path.write_text(
-        "language,text,clause,referent,role,class,form,signal\n"
-        "Greek,Tale,1,Ann,subject,She,name,1 2\n"
-        "greek,TALE,3,ann,subject,she,pronoun,3\n"
+    header = "text,clause,referent,role,class,Verb bias,Split,form,signal\n"
+    lines = (
+        "10,1,Bo B,subj,He,,Test,?,b\n2,1,Ann,,She,object,train,?,a n\n2,2,Ann,obj,she,,train,?,s\n"
     )
-    mentions = read_mentions(path)
-    assert mentions["referent"].tolist() == ["Ann", "Ann"] and mentions["distance"][1] == 2
+    path.write_text(header + lines)
     told = read_told_stories(path, Reading())
-    assert told.words == ("?", "Ann")
-    assert told.meanings.tolist() == [[0, 1, 0, 0, 0, 0, 1], [0, 3, 0, 0, 0, 0, 1]]
+    assert told.words == ("?", "Ann", "Bo_B") and told.splits.tolist() == ["train", "train", "test"]
+    assert [told.spell(signal) for signal in told.signals] == [["a", "n"], ["s"], ["b"]]
+    meanings = [[0, 1, 0, 2, 1, 2, 1], [0, 2, 0, 1, 1, 0, 1], [1, 1, 1, 0, 0, 0, 2]]
+    assert told.meanings.tolist() == meanings
+    for old, new, fault in [
+        ("2,2,Ann", "2,0,Ann", "line 4: the clause falls"),
+        ("2,2,Ann", "2,2,", "line 4: the referent is missing"),
+        ("?,b", "?,", "line 2: the signal is empty"),
+        ("object,train", "object,test", "give the text 2 one split"),
+        ("object", "0.7", "the verb_bias is '0.7' in the text 2"),
+    ]:
+        path.write_text(header + lines.replace(old, new))
+        with pytest.raises(InputError, match=fault):
+            read_told_stories(path, Reading())

@@ -79,7 +79,7 @@ def test_the_table_has_the_corpus_row_for_row_and_whole_texts_are_held_out(run, 
     counts = pd.crosstab(texts["language"], texts["split"]).loc[list(TEXTS)]
     held_out = counts[["train", "validation", "test"]].to_numpy().tolist()
     assert held_out == [[7, 1, 2], [1, 1, 1], [1, 0, 1], [1, 0, 0]]
-    assert list(run.result["people"]["by_language"]) == ["=north", "south", "east"]
+    assert list(run.result["people"]["by_language"]) == ["=north", "east", "south"]
     assert "people/auc" in logged(run.path)[-1]
     assert "verb_and_subject" not in run.result["experiments"]  # no verb had a bias
 

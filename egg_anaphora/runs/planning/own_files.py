@@ -14,7 +14,7 @@ from ...roles import Roles
 from ...sentences.readers.interactions import load_interaction, unpack_interaction
 from ...sentences.readers.language_table import read_language
 from ...sentences.worlds.table import Table
-from ...stories.readers.told_stories import read_told_stories
+from ...stories.readers.mention_tables import read_told_stories
 from ...stories.worlds.narrative import Narrative
 from ..config.settings import Settings
 from .plan import numerals

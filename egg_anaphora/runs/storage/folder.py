@@ -13,7 +13,7 @@ from ...files import write_atomically, write_json
 from ...language import Language
 from ...roles import Roles
 from ...sentences.readers.language_table import read_language
-from ...stories.readers.told_stories import read_own_mentions
+from ...stories.readers.mention_tables import read_own_mentions
 from ...stories.worlds.story_dataset import MENTION
 from ..config.settings import Settings
 from ..config.stored import Description, describe, from_config, require_plugins, to_config

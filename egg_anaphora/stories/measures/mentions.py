@@ -1,5 +1,6 @@
 """The table of mentions, which is the same for agents and for people."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -10,6 +11,29 @@ if TYPE_CHECKING:
 FORMS = ("name", "pronoun", "zero", "other")
 REDUCED = ("pronoun", "zero")
 CONTEXT_COLUMNS = ("distance", "antecedent_role", "rivals", "same_class_rivals")
+TEXT = ["language", "text"]  # together they name a text
+COLUMNS = [*TEXT, "clause", "referent", "role", "class", *CONTEXT_COLUMNS, "form", "person"]
+
+
+def in_text_order(mentions: "pd.DataFrame") -> "pd.DataFrame":
+    """Texts by language and name, with 2 before 10, so that their order in a file is irrelevant."""
+
+    def padded(labels: "pd.Series") -> "pd.Series":
+        keys = {x: re.sub("[0-9]+", lambda n: n[0].zfill(20), str(x)) for x in labels.unique()}
+        return labels.map({label: f"{key} {label}" for label, key in keys.items()})
+
+    return mentions.sort_values(TEXT, key=padded, kind="stable")
+
+
+def with_own_columns(ours: "pd.DataFrame", theirs: "pd.DataFrame") -> "pd.DataFrame":
+    """Add a user's columns, row for row. One that differs from ours of that name becomes own_*."""
+    added = {}
+    for name, column in theirs.set_axis(ours.index).items():
+        if name not in ours:
+            added[name] = column
+        elif not column.astype("string").fillna("").equals(ours[name].astype("string").fillna("")):
+            added[f"own_{name}"] = column
+    return ours.assign(**added)
 
 
 def with_context(mentions: "pd.DataFrame") -> "pd.DataFrame":
@@ -21,7 +45,7 @@ def with_context(mentions: "pd.DataFrame") -> "pd.DataFrame":
     import pandas as pd
 
     own = mentions[["clause", "referent", "class"]].reset_index(drop=True)
-    texts = mentions.groupby(["language", "text"], sort=False, dropna=False).ngroup().to_numpy()
+    texts = mentions.groupby(TEXT, sort=False, dropna=False).ngroup().to_numpy()
     order = texts.argsort(kind="stable")
     columns = texts[order].tolist(), *(own[name].iloc[order].tolist() for name in own)
     counts = pd.DataFrame(_rivals(zip(*columns, strict=True)), order, CONTEXT_COLUMNS[2:])

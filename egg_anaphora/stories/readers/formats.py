@@ -1,4 +1,4 @@
-"""Which of the corpus formats a file is in, from a glance at its start."""
+"""Which of the corpus formats a file is in, judged by its first lines."""
 
 import os
 import re
@@ -9,7 +9,8 @@ from ...files.spreadsheets import HEADER_WITHIN, files_in
 from ...files.workbooks import read_sheets
 
 CONLLU, MULTICAST, MENTIONS = "CoNLL-U", "Multi-CAST", "mentions"
-_TELLING_COLUMNS = {MULTICAST: {"gword", "graid"}, MENTIONS: {"clause", "referent", "form"}}
+_CONLL_COMMENT = re.compile(r"# ?(global\.Entity|begin document|sent_id)")
+_KEY_COLUMNS = {MENTIONS: {"clause", "referent", "form"}, MULTICAST: {"gword", "graid"}}
 
 
 def is_corpus(path: Path) -> bool:
@@ -25,10 +26,10 @@ def corpus_format(path: Path) -> str | None:
     else:
         with path.open("rb") as file:  # the names are ASCII, which UTF-16 only spaces out
             lines = file.read(20_000).replace(b"\0", b"").decode("ascii", "ignore").splitlines()
-    if path.suffix == ".conllu" or any(line.startswith("# global.Entity") for line in lines):
+    if path.suffix == ".conllu" or any(map(_CONLL_COMMENT.match, lines)):
         return CONLLU
     for line in lines[:HEADER_WITHIN]:
-        for name, columns in _TELLING_COLUMNS.items():
+        for name, columns in _KEY_COLUMNS.items():
             if columns <= set(re.findall(r"\w+", line.lower())):
                 return name
     return None

@@ -4,39 +4,65 @@ The functions take a table of mentions as `read_mentions` gives it. What people 
 annotations, which only mentions.csv and the measures read.
 """
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ...dataset import draw_splits
 from ...errors import InputError
 from ...language import Annotations
 from ...roles import SPLITS
-from .chains import NO_BIAS, ROLES, Chains
+from ..measures.mentions import COLUMNS, TEXT, in_text_order, with_own_columns
+from .chains import BIASES, ROLES, Chains
 from .story_dataset import Storybook, meanings_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_TEXT = ["language", "text"]
 _KEPT = dict(language="language", text="text", referent="referent", class_name="class")
 _KEPT |= dict(person="person", human_form="form", words="words")
+_PASSAGE = 20  # mentions in a row, which two different texts hardly ever share
+_MIN_LINKS = 5  # fewer may well fit another text by chance
 
 
 def chains_in(mentions: "pd.DataFrame", classes: dict[str, int]) -> Chains:
     """Classes that `classes` does not number come after those, in alphabetical order."""
     others = sorted(set(mentions["class"]) - classes.keys())
     classes = classes | {name: number for number, name in enumerate(others, len(classes))}
-    referents = mentions.groupby([*_TEXT, "referent"], sort=False)
+    referents = mentions.groupby([*TEXT, "referent"], sort=False)
     return Chains(
-        text=mentions.groupby(_TEXT, sort=False).ngroup().to_numpy(),
+        text=mentions.groupby(TEXT, sort=False).ngroup().to_numpy(),
         clause=mentions["clause"].to_numpy(dtype=int),
         referent=referents.ngroup().to_numpy(),
         role=mentions["role"].map(ROLES.index).to_numpy(dtype=int),
         noun_class=referents["class"].transform("first").map(classes).to_numpy(dtype=int),
-        bias=np.full(len(mentions), NO_BIAS),
+        bias=_codes(mentions, "verb_bias", BIASES, default="none"),
     )
+
+
+def _codes(mentions: "pd.DataFrame", name: str, known: tuple[str, ...], default: str) -> np.ndarray:
+    cells = mentions.reindex(columns=[name])[name].astype("string").fillna("").str.casefold()
+    cells = cells.replace("", default)
+    if len(unknown := cells[~cells.isin(known)]):
+        raise InputError(
+            f"the {name} is {unknown.iloc[0][:40]!r} in the text "
+            f"{mentions['text'][~cells.isin(known)].iloc[0]}; use one of {', '.join(known)}, or "
+            "rename the column"
+        )
+    return cells.map(known.index).to_numpy(dtype=int)
+
+
+def own_splits(mentions: "pd.DataFrame") -> np.ndarray:
+    """The split of each text, from the column of that name."""
+    codes = mentions.assign(split=_codes(mentions, "split", SPLITS, default=""))
+    texts = codes.groupby(TEXT, sort=False)["split"]
+    if (counts := texts.nunique()).max() > 1:
+        raise InputError(f"give the text {counts.idxmax()[1]} one split, or rename that column")
+    return np.array(SPLITS)[texts.first()]
 
 
 def annotations_of(mentions: "pd.DataFrame") -> Annotations:
@@ -49,15 +75,10 @@ def split_texts(mentions: "pd.DataFrame", seed: int) -> np.ndarray:
 
     A language with two texts is tested on one. If none has three, the languages are pooled.
     """
-    texts, rng = mentions.groupby(_TEXT, sort=False), np.random.default_rng(seed)
     if "split" in mentions:
-        if not mentions["split"].isin(SPLITS).all() or texts["split"].nunique().max() > 1:
-            raise InputError(
-                f"give each text of the corpus one split, of {', '.join(SPLITS)}; or remove the "
-                "column split"
-            )
-        return texts["split"].first().to_numpy(dtype=str)
-    languages = texts["language"].first().factorize()[0]
+        return own_splits(mentions)
+    languages = mentions[TEXT].drop_duplicates()["language"].factorize()[0]
+    rng = np.random.default_rng(seed)
     sizes = np.bincount(languages)
     if sizes.max() < len(SPLITS):
         return draw_splits(np.zeros_like(languages), rng)
@@ -73,32 +94,80 @@ def retold(book: Storybook, mentions: "pd.DataFrame", seed: int) -> Storybook:
     A text that they have had keeps its split, be it known by its name or by its chain. The rest
     are split as for `play --corpus`; but if that would leave none to test, all are tested.
     """
+    mentions = in_text_order(mentions)
     names = map(str, book.annotations.get("class_name", []))
     chains = chains_in(mentions, dict(zip(names, book.chains.noun_class.tolist(), strict=False)))
     chains = replace(chains, noun_class=chains.noun_class % len(book.cast.pools))
     annotations, splits = annotations_of(mentions), split_texts(mentions, seed).astype(object)
-    had: dict[object, set[str]] = {}
-    for rows in book.chains.texts():
-        for mark in _marks(book.chains, book.annotations, rows):
-            had.setdefault(mark, set()).add(book.splits[rows[0]])
     is_new = np.ones(len(splits), dtype=bool)
-    for text, rows in enumerate(chains.texts()):
-        marks = _marks(chains, annotations, rows)
-        if earlier := [split for mark in marks for split in had.get(mark, ())]:
-            splits[text], is_new[text] = min(earlier, key=SPLITS.index), False
+    for text, rows in enumerate(_overlaps(chains, annotations, book)):
+        if rows:
+            splits[text], is_new[text] = min(book.splits[rows], key=SPLITS.index), False
     if "test" not in splits:
         splits[is_new] = "test"
     if "test" not in splits:
-        raise InputError("the run has trained or validated on every text of --corpus; give others")
+        raise InputError(
+            "the run has trained or validated on every text of --corpus, or on one with the same "
+            "name or much the same mentions; give others"
+        )
     meanings = meanings_of(chains, book.cast.deal(chains, np.random.default_rng(seed)))
     splits = splits.astype(str)[chains.text]
     return replace(book, meanings=meanings, splits=splits, annotations=annotations)
 
 
-def _marks(chains: Chains, annotations: Annotations, rows: np.ndarray) -> list[object]:
-    """What a text is known by: the roles and repeats of its mentions, and its name if any."""
-    _, firsts, referents = np.unique(chains.referent[rows], return_index=True, return_inverse=True)
-    chain = (*firsts[referents].tolist(), *chains.role[rows].tolist())
-    if not annotations:
-        return [chain]
-    return [chain, tuple(annotations[column][rows[0]] for column in _TEXT)]
+def beside_corpus(told: "pd.DataFrame", mentions: "pd.DataFrame") -> "pd.DataFrame":
+    """The agents' table of a `retold` corpus, with the corpus's own columns."""
+    own = in_text_order(mentions).drop(columns=[*COLUMNS, "verb_bias"], errors="ignore")
+    return with_own_columns(told, own)
+
+
+def _overlaps(chains: Chains, annotations: Annotations, book: Storybook) -> Iterator[list[int]]:
+    """For each text, the first rows of those of the book's texts that may be the same one.
+
+    Such a text has the same language and name; or nine in ten of its links, which outlast the
+    loss of any rows; or a quarter of its passages, which outlast new numbers for the clauses.
+    A link is a mention and its antecedent, each known by its clause and role.
+    """
+    known, sizes = book.chains, {}
+    places, passages, names = defaultdict(set), defaultdict(set), defaultdict(dict)
+    for rows in known.texts():
+        text, own = rows[0], _passages(known, rows)
+        sizes[text] = max(len(own), _PASSAGE)
+        for passage in own:
+            passages[passage].add(text)
+        for place, referent in zip(_places(known, rows), known.referent[rows], strict=True):
+            places[place].add((text, referent))
+        if book.annotations:
+            names[book.annotations["text"][text]][text] = book.annotations["language"][text]
+    for rows in chains.texts():
+        language, namesakes = annotations["language"][rows[0]], names[annotations["text"][rows[0]]]
+        at, own = [places[place] for place in _places(chains, rows)], _passages(chains, rows)
+        links = [at[row] & at[row - lag] for row, lag in enumerate(_lags(chains, rows)) if lag]
+        n_links = Counter(text for link in links for text in {text for text, _ in link})
+        n_passages = Counter(text for passage in own for text in passages[passage])
+        candidates = [*namesakes, *(n_links if len(links) >= _MIN_LINKS else [])]
+        yield [
+            *(text for text in namesakes if namesakes[text] == language),
+            *(text for text in candidates if n_links[text] >= 0.9 * len(links)),
+            *(text for text, n in n_passages.items() if n >= min(len(own), sizes[text]) / 4),
+        ]
+
+
+def _places(chains: Chains, rows: np.ndarray) -> list[int]:
+    return (chains.clause[rows] * len(ROLES) + chains.role[rows]).tolist()
+
+
+def _lags(chains: Chains, rows: np.ndarray) -> np.ndarray:
+    """How many mentions back each one's antecedent is, or 0 if it has none."""
+    lags, last = np.zeros(len(rows), dtype=int), dict[int, int]()
+    for row, referent in enumerate(chains.referent[rows].tolist()):
+        lags[row], last[referent] = row - last.get(referent, row), row
+    return lags
+
+
+def _passages(chains: Chains, rows: np.ndarray) -> set[bytes]:
+    """Who repeats whom, and in which roles, in every stretch of _PASSAGE mentions."""
+    size = min(_PASSAGE, len(rows))
+    lags, roles = (sliding_window_view(x, size) for x in (_lags(chains, rows), chains.role[rows]))
+    codes = np.where(lags > np.arange(size), 0, lags) * len(ROLES) + roles
+    return set(map(bytes, codes.astype(np.uint8)))
