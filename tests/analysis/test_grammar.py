@@ -23,6 +23,7 @@ from egg_anaphora.sentences.grammar import (
     induce_grammar,
     render,
     render_example,
+    render_examples,
 )
 from egg_anaphora.sentences.grammar.rendering import NO_LEXICON
 from egg_anaphora.sentences.readers.language_table import write_language
@@ -49,7 +50,7 @@ def assert_has_no_lexicon(language, kind="unsegmented"):
     grammar = induce_grammar(language)
     assert (grammar.kind, grammar.lexicon, grammar.links, grammar.examples) == (kind, {}, {}, ())
     assert grammar.gloss(language.sentence(0), language.spell(language.signals[0])) is None
-    assert render(grammar) == NO_LEXICON[kind]
+    assert render(grammar) == render_examples(grammar) == NO_LEXICON[kind]
     assert all("There is no lexicon" in render(grammar, to) for to in FORMATS)
 
 
@@ -192,7 +193,7 @@ def test_oddities():
 def test_a_particle_is_not_given_to_a_conjunction_that_the_file_lacks():
     grammar = induce_grammar(replace(made(SUBJ1, VERB1, 13, SUBJ2, VERB2), has_conj=False))
     assert "13=PTCL" in shown(grammar.examples[0].pieces)
-    assert (grammar.coverage, grammar.oddities) == (1, ["Signals have the particle 13."])
+    assert (grammar.coverage, grammar.oddities) == (1, ["Signals have the particle ‘13’."])
 
 
 @pytest.mark.parametrize(

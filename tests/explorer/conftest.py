@@ -120,7 +120,9 @@ def stories(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def corpus_run(tmp_path_factory):
-    """Hardly trained, on ten texts of 30 mentions. A mention's words tell its text and place."""
+    """Half trained, so that a signal's reading still depends on the name on a card. There are ten
+    texts of 30 mentions, and a mention's words tell its text and place.
+    """
     folder, rng = tmp_path_factory.mktemp("corpus"), np.random.default_rng(0)
     lines = ["text,clause,referent,role,form,words"]
     for text, place in itertools.product(range(10), range(30)):
@@ -128,7 +130,8 @@ def corpus_run(tmp_path_factory):
         form = ("name", "pronoun", "zero")[place % 3]
         lines.append(f"t{text},{place // 2},{who},{ROLES[place % 2]},{form},<i>t{text}.{place}")
     (folder / "tales.csv").write_text("\n".join(lines))
-    flags = "--hidden_size=16 --batch_size=32 --rounds_per_epoch=64 --n_epochs=1 --n_threads=1"
+    flags = "--hidden_size=16 --batch_size=32 --lr=0.02 --rounds_per_epoch=1280 --n_epochs=1"
+    flags += " --n_subjects=12 --memory=3 --wug_words=2 --n_threads=1"
     play.main([f"--corpus={folder / 'tales.csv'}", f"--run_dir={folder}/run", *flags.split()])
     return folder / "run"
 

@@ -2,7 +2,7 @@
 
 from .induction import induce_grammar
 from .model import Example, Form, Grammar, Piece
-from .rendering import FORMATS, render, render_example
+from .rendering import FORMATS, render, render_example, render_examples
 
 __all__ = [
     "FORMATS",
@@ -13,4 +13,5 @@ __all__ = [
     "induce_grammar",
     "render",
     "render_example",
+    "render_examples",
 ]

@@ -137,7 +137,7 @@ class Grammar:
         found = [f"{role} is not said." for role in self.unsaid]
         for slot in self.slots:
             if slot.role is None:
-                found.append(f"Signals have the particle {spelt(slot.words[''][0].symbols)}.")
+                found.append(f"Signals have the particle ‘{spelt(slot.words[''][0].symbols)}’.")
             elif homonyms := "; ".join(_homonyms(slot)):
                 found.append(f"Homonyms as {slot.role}: {homonyms}.")
         return found

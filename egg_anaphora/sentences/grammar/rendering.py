@@ -25,6 +25,7 @@ _LEGEND = {
     "marked": "REP is a word's own form for repeats.",
     "particle": "PTCL is a particle.",
 }
+_N_EXAMPLES = 4
 _LATEX_SYMBOLS = 10  # in one column of a gloss, so that it fits on a line
 
 Cells = list[list[str]]
@@ -63,6 +64,11 @@ def render(grammar: Grammar, to: str = "text") -> str:
     if abbreviations := legend(grammar.examples):
         blocks.append(style.paragraph(abbreviations))
     return "\n\n".join(blocks)
+
+
+def render_examples(grammar: Grammar) -> str:
+    """A few glossed sentences as plain text, or the sentence that says why there are none."""
+    return "\n\n".join(map(render_example, grammar.examples[:_N_EXAMPLES])) or summary(grammar)
 
 
 def render_example(example: Example, to: str = "text") -> str:

@@ -93,7 +93,8 @@ class SentenceCheckpoint(Checkpoint):
     def example(self) -> list[SentenceExample]:
         """A sentence with the repeat that the summary is about, and the same without it."""
         answers = [one for one in self.answer.links.values() if one.link in self.pools.rows]
-        about = next((one for one in answers if one.kind == self.answer.kind), None)
+        strongest = (one for one in answers if one.kind == self.answer.kind)
+        about = max(strongest, key=lambda one: bool(one.forms), default=None)
         if about is None:
             return self._examples([self.pools.words(self.pools.order[0])], ())
         sentences = [self.pools.words(row) for row in self.pools.rows[about.link][:MAX_TRIES]]
