@@ -11,7 +11,7 @@ from ..registry import Result
 from ..roles import Link
 from .measures.anaphora import PAPER_NAMES, Anaphora
 from .measures.repeats.decision import LEVEL, LinkTest
-from .measures.repeats.evidence import Evidence, Pair, Utterance
+from .measures.repeats.evidence import Evidence, MinimalPair, Utterance
 from .measures.wording import link_in_words
 from .verdict import LinkAnswer, judge
 
@@ -60,7 +60,7 @@ def _forms_table(test: LinkTest, evidence: Evidence) -> Table:
     return Table(title, rows, formats=".0%")
 
 
-def _pairs_table(title: str, pairs: list[Pair], answer: LinkAnswer) -> Table:
+def _pairs_table(title: str, pairs: list[MinimalPair], answer: LinkAnswer) -> Table:
     """Only what the answer calls a form or a gap is put in brackets."""
     rows, caption = [], ""
     for pair in pairs:

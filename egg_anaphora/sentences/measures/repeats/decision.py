@@ -23,7 +23,7 @@ import numpy as np
 
 from ....roles import PAPER, Link, Roles
 from .halves import Halves
-from .pairs import MIN_PARTNERS, Describer, Features, Mentions
+from .pairs import MIN_PARTNERS, Features, LinkData, NgramFeatures
 from .permutation import score_pairings
 from .replacement import Replacement
 
@@ -70,7 +70,7 @@ class LinkTest(TypedDict):
     shared_form: Statistic | None  # the share of repeats with a form that words share
     shortening: Statistic | None  # symbols fewer per repeat
     word_missing: float | None  # the share of repeats in which one mention's symbols are gone
-    understood: float | None  # how far a listener, if any, understands a form or a gap
+    understood: float | None  # how far a receiver, if any, understands a form or a gap
     forms: list[SharedForm]  # under `overt`
 
 
@@ -78,7 +78,7 @@ class Finding(NamedTuple):
     """A link's test, with what the evidence needs."""
 
     test: LinkTest
-    mentions: Mentions
+    data: LinkData
     replacement: Replacement | None = None
 
 
@@ -86,41 +86,25 @@ def anaphora_test(
     meanings: np.ndarray, signals: np.ndarray, rng: np.random.Generator, roles: Roles = PAPER
 ) -> dict[Link, Finding]:
     """The test of each link, such as "subj2=subj1". Shapes: meanings (N, roles), signals (N, L)."""
-    describe = Describer(signals)
-    links = {link: Mentions.of(meanings, roles, link) for link in roles.links.values()}
-    n_links = sum(_too_thin(mentions) is None for mentions in links.values())
+    features_of = NgramFeatures(signals)
+    links = {link: LinkData.of(meanings, roles, link) for link in roles.links.values()}
+    n_links = sum(_too_few_repeats(data) is None for data in links.values())
     return {
-        link: _test_link(mentions, describe(mentions), n_links, link_rng)
-        for (link, mentions), link_rng in zip(links.items(), rng.spawn(len(links)), strict=True)
+        link: _test_link(data, features_of(data), n_links, link_rng)
+        for (link, data), link_rng in zip(links.items(), rng.spawn(len(links)), strict=True)
     }
 
 
 def _test_link(
-    mentions: Mentions, features: Features, n_links: int, rng: np.random.Generator
+    data: LinkData, features: Features, n_links: int, rng: np.random.Generator
 ) -> Finding:
-    def untested(reason: str) -> LinkTest:
-        return LinkTest(
-            verdict="inconclusive",
-            reason=reason,
-            n_referents=len(mentions.referents),
-            n_repeats=mentions.n_repeats,
-            p_value=None,
-            effect=None,
-            statistic=None,
-            shared_form=None,
-            shortening=None,
-            word_missing=None,
-            understood=None,
-            forms=[],
-        )
-
-    if reason := _too_plain(features) or _too_thin(mentions, n_links):
-        return Finding(untested(reason), mentions)
-    halves = Halves(mentions, features, rng)
-    scores = score_pairings(mentions, features, halves, N_PAIRINGS * math.ceil(n_links / 5), rng)
+    if reason := _no_variation(features) or _too_few_repeats(data, n_links):
+        return Finding(_untested(data, reason), data)
+    halves = Halves(data, features, rng)
+    scores = score_pairings(data, features, halves, N_PAIRINGS * math.ceil(n_links / 5), rng)
     if scores.gain < MIN_GAIN or not halves.weights.min(axis=0).max() > 1e-6:
         reason = "its repeats can't be told apart from the rest of the meaning; add other sentences"
-        return Finding(untested(reason), mentions)
+        return Finding(_untested(data, reason), data)
 
     def statistic(effect: float, scores: np.ndarray) -> Statistic:
         as_high = int((scores >= scores[0] - 1e-4).sum())  # up to rounding
@@ -137,13 +121,30 @@ def _test_link(
     name = _STATISTICS.get(verdict)
     if name is None or both[name]["p_value"] > LEVEL:
         name = min(both, key=lambda key: (both[key]["p_value"], -both[key]["effect"]))
-    test = untested(reason)
+    test = _untested(data, reason)
     test.update({"verdict": verdict, "shared_form": form, "shortening": shortening})
     test.update({"statistic": name, "word_missing": missing})
     test.update({"effect": both[name]["effect"], "p_value": both[name]["p_value"]})
     if verdict == "overt" and both[name]["effect"] < MIN_EFFECT:  # no one form, or only some listed
         test.update({"statistic": "word_missing", "effect": missing})
-    return Finding(test, mentions, replacement)
+    return Finding(test, data, replacement)
+
+
+def _untested(data: LinkData, reason: str) -> LinkTest:
+    return LinkTest(
+        verdict="inconclusive",
+        reason=reason,
+        n_referents=len(data.referents),
+        n_repeats=data.n_repeats,
+        p_value=None,
+        effect=None,
+        statistic=None,
+        shared_form=None,
+        shortening=None,
+        word_missing=None,
+        understood=None,
+        forms=[],
+    )
 
 
 def _verdict(form: Statistic, shortening: Statistic, word: Replacement) -> tuple[str, str]:
@@ -204,23 +205,23 @@ def _verdict_by_length(form: Statistic, shortening: Statistic, arbitrary: bool) 
     return _UNTRACED
 
 
-def _too_thin(mentions: Mentions, n_links: int = 1) -> str | None:
-    if not mentions.repeats.any():
+def _too_few_repeats(data: LinkData, n_links: int = 1) -> str | None:
+    if not data.repeats.any():
         return "no sentence repeats this role"
     needed = MIN_REFERENTS
     while 2 * n_links / math.factorial(needed) > LEVEL:  # the smallest p that so many words allow
         needed += 1
-    if len(mentions.referents) < needed:
+    if len(data.referents) < needed:
         return (
             f"the test needs {needed} words that are repeated and also meet {MIN_PARTNERS} "
-            f"other words in each clause, and has {len(mentions.referents)}"
+            f"other words in each clause, and has {len(data.referents)}"
         )
-    if (count := mentions.n_repeats) < MIN_REPEATS:
+    if (count := data.n_repeats) < MIN_REPEATS:
         return f"the test needs {MIN_REPEATS} different sentences with a repeat, and has {count}"
     return None
 
 
-def _too_plain(features: Features) -> str | None:
+def _no_variation(features: Features) -> str | None:
     if features.values.shape[0] < 2:
         return None
     if not features.forms:

@@ -30,7 +30,7 @@ class Utterance(TypedDict):
     signal: list[str]
 
 
-class Pair(TypedDict):
+class MinimalPair(TypedDict):
     repeat: Utterance
     other: Utterance  # with another word in the anaphor's role, and all else the same
     kind: str  # of the change in the signal: "deletion", "substitution" or "other"
@@ -43,11 +43,11 @@ class Evidence(TypedDict):
     n_pairs: int
     deletions: float | None  # the share of pairs in which the repeat only lacks one stretch
     substitutions: float | None  # or only has one of the forms in its place
-    minimal_pairs: list[Pair]
+    minimal_pairs: list[MinimalPair]
 
 
-class _Pair(NamedTuple):
-    """A `Pair` by its rows."""
+class _PairRows(NamedTuple):
+    """A `MinimalPair` by its rows."""
 
     repeat: int
     other: int
@@ -66,7 +66,7 @@ def evidence_of(language: Language, link: Link, finding: Finding) -> Evidence:
 
     anaphor = language.roles.columns(link)[0]
     pairs = _minimal_pairs(language, finding, anaphor)
-    shown = _typical(pairs, language.meanings[:, anaphor], finding.test["verdict"])
+    shown = _median_pairs(pairs, language.meanings[:, anaphor], finding.test["verdict"])
     return Evidence(
         anaphors=forms_of(language, finding),
         by_word=_effects_by_word(language, finding),
@@ -74,7 +74,7 @@ def evidence_of(language: Language, link: Link, finding: Finding) -> Evidence:
         deletions=mean([pair.kind == "deletion" for pair in pairs]),
         substitutions=mean([pair.kind == "substitution" for pair in pairs]),
         minimal_pairs=[
-            Pair(
+            MinimalPair(
                 repeat=utterance(pair.repeat),
                 other=utterance(pair.other),
                 kind=pair.kind,
@@ -86,7 +86,7 @@ def evidence_of(language: Language, link: Link, finding: Finding) -> Evidence:
 
 
 def forms_of(language: Language, finding: Finding) -> list[SharedForm]:
-    return [form for _, form in _telling_forms(language, finding)]
+    return [form for _, form in _distinctive_forms(language, finding)]
 
 
 def is_telling(coverage: float, elsewhere: float) -> bool:
@@ -94,24 +94,26 @@ def is_telling(coverage: float, elsewhere: float) -> bool:
     return coverage - elsewhere >= MIN_USES or coverage > MIN_ODDS * elsewhere
 
 
-def _telling_forms(language: Language, finding: Finding) -> Iterator[tuple[list[int], SharedForm]]:
+def _distinctive_forms(
+    language: Language, finding: Finding
+) -> Iterator[tuple[list[int], SharedForm]]:
     """Each form's symbols and description, unless it is only ever found beside an earlier one."""
-    _, mentions, replacement = finding
+    _, data, replacement = finding
     if replacement is None:
         return
-    rows = np.flatnonzero(mentions.of_row >= 0)
-    repeats, covered = mentions.repeats[mentions.of_row[rows]], np.zeros(len(rows), dtype=bool)
+    rows = np.flatnonzero(data.of_row >= 0)
+    repeats, covered = data.repeats[data.of_row[rows]], np.zeros(len(rows), dtype=bool)
     for column, share, uses in replacement.forms:
         symbols = replacement.halves.forms[column]
         held = _holding(language.signals[rows], symbols)
         coverage, elsewhere = held[repeats].mean(), held[~repeats].mean()
-        users = mentions.referents[uses >= MIN_USES]
-        of_users = repeats & np.isin(mentions.first[mentions.of_row[rows]], users)
+        users = data.referents[uses >= MIN_USES]
+        of_users = repeats & np.isin(data.first[data.of_row[rows]], users)
         if not of_users.any() or not is_telling(held[of_users].mean(), elsewhere):
             continue
         form = SharedForm(
             form=language.spell(symbols),
-            words=[language.words[word] for word in np.sort(mentions.words[users])],
+            words=[language.words[word] for word in np.sort(data.words[users])],
             coverage=_rounded(coverage),
             elsewhere=_rounded(elsewhere),
             specificity=_rounded(coverage / max(coverage + elsewhere, 1e-9)),
@@ -133,41 +135,41 @@ def _holding(signals: np.ndarray, form: list[int]) -> np.ndarray:
 
 def _effects_by_word(language: Language, finding: Finding) -> dict[str, dict[str, float | None]]:
     """The effects in each referent's repeats, commonest word first."""
-    _, mentions, replacement = finding
+    _, data, replacement = finding
     if replacement is None:
         return {}
-    n_repeats, missing = np.bincount(mentions.first[mentions.repeats]), replacement.missing_by_word
+    n_repeats, missing = np.bincount(data.first[data.repeats]), replacement.missing_by_word
     uses = sum((form.uses for form in replacement.forms), np.zeros(len(missing))).clip(max=1)
     return {
-        language.words[mentions.words[word]]: {
+        language.words[data.words[word]]: {
             "n_repeats": int(n_repeats[word]),
             "shared_form": _rounded(uses[at]),
             "shortening": _rounded(replacement.shortening[at]),
             "word_missing": _rounded(missing[at]) if replacement.has_words else None,
         }
-        for at, word in enumerate(mentions.referents)
+        for at, word in enumerate(data.referents)
     }
 
 
-def _minimal_pairs(language: Language, finding: Finding, anaphor: int) -> list[_Pair]:
+def _minimal_pairs(language: Language, finding: Finding, anaphor: int) -> list[_PairRows]:
     """The first MAX_PAIRS pairs that differ in the `anaphor` column alone."""
-    mentions = finding.mentions
+    data = finding.data
     signals, sizes = language.signals, lengths(language.signals)
-    frames = row_numbers(np.delete(language.meanings[mentions.rows], anaphor, axis=1))
+    frames = row_numbers(np.delete(language.meanings[data.rows], anaphor, axis=1))
     repeat_in = np.full(len(frames), -1)  # a frame has at most one sentence with a repeat
-    repeat_in[frames[mentions.repeats]] = mentions.rows[mentions.repeats]
-    paired = np.flatnonzero(~mentions.repeats & (repeat_in[frames] >= 0))
-    forms = [symbols for symbols, _ in _telling_forms(language, finding)]
+    repeat_in[frames[data.repeats]] = data.rows[data.repeats]
+    paired = np.flatnonzero(~data.repeats & (repeat_in[frames] >= 0))
+    forms = [symbols for symbols, _ in _distinctive_forms(language, finding)]
     pairs = []
     for at in paired[:MAX_PAIRS]:
-        rows = int(repeat_in[frames[at]]), int(mentions.rows[at])
+        rows = int(repeat_in[frames[at]]), int(data.rows[at])
         repeat, other = (signals[row, : sizes[row]].tolist() for row in rows)
         change = _change(repeat, other, forms)
-        pairs.append(_Pair(*rows, *change, Levenshtein.distance(repeat, other)))
+        pairs.append(_PairRows(*rows, *change, Levenshtein.distance(repeat, other)))
     return pairs
 
 
-def _typical(pairs: list[_Pair], words: np.ndarray, verdict: str) -> list[_Pair]:
+def _median_pairs(pairs: list[_PairRows], words: np.ndarray, verdict: str) -> list[_PairRows]:
     """Pairs of different `words` (N,) whose signals are a median number of edits apart.
 
     An anaphor may be optional, so they are among the repeats that hold a form, if there is one.
@@ -176,7 +178,7 @@ def _typical(pairs: list[_Pair], words: np.ndarray, verdict: str) -> list[_Pair]
     median = sorted(pair.distance for pair in pairs)[len(pairs) // 2] if pairs else 0
     middling = [pair for pair in pairs if pair.distance == median]
     kinds = Counter(pair.kind for pair in middling)
-    by_word: dict[int, _Pair] = {}
+    by_word: dict[int, _PairRows] = {}
     for pair in sorted(middling, key=lambda pair: -kinds[pair.kind]):
         by_word.setdefault(words[pair.repeat], pair)
     return list(by_word.values())[:N_SHOWN]

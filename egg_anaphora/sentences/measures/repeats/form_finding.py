@@ -10,7 +10,7 @@ MIN_USES = 0.1  # of a form, per repeat
 MAX_FORMS = 8
 
 
-class Form(NamedTuple):
+class FoundForm(NamedTuple):
     column: int  # among the features
     share: float  # of all repeats
     uses: np.ndarray  # (K,) per repeat of each referent; 0 for those that don't take it
@@ -40,11 +40,11 @@ class FormFinder:
         least = np.maximum(max(MIN_USES, share_missing / 4), 2 * word_error)
         self._least_of_one = np.where(lack > 0.1, np.inf, least)[:, :-1]
 
-    def for_all_words(self) -> list[Form]:
+    def for_all_words(self) -> list[FoundForm]:
         excess, new = (np.tile(self._weights @ x, (len(x), 1)) for x in (self._excess, self._new))
         return self._find(excess, new, self._least_of_all)
 
-    def by_class(self) -> list[Form]:
+    def by_class(self) -> list[FoundForm]:
         return self._find(self._excess, self._new.copy(), self._least_of_one)
 
     def share_with_own_form(self) -> float:
@@ -53,8 +53,8 @@ class FormFinder:
         best, weights = self._wholes(uses).argmax(axis=1), self._weights * uses.any(axis=1)
         return weights @ (np.count_nonzero(uses, axis=0)[best] == 1) / max(weights.sum(), 0.5)
 
-    def _find(self, excess: np.ndarray, new: np.ndarray, least: np.ndarray) -> list[Form]:
-        found: list[Form] = []
+    def _find(self, excess: np.ndarray, new: np.ndarray, least: np.ndarray) -> list[FoundForm]:
+        found: list[FoundForm] = []
         while len(found) < MAX_FORMS:
             uses = self._uses(excess, new, least)
             uses = self._wholes(uses * (np.count_nonzero(uses, axis=0) > 1))
@@ -63,7 +63,7 @@ class FormFinder:
             if share < 0.03:
                 break
             if users.sum() > 1:
-                found.append(Form(best, share, self._excess[:, best].clip(0, 1) * users))
+                found.append(FoundForm(best, share, self._excess[:, best].clip(0, 1) * users))
             new[np.ix_(users, self._parts[best])] = 0
         return found
 

@@ -18,7 +18,7 @@ MIN_PARTNERS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Mentions:
+class LinkData:
     """The sentences that bear on one link. Each array has a value for each."""
 
     rows: np.ndarray  # the sentence's first row in the language
@@ -31,7 +31,7 @@ class Mentions:
     is_told: bool  # the antecedent is in the signal too
 
     @classmethod
-    def of(cls, meanings: np.ndarray, roles: Roles, link: Link) -> "Mentions":
+    def of(cls, meanings: np.ndarray, roles: Roles, link: Link) -> "LinkData":
         """Each sentence once, except where another link could replace one of the mentions."""
         columns = roles.columns(link)
         others = [other for other in roles.links.values() if other != link]
@@ -83,19 +83,19 @@ class Features(NamedTuple):
     forms: list[list[int]]  # the F n-grams, shortest first
 
 
-class Describer:
+class NgramFeatures:
     """Counts a language's n-grams once, for all its links."""
 
     def __init__(self, signals: np.ndarray) -> None:
         self._counts = [ngram_counts(signals, n + 1) for n in range(len(N_FORMS))]
         self._lengths = sparse.csr_array(lengths(signals)[:, None].astype(float))
 
-    def __call__(self, mentions: Mentions) -> Features:
+    def __call__(self, data: LinkData) -> Features:
         """The n-grams that are commonest when repeats and other sentences weigh the same."""
-        kind = mentions.repeats.astype(int)
+        kind = data.repeats.astype(int)
         weights, parts, forms = 1 / np.bincount(kind)[kind], [], []
-        members = indicators(mentions.of_row[:, None], len(mentions.rows))
-        averaging = members.multiply(1 / mentions.counts).T.tocsr()  # over a sentence's signals
+        members = indicators(data.of_row[:, None], len(data.rows))
+        averaging = members.multiply(1 / data.counts).T.tocsr()  # over a sentence's signals
         for (counts, grams), most in zip(self._counts, N_FORMS, strict=True):
             counts = averaging @ counts
             uses = weights @ counts
@@ -111,11 +111,11 @@ class AdditiveFit:
     In a language that strings words together, this predicts every symbol's count exactly.
     """
 
-    def __init__(self, mentions: Mentions, values: sparse.csr_array, weights: np.ndarray) -> None:
-        terms = np.stack([mentions.first, mentions.second, *mentions.context], axis=1)
+    def __init__(self, data: LinkData, values: sparse.csr_array, weights: np.ndarray) -> None:
+        terms = np.stack([data.first, data.second, *data.context], axis=1)
         terms = np.minimum(terms, MAX_WORDS)
         starts = np.cumsum([0, *terms.max(axis=0) + 1])
-        self._values, self._counts = values, mentions.counts
+        self._values, self._counts = values, data.counts
         self._design = indicators(terms + starts[:-1], starts[-1])
         weighted = self._design.multiply((weights * self._counts)[:, None]).T.tocsr()
         # The effects are fixed only up to constants, and a slight ridge picks the smallest.

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ..numbering import places_in, rank_in_group
 from .halves import Halves
-from .pairs import AdditiveFit, Features, Mentions, group_sizes, indicators
+from .pairs import AdditiveFit, Features, LinkData, group_sizes, indicators
 
 
 class Scores(NamedTuple):
@@ -22,16 +22,16 @@ class Scores(NamedTuple):
 
 
 def score_pairings(
-    mentions: Mentions, features: Features, halves: Halves, count: int, rng: np.random.Generator
+    data: LinkData, features: Features, halves: Halves, count: int, rng: np.random.Generator
 ) -> Scores:
     """Score `count` pairings, or all if there are fewer, by a fit that treats every pair alike."""
     # Beside the features goes a perfect marker of repeats. What is left of it is the gain.
-    marker = sparse.csr_array(mentions.repeats[:, None].astype(float))
+    marker = sparse.csr_array(data.repeats[:, None].astype(float))
     values = sparse.hstack([features.values, marker], format="csr")
-    pairs = np.where(_matched_rows(mentions, rng), mentions.pairs, -1)
-    fit = AdditiveFit(mentions, values, (pairs >= 0) / group_sizes(pairs, mentions.counts))
+    pairs = np.where(_matched_rows(data, rng), data.pairs, -1)
+    fit = AdditiveFit(data, values, (pairs >= 0) / group_sizes(pairs, data.counts))
     seen = np.unique(pairs[pairs >= 0])
-    pairings = _pairings(mentions.referents, seen, len(mentions.words), count, rng)
+    pairings = _pairings(data.referents, seen, len(data.words), count, rng)
     used = np.unique(pairings)
     residuals, sizes = fit.mean_residuals(places_in(used, pairs), len(used))
     pairings = np.searchsorted(used, pairings)
@@ -48,13 +48,13 @@ def score_pairings(
     return Scores(sharing, _shortening(saved), gain, saved[0].mean())
 
 
-def _matched_rows(mentions: Mentions, rng: np.random.Generator) -> np.ndarray:
+def _matched_rows(data: LinkData, rng: np.random.Generator) -> np.ndarray:
     """Rows (N,) such that no false pair has more sentences than the repeat of its first word.
 
     Otherwise rare repeats would stand out from false pairs just by being noisier.
     """
-    rank = rank_in_group(mentions.pairs, rng.random(len(mentions.rows)))
-    quota = np.bincount(mentions.first, mentions.repeats)[mentions.first]
+    rank = rank_in_group(data.pairs, rng.random(len(data.rows)))
+    quota = np.bincount(data.first, data.repeats)[data.first]
     return (rank < quota) | (quota == 0)
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .form_finding import Form, FormFinder
+from .form_finding import FormFinder, FoundForm
 from .halves import Halves
 
 PRECISE = 0.12  # a standard error of `missing` at which symbols suffice, without bigrams
@@ -93,7 +93,7 @@ class Replacement:
         return (lost if self.has_words else np.zeros_like(lost)), word
 
 
-def _shares(forms: list[Form]) -> np.ndarray:
+def _shares(forms: list[FoundForm]) -> np.ndarray:
     return np.array([0.0, *(form.share for form in forms)])
 
 
