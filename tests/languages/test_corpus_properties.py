@@ -120,6 +120,7 @@ def test_a_text_keeps_its_split_without_its_names_and_some_rows(
     changed = renamed(mentions.assign(text=numbers + 100), rng).drop(columns="language")
     changed = changed[rng.random(len(changed)) < kept]
     changed["clause"] += renumbers * (1 + changed["clause"] // 10)
+    changed = changed.drop(columns=["role"] * renumbers)
     assert splits_of(retold(book, read(changed), seed + 1)) == splits_of(book)
 
 

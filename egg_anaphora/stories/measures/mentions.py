@@ -1,7 +1,7 @@
 """The table of mentions, which is the same for agents and for people."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -25,14 +25,19 @@ def in_text_order(mentions: "pd.DataFrame") -> "pd.DataFrame":
     return mentions.sort_values(TEXT, key=padded, kind="stable")
 
 
+def as_text(mentions: "pd.DataFrame", name: str) -> "pd.Series":
+    """A column, with empty text where it has no value, or throughout if it is not there."""
+    return mentions.reindex(columns=[name])[name].astype("string").fillna("")
+
+
 def with_own_columns(ours: "pd.DataFrame", theirs: "pd.DataFrame") -> "pd.DataFrame":
     """Add a user's columns, row for row. One that differs from ours of that name becomes own_*."""
-    added = {}
-    for name, column in theirs.set_axis(ours.index).items():
-        if name not in ours:
-            added[name] = column
-        elif not column.astype("string").fillna("").equals(ours[name].astype("string").fillna("")):
-            added[f"own_{name}"] = column
+    theirs = theirs.set_axis(ours.index)
+    added = {
+        f"own_{name}" if name in ours else name: theirs[name]
+        for name in theirs
+        if name not in ours or not as_text(theirs, name).equals(as_text(ours, name))
+    }
     return ours.assign(**added)
 
 
@@ -44,36 +49,24 @@ def with_context(mentions: "pd.DataFrame") -> "pd.DataFrame":
     """
     import pandas as pd
 
-    own = mentions[["clause", "referent", "class"]].reset_index(drop=True)
     texts = mentions.groupby(TEXT, sort=False, dropna=False).ngroup().to_numpy()
-    order = texts.argsort(kind="stable")
-    columns = texts[order].tolist(), *(own[name].iloc[order].tolist() for name in own)
-    counts = pd.DataFrame(_rivals(zip(*columns, strict=True)), order, CONTEXT_COLUMNS[2:])
-    counts = counts.sort_index().set_axis(mentions.index)
     before = mentions.groupby([texts, "referent"], sort=False)[["clause", "role"]].shift()
     distance = (mentions["clause"] - before["clause"]).astype("Int64")
+    rows = zip(
+        texts, *(mentions[name].tolist() for name in ("clause", "referent", "class")), strict=True
+    )
+    counts = pd.DataFrame(_rivals(rows), mentions.index, CONTEXT_COLUMNS[2:])
     return mentions.assign(distance=distance, antecedent_role=before["role"], **counts)
 
 
 def _rivals(mentions: Iterable[tuple[int, int, Hashable, Hashable]]) -> Iterator[tuple[int, int]]:
     """For each (text, clause, referent, class), its rivals and those of them in its class."""
-    recent: dict[Hashable, tuple[int, int, Hashable]] = {}  # by referent
-    classes: Counter[Hashable] = Counter()
-    place = None
+    clauses = defaultdict[tuple[int, int], dict[Hashable, Hashable]](dict)  # referents' classes
     for text, clause, referent, noun_class in mentions:
-        if (text, clause) != place:
-            place = text, clause
-            recent = {
-                one: last
-                for one, last in recent.items()
-                if last[0] == text and last[1] >= clause - 1
-            }
-            classes = Counter(last[2] for last in recent.values())
-        if referent in recent:
-            classes[recent.pop(referent)[2]] -= 1
-        yield len(recent), classes[noun_class]
-        recent[referent] = text, clause, noun_class
-        classes[noun_class] += 1
+        rivals = clauses.get((text, clause - 1), {}) | clauses[text, clause]
+        rivals.pop(referent, None)
+        yield len(rivals), [*rivals.values()].count(noun_class)
+        clauses[text, clause][referent] = noun_class
 
 
 def held_out_rows(mentions: "pd.DataFrame", held_out: str) -> "pd.DataFrame":

@@ -16,7 +16,7 @@ from ...dataset import draw_splits
 from ...errors import InputError
 from ...language import Annotations
 from ...roles import SPLITS
-from ..measures.mentions import COLUMNS, TEXT, in_text_order, with_own_columns
+from ..measures.mentions import COLUMNS, TEXT, as_text, in_text_order, with_own_columns
 from .chains import BIASES, ROLES, Chains
 from .story_dataset import Storybook, meanings_of
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _KEPT = dict(language="language", text="text", referent="referent", class_name="class")
 _KEPT |= dict(person="person", human_form="form", words="words")
-_PASSAGE = 20  # mentions in a row, which two different texts hardly ever share
+_PASSAGE = 16  # mentions in a row, which two different texts hardly ever share
 _MIN_LINKS = 5  # fewer may well fit another text by chance
 
 
@@ -45,8 +45,7 @@ def chains_in(mentions: "pd.DataFrame", classes: dict[str, int]) -> Chains:
 
 
 def _codes(mentions: "pd.DataFrame", name: str, known: tuple[str, ...], default: str) -> np.ndarray:
-    cells = mentions.reindex(columns=[name])[name].astype("string").fillna("").str.casefold()
-    cells = cells.replace("", default)
+    cells = as_text(mentions, name).str.casefold().replace("", default)
     if len(unknown := cells[~cells.isin(known)]):
         raise InputError(
             f"the {name} is {unknown.iloc[0][:40]!r} in the text "
@@ -125,11 +124,13 @@ def _overlaps(chains: Chains, annotations: Annotations, book: Storybook) -> Iter
     """For each text, the first rows of those of the book's texts that may be the same one.
 
     Such a text has the same language and name; or nine in ten of its links, which outlast the
-    loss of any rows; or a quarter of its passages, which outlast new numbers for the clauses.
-    A link is a mention and its antecedent, each known by its clause and role.
+    loss of any rows; or a fifth of its passages, which outlast other clause numbers and roles. A
+    link is a mention and its antecedent, each known by its clause and role. Less will do if the
+    name is the same.
     """
     known, sizes = book.chains, {}
-    places, passages, names = defaultdict(set), defaultdict(set), defaultdict(dict)
+    places, passages = defaultdict(set), defaultdict(set)
+    names: dict[object, dict[int, object]] = defaultdict(dict)  # the language of each bearer
     for rows in known.texts():
         text, own = rows[0], _passages(known, rows)
         sizes[text] = max(len(own), _PASSAGE)
@@ -147,9 +148,9 @@ def _overlaps(chains: Chains, annotations: Annotations, book: Storybook) -> Iter
         n_passages = Counter(text for passage in own for text in passages[passage])
         candidates = [*namesakes, *(n_links if len(links) >= _MIN_LINKS else [])]
         yield [
-            *(text for text in namesakes if namesakes[text] == language),
+            *(text for text in namesakes if namesakes[text] == language or n_passages[text]),
             *(text for text in candidates if n_links[text] >= 0.9 * len(links)),
-            *(text for text, n in n_passages.items() if n >= min(len(own), sizes[text]) / 4),
+            *(text for text, n in n_passages.items() if n >= min(len(own), sizes[text]) / 5),
         ]
 
 
@@ -166,8 +167,6 @@ def _lags(chains: Chains, rows: np.ndarray) -> np.ndarray:
 
 
 def _passages(chains: Chains, rows: np.ndarray) -> set[bytes]:
-    """Who repeats whom, and in which roles, in every stretch of _PASSAGE mentions."""
-    size = min(_PASSAGE, len(rows))
-    lags, roles = (sliding_window_view(x, size) for x in (_lags(chains, rows), chains.role[rows]))
-    codes = np.where(lags > np.arange(size), 0, lags) * len(ROLES) + roles
-    return set(map(bytes, codes.astype(np.uint8)))
+    """Who repeats whom, in every stretch of _PASSAGE mentions."""
+    lags = sliding_window_view(_lags(chains, rows), size := min(_PASSAGE, len(rows)))
+    return set(map(bytes, np.where(lags > np.arange(size), 0, lags).astype(np.uint8)))
