@@ -191,6 +191,28 @@ def test_a_type_holds_for_its_whole_chain_and_without_any_there_is_no_class(read
     assert set(mentions["class"]) == {""} and "no entity types" in mentions.attrs["notes"][0]
 
 
+def test_genders_make_the_class_and_speech_participants_have_their_own(read):
+    classes = {
+        ("Ida PROPN _", "(e1-person)"): "fem",
+        ("she PRON Gender=Fem|Person=3", "(e1-person)"): "fem",
+        ("I PRON Person=1", "(e1-person)"): "fem",  # she is quoted once
+        ("Tisch NOUN Gender=Masc", "(e2-object)"): "masc",
+        ("it PRON Gender=Neut", "(e3-object)"): "nonhuman",
+        ("sa DET Gender=Fem|Poss=Yes", "(e4-person)"): "human",
+        ("they PRON Gender=Fem,Masc", "(e5-person)"): "human",
+        ("you PRON Gender=Fem|Person=2", "(e6-person)"): "speech participant",
+    }
+    mentions = read(a_conllu=treebank(*(sings(*one) for one in classes)))
+    assert mentions["class"].tolist() == list(classes.values())
+
+
+def test_a_tables_genders_make_the_class(read, tmp_path):
+    lines = "A,1,ann,np,F,,a b\nA,1,bob,np,m,,b\nA,1,eve,np,f,,e\nA,1,key,np,,,k\n"
+    mentions = read(a_csv=f"text,clause,referent,form,Gender,role,signal\n{lines}")
+    assert rows(mentions, "class same_class_rivals gender") == ["f 0 F", "m 0 m", "f 1 f", " 0 "]
+    assert read_told_stories(tmp_path / "a.csv", Reading()).meanings[:, 4].tolist() == [1, 2, 1, 0]
+
+
 def test_only_a_pronoun_that_a_name_could_replace_is_a_choice(read):
     kinds = dict.fromkeys(["Prs", "Dem", "Emp,Prs"], "pronoun")
     kinds |= dict.fromkeys(["Rel", "Int,Rel", "Neg", "Ind", "Tot", "Rcp"], "other")

@@ -17,6 +17,7 @@ from ...errors import InputError
 _WORD_LINE = re.compile(r"[0-9]+(?:[-.][0-9]+)?(?:\t[^\t]*){5}\t(?:[0-9]+|_)(?:\t[^\t]*){3}")
 _FIELD_NAMES = {"GRP": "eid", "entity": "etype"}  # GUM's names
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
+_GENDER = re.compile(r"\bGender=(\w+)(?:\||$)")  # Fem,Masc says too little
 _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
 _PART = re.compile(r"^(.*?)(?:\[([0-9]+)/([0-9]+)\])?$")  # e7[1/2] is the first of two parts
 _ROLES = {"nsubj": "subject", "csubj": "subject", "obj": "object"}
@@ -210,14 +211,21 @@ def _mentions(spans: list[Span], words: list[Word], path: Path) -> Iterator[dict
         role, features = _ROLES.get(word.relation, "other"), word.features
         if word.is_empty and role == "subject":
             features += agreement[word.parent]
+        form, etype = _form(word), span.attributes.get("etype", "").lower()
+        noun_class, gender = _CLASSES.get(etype, "nonhuman"), _GENDER.search(word.features)
+        # A possessive may agree with what is owned. And if "it" gave a thing its class, that class
+        # would tell agents which things people use a pronoun for.
+        if "Poss=Yes" in word.features or (noun_class == "nonhuman" and form != "name"):
+            gender = None
         yield {
             "clause": clause,
             "referent": span.referent,
             "role": role,
-            "class": _CLASSES.get(span.attributes.get("etype", "").lower(), "nonhuman"),
-            "form": _form(word),
+            "class": noun_class,
+            "form": form,
             "person": int(person[1]) if (person := re.search("Person=([123])", features)) else 3,
             "words": " ".join(words[place].text for place in span.places),
+            "gender": gender[1] if gender else "",
         }
 
 

@@ -10,7 +10,14 @@ import pandas as pd
 from ...errors import InputError
 from ...files import user_path
 from ...files.spreadsheets import Sheet, files_in, read_sheet, read_text
-from ..measures.mentions import COLUMNS, TEXT, in_text_order, with_context, with_own_columns
+from ..measures.mentions import (
+    COLUMNS,
+    TEXT,
+    as_text,
+    in_text_order,
+    with_context,
+    with_own_columns,
+)
 from . import coreference, multicast
 from .formats import CONLLU, MENTIONS, MULTICAST, corpus_format
 from .mention_tables import TO_ANALYSE, read_table
@@ -53,8 +60,9 @@ def read_mentions(path: Path | str, *, encoding: str | None = None) -> pd.DataFr
         tables.append(pd.DataFrame(coreference.read_rows(content, file, language, notes)))
 
     read = _joined([table for table in tables if len(table)], path, notes)
-    # Annotators mark each mention, and may differ from one to the next.
-    read["class"] = _commonest(read["class"], read.groupby([*TEXT, "referent"]).ngroup())
+    read["class"] = _classes(read, notes)
+    if MENTIONS not in formats.values():  # no user's column, and now part of the class
+        read = read.drop(columns="gender", errors="ignore")
     mentions = with_own_columns(with_context(read)[COLUMNS], read)
     for name in mentions.columns.difference([*COLUMNS, *read]):
         notes.append(f"The table's {name[4:]} differs from ours. It is kept, unused, as {name}.")
@@ -84,6 +92,17 @@ def _joined(tables: list[pd.DataFrame], path: Path, notes: list[str]) -> pd.Data
     if n_left_out := (text_has_id & ~has_id).sum():
         notes.append(f"{n_left_out:,} mentions have no referent, and were left out.")
     return table[has_id].reset_index(drop=True).astype({"clause": int, "person": int})
+
+
+def _classes(mentions: pd.DataFrame, notes: list[str]) -> pd.Series:
+    """One for each referent, though annotators mark each mention and may differ between them."""
+    referents = mentions.groupby([*TEXT, "referent"]).ngroup()
+    genders = _commonest(as_text(mentions, "gender").str.casefold(), referents)
+    if n_gendered := referents[genders != ""].nunique():
+        notes.append(f"{n_gendered:,} referents have a gender, which is taken as their class.")
+    classes = genders.where(genders != "", _commonest(mentions["class"], referents))
+    is_participant = (mentions["person"] < 3).groupby(referents).transform("mean") > 0.5
+    return classes.mask(is_participant, "speech participant")
 
 
 def _commonest(values: pd.Series, referents: pd.Series) -> pd.Series:

@@ -19,7 +19,7 @@ from ...files.responses import answered_rows
 from ...files.signals import number_signals, plain_number, plain_text, split_signals
 from ...files.spreadsheets import Sheet, column_name, read_sheet, read_text
 from ...language import Language
-from ..measures.mentions import CONTEXT_COLUMNS, TEXT, in_text_order
+from ..measures.mentions import CONTEXT_COLUMNS, TEXT, as_text, in_text_order
 from ..worlds.corpus import chains_in, own_splits
 from ..worlds.story_dataset import MENTION, meanings_of
 
@@ -35,7 +35,9 @@ _CHOICES: dict[str, Mapping[str, object]] = {
     "person": {"1": 1, "2": 2, "3": 3},
 }
 _DEFAULTS = {"role": "other", "class": "", "person": 3}
-_SPELLINGS = {column_name(one): one for one in ["words", "split", "verb_bias", *CONTEXT_COLUMNS]}
+_SPELLINGS = {
+    column_name(one): one for one in ["words", "gender", "split", "verb_bias", *CONTEXT_COLUMNS]
+}
 
 
 def read_table(sheet: Sheet, wanted: Iterable[str], notes: list[str]) -> "pd.DataFrame":
@@ -124,6 +126,9 @@ def read_told_stories(path: Path, reading: Reading, encoding: str | None = None)
     table = read_table(sheet, ["name"], notes := list(sheet.notes))
     if len(missing := table.index[table["referent"] == ""]):
         raise InputError(f"{sheet.place(missing.min())}: the referent is missing; fill it in")
+    table["class"] = (
+        as_text(table, "gender").str.casefold().where(lambda g: g != "", table["class"])
+    )
     # A name has no spaces, so that it can stand in a story.
     names, words = table.get("name", table["referent"]).str.split().str.join("_").factorize()
     first_class = table.groupby(names)["class"].transform("first")
