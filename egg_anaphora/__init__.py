@@ -25,6 +25,7 @@ _PUBLIC = {
     "roles": ["Roles", "Link"],
     "errors": ["InputError", "RunError"],
     "engine.agents": ["Sender", "Receiver", "AgentSettings"],
+    "stories.card_layers": ["Cards", "StorySender", "StoryReceiver"],
     "engine.summed": ["SummedEndingGame"],
     "game_callbacks": ["PredictiveAmbiguity", "SignalLength", "SignalUniqueness"],
     "games": ["LengthPenalisedGame"],

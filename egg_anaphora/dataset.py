@@ -11,6 +11,8 @@ from .roles import SPLITS, Roles
 class Dataset:
     """What a world gives its agents to talk about."""
 
+    input_kind = "sentences"
+
     roles: Roles
     words: tuple[str, ...]  # by number
     meanings: np.ndarray  # (N, roles) word numbers

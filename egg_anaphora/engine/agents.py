@@ -4,7 +4,7 @@ A sender gives the logits of the next symbol, and a receiver those of the words.
 teaching and the search for likely signals all follow from that.
 """
 
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -32,17 +32,28 @@ class AgentSettings(Protocol):
 
 
 class _OwnAgent(nn.Module):
+    takes: ClassVar[type[Dataset]] = Dataset  # which says what its inputs are
+
     def __init__(self, dataset: Dataset, settings: AgentSettings) -> None:
         super().__init__()
         if settings.mode != "rf":
             raise InputError(f"{type(self).__name__} learns by REINFORCE; leave out --mode")
+        if dataset.input_kind != self.takes.input_kind:
+            raise InputError(
+                f"{type(self).__name__} reads {self.takes.input_kind}, and this world gives "
+                f"{dataset.input_kind}; use another world, or another base class (see python.md)"
+            )
         self.max_len = settings.max_len
+
+    def unpack(self, tensor: Tensor) -> Any:
+        """From what a batch holds to what `logits` takes."""
+        return tensor
 
 
 class Sender(_OwnAgent):
     """The base of a user's sender, which needs only `logits`."""
 
-    def logits(self, meanings: Tensor, said: Tensor) -> Tensor:
+    def logits(self, meanings: Any, said: Tensor) -> Tensor:
         """Those (B, T + 1, vocab_size) of the first symbol, and of the one after each of `said`
         (B, T). `meanings` is (B, roles × words): each role's word, one-hot.
         """
@@ -53,7 +64,9 @@ class Sender(_OwnAgent):
         said = meanings.new_zeros(len(meanings), 0, dtype=torch.long)
         log_probs, entropies = [], []
         for _ in range(self.max_len):
-            policy = torch.distributions.Categorical(logits=self.logits(meanings, said)[:, -1])
+            policy = torch.distributions.Categorical(
+                logits=symbol_logits(self, meanings, said)[:, -1]
+            )
             symbol = policy.sample() if self.training else policy.mode
             log_probs.append(policy.log_prob(symbol))
             entropies.append(policy.entropy())
@@ -65,14 +78,14 @@ class Sender(_OwnAgent):
 class Receiver(_OwnAgent):
     """The base of a user's receiver, which needs only `logits`."""
 
-    def logits(self, signals: Tensor, context: Tensor | None) -> Tensor:
+    def logits(self, signals: Tensor, context: Any) -> Tensor:
         """Those (B, told roles, words) of signals (B, T), which are padded with EOS, after a
         context (B, known roles) of word numbers.
         """
         raise NotImplementedError
 
     def forward(self, message: Tensor, context: Any = None, *_: Any) -> tuple[Tensor, ...]:
-        logits = self.logits(message, context).flatten(1)
+        logits = self.logits(message, self.unpack(context)).flatten(1)
         return logits, logits.new_zeros(len(logits)), logits.new_zeros(len(logits))
 
 
@@ -94,7 +107,7 @@ def hear(receiver: Any, signals: Tensor, context: Tensor | None) -> Tensor:
 def symbol_logits(sender: Any, meanings: Tensor, said: Tensor) -> Tensor:
     """`Sender.logits`, for the engine's wrappers too."""
     if isinstance(sender, Sender):
-        return sender.logits(meanings, said)
+        return sender.logits(sender.unpack(meanings), said)
     is_gumbel = isinstance(sender, core.RnnSenderGS)
     cell = sender.cell if is_gumbel else sender.cells[0]
     heard = F.one_hot(said, sender.hidden_to_output.out_features).float() if is_gumbel else said
@@ -107,45 +120,35 @@ def symbol_logits(sender: Any, meanings: Tensor, said: Tensor) -> Tensor:
 
 
 def score(sender: nn.Module, meanings: Tensor, signals: Tensor) -> Tensor:
-    """The mean log-probability (B,) of the sender's steps in saying signals (B, max_len + 1)."""
+    """The log-probability (B,) that the sender says these signals (B, max_len + 1)."""
     said = signals[:, :-1]  # the last EOS is forced
     logits = symbol_logits(sender, meanings, said[:, :-1])
     counts = F.pad(said[:, :-1] != EOS, (1, 0), value=True)
-    return -(F.cross_entropy(logits.mT, said, reduction="none") * counts).sum(1) / counts.sum(1)
-
-
-def expected_length(sender: Any, meanings: Tensor) -> Tensor:
-    """How many symbols (B,) the sender says on average, if each is its likeliest but it stops at
-    random, with its own chance of EOS.
-    """
-    said = meanings.new_zeros(len(meanings), 0, dtype=torch.long)
-    goes_on = []
-    for _ in range(sender.max_len):
-        chances = symbol_logits(sender, meanings, said)[:, -1].double().softmax(dim=1)
-        goes_on.append(1 - chances[:, EOS])
-        said = torch.column_stack([said, 1 + chances[:, 1:].argmax(dim=1)])
-    return torch.column_stack(goes_on).cumprod(dim=1).sum(dim=1)
+    return -(F.cross_entropy(logits.mT, said, reduction="none") * counts).sum(1)
 
 
 def likeliest(
-    sender: Any, meaning: Tensor, top: int, beam: int = 2000
+    sender: Any, inputs: Tensor, weights: Tensor, top: int, beam: int = 2000
 ) -> list[tuple[list[int], float]]:
-    """The `top` likeliest signals for one meaning (1, D), with their probabilities.
+    """The `top` likeliest signals with their probabilities, if the sender is given one of the
+    `inputs` (K, ...) with the chances `weights` (K,).
 
     A beginning is dropped once `top` whole signals are likelier. So the search is exact unless
     more than `beam` remain, as they may for an untrained sender.
     """
-    said, chances = meaning.new_zeros(1, 0, dtype=torch.long), meaning.new_ones(1).double()
+    said = inputs.new_zeros(1, 0, dtype=torch.long)
+    chances = weights.double()[None]  # (beginnings, K)
     found: list[tuple[list[int], float]] = []
     while len(said) and said.shape[1] < sender.max_len:
-        logits = symbol_logits(sender, meaning.repeat_interleave(len(said), dim=0), said)[:, -1]
-        onward = chances[:, None] * logits.double().softmax(dim=1)
-        found += zip(said.tolist(), onward[:, EOS].tolist(), strict=True)
+        logits = [symbol_logits(sender, x.expand(len(said), *x.shape), said)[:, -1] for x in inputs]
+        onward = chances[:, None] * torch.stack(logits, dim=2).double().softmax(dim=1)
+        found += zip(said.tolist(), onward[:, EOS].sum(dim=1).tolist(), strict=True)
         found = sorted(found, key=lambda one: -one[1])[:top]
         onward[:, EOS] = 0
-        chances, places = onward.flatten().topk(min(max(beam, top), onward.numel()))
-        kept = chances > (found[-1][1] if len(found) == top else 0)
-        chances, places = chances[kept], places[kept]
-        said = torch.column_stack([said[places // logits.shape[1]], places % logits.shape[1]])
-    found += zip(said.tolist(), chances.tolist(), strict=True)
+        totals = onward.sum(dim=2).flatten()
+        totals, places = totals.topk(min(max(beam, top), len(totals)))
+        places = places[totals > (found[-1][1] if len(found) == top else 0)]
+        rows, symbols = places // onward.shape[1], places % onward.shape[1]
+        said, chances = torch.column_stack([said[rows], symbols]), onward[rows, symbols]
+    found += zip(said.tolist(), chances.sum(dim=1).tolist(), strict=True)
     return sorted(found, key=lambda one: -one[1])[:top]

@@ -16,6 +16,7 @@ from ..games import LengthPenalisedGame, Outcome
 from ..length_penalty import LengthPenalisedSender
 from ..roles import EOS
 from . import core
+from .agents import Receiver, Sender, symbol_logits
 from .wrappers import advance
 
 FLOOR = 0.4
@@ -28,8 +29,14 @@ class Unrolled(NamedTuple):
     log_ends: Tensor  # (B, max_len + 1): the log of the chance of ending after t symbols
 
 
+class Played(NamedTuple):
+    objective: Tensor  # (B,), whose gradient trains both agents
+    cost: Tensor  # (B,): the receiver's loss plus the length cost, expected over the endings
+    logs: Any  # an Interaction, with one ending of each round, drawn as the sender would draw it
+
+
 class SummedEndingGame(LengthPenalisedGame):
-    """`LengthPenalisedGame` for the engine's one-layer RNN agents, with another estimator.
+    """`LengthPenalisedGame` with another estimator, for one-layer RNN agents or a user's own.
 
     With `floor` 0, its gradient is that of the expected loss plus length cost, without bias. Else
     that share of the weight is spread evenly over the prefixes, for the receiver and the symbols,
@@ -48,10 +55,10 @@ class SummedEndingGame(LengthPenalisedGame):
     ) -> None:
         super().__init__(sender, receiver, loss, sender_entropy_coeff)
         speaker: Any = sender.sender
-        is_sender = isinstance(speaker, core.RnnSenderReinforce)
-        if not (is_sender and isinstance(receiver, core.RnnReceiverDeterministic)):
+        is_sender = isinstance(speaker, (Sender, core.RnnSenderReinforce))
+        if not (is_sender and isinstance(receiver, (Receiver, core.RnnReceiverDeterministic))):
             raise ValueError("give an RnnSenderReinforce and an RnnReceiverDeterministic")
-        if len(speaker.cells) > 1:
+        if not isinstance(speaker, Sender) and len(speaker.cells) > 1:
             raise ValueError("the sender has several layers; give it num_layers=1")
         if not 0 <= floor <= 1:
             raise ValueError(f"floor {floor} must be from 0 to 1")
@@ -66,14 +73,21 @@ class SummedEndingGame(LengthPenalisedGame):
     ) -> Outcome:
         if not self.training:
             return super().forward(sender_input, labels, receiver_input, aux_input)
+        played = self.play(sender_input, labels, receiver_input, aux_input)
+        self.remember(played.logs.aux)
+        return played.objective.mean(), played.logs
+
+    def play(
+        self, sender_input: Tensor, labels: Tensor, receiver_input: Any, aux_input: Any
+    ) -> Played:
         said = self._unroll(sender_input, aux_input)
         n_rounds, n_ends = said.log_ends.shape
         rows = torch.arange(n_rounds, device=labels.device)
         heard = self.channel(said.symbols)
         output = self._answers(heard, receiver_input, aux_input)
         each = rows.repeat_interleave(n_ends)
-        given = _take(sender_input, each), _prefixes(heard), _take(receiver_input, each)
-        loss, aux = self.loss(*given, output, _take(labels, each), _take(aux_input, each))
+        given = take_rows(sender_input, each), _prefixes(heard), take_rows(receiver_input, each)
+        loss, aux = self.loss(*given, output, take_rows(labels, each), take_rows(aux_input, each))
         messages = _prefixes(said.symbols)
         penalty = self.sender.penalty(messages)
 
@@ -85,31 +99,27 @@ class SummedEndingGame(LengthPenalisedGame):
         choosing = (self._advantages(_beyond(weights * costs)) * said.log_probs).sum(dim=1)
         entropy = (_beyond(ends.detach()) * said.entropies).sum(dim=1)
         entropy = (entropy - (ends * said.log_ends).sum(dim=1)) / (n_ends - 1)
-        objective = (stopping - stopping.detach() + listening + choosing).mean()
-        objective = objective - self.sender_entropy_coeff * entropy.mean()
+        objective = stopping - stopping.detach() + listening + choosing
+        objective = objective - self.sender_entropy_coeff * entropy
 
-        # The log holds one ending of each round, drawn as the sender would draw it.
         length = _draw(ends.detach())
         chosen = rows * n_ends + length
-        aux = _take(aux | dict(receiver_loss=loss.detach(), length_penalty=penalty), chosen)
+        aux = take_rows(aux | dict(receiver_loss=loss.detach(), length_penalty=penalty), chosen)
         aux |= dict(length=length.float(), sender_entropy=entropy.detach())
-        self.remember(aux)
         batch = sender_input, receiver_input, labels, aux_input
         logs = core.Interaction(*batch, messages[chosen], output.detach()[chosen], length, aux)
-        return objective, logs
+        return Played(objective, stopping.detach(), logs)
 
     def _unroll(self, sender_input: Tensor, aux_input: Any) -> Unrolled:
         sender: Any = self.sender.sender
-        distinct = slice(None, None, self.samples)
-        state = sender.agent(sender_input[distinct], _take(aux_input, distinct))
-        state, memory = state.repeat_interleave(self.samples, dim=0), None
-        last, symbols, logits = sender.sos_embedding.expand(len(state), -1), [], []
-        for _ in range(sender.max_len):
-            state, memory = advance(sender.cells[0], last, state, memory)
-            logits.append(sender.hidden_to_output(state))
-            symbols.append(1 + _draw(logits[-1].detach()[:, 1:].softmax(dim=1)))
-            last = sender.embedding(symbols[-1])
-        said, scores = torch.stack(symbols, dim=1), torch.stack(logits, dim=1).log_softmax(dim=2)
+        if isinstance(sender, Sender):
+            said = sender_input.new_zeros(len(sender_input), 0, dtype=torch.long)
+            for _ in range(sender.max_len):
+                logits = symbol_logits(sender, sender_input, said)
+                said = torch.column_stack([said, _draw_symbol(logits[:, -1])])
+        else:
+            said, logits = _unroll_rnn(sender, sender_input, aux_input, self.samples)
+        scores = logits.log_softmax(dim=2)
         goes_on = scores[..., 1:].logsumexp(dim=2)
         choices = scores[..., 1:] - goes_on[..., None]
         log_probs = choices.gather(2, said[..., None] - 1)[..., 0]
@@ -119,20 +129,42 @@ class SummedEndingGame(LengthPenalisedGame):
 
     def _answers(self, symbols: Tensor, receiver_input: Any, aux_input: Any) -> Tensor:
         """The receiver's output (B × (max_len + 1), ...) for each prefix of each row."""
+        rounds = torch.arange(len(symbols), device=symbols.device)
+        rows = rounds.repeat_interleave(symbols.shape[1] + 1)
+        if isinstance(self.receiver, Receiver):
+            return self.receiver(_prefixes(symbols), take_rows(receiver_input, rows))[0]
         layer: Any = self.receiver.agent
         states = _read_prefixes(self.receiver.encoder, symbols)
-        rows = torch.arange(len(symbols), device=symbols.device)
         if getattr(layer, "shares_input", False):
-            rows = rows[:: self.samples]
-        else:
-            rows = rows.repeat_interleave(symbols.shape[1] + 1)
-        return layer(states, _take(receiver_input, rows), _take(aux_input, rows))
+            rows = rounds[:: self.samples]
+        return layer(states, take_rows(receiver_input, rows), take_rows(aux_input, rows))
 
     def _advantages(self, credits: Tensor) -> Tensor:
         """Credits (B, max_len) less the mean of the meaning's other rounds, or of the batch's."""
         groups = credits.unflatten(0, (-1, self.samples if self.samples > 1 else len(credits)))
         others = (groups.sum(dim=1, keepdim=True) - groups) / max(1, groups.shape[1] - 1)
         return (groups - others).flatten(0, 1)
+
+
+def _unroll_rnn(
+    sender: Any, sender_input: Tensor, aux_input: Any, samples: int
+) -> tuple[Tensor, Tensor]:
+    """Symbols (B, max_len), and the logits from which each was drawn."""
+    distinct = slice(None, None, samples)
+    state = sender.agent(sender_input[distinct], take_rows(aux_input, distinct))
+    state, memory = state.repeat_interleave(samples, dim=0), None
+    last, symbols, logits = sender.sos_embedding.expand(len(state), -1), [], []
+    for _ in range(sender.max_len):
+        state, memory = advance(sender.cells[0], last, state, memory)
+        logits.append(sender.hidden_to_output(state))
+        symbols.append(_draw_symbol(logits[-1]))
+        last = sender.embedding(symbols[-1])
+    return torch.stack(symbols, dim=1), torch.stack(logits, dim=1)
+
+
+def _draw_symbol(logits: Tensor) -> Tensor:
+    """Any but EOS."""
+    return 1 + _draw(logits.detach()[:, 1:].softmax(dim=1))
 
 
 def _read_prefixes(encoder: Any, symbols: Tensor) -> Tensor:
@@ -178,8 +210,8 @@ def _draw(chances: Tensor) -> Tensor:
     return (bounds < torch.rand_like(chances[:, :1])).sum(dim=1)
 
 
-def _take(value: Any, rows: Tensor | slice) -> Any:
+def take_rows(value: Any, rows: Tensor | slice) -> Any:
     """Some rows of a tensor, of a dict of them, or of None."""
     if isinstance(value, dict):
-        return {key: _take(item, rows) for key, item in value.items()}
+        return {key: take_rows(item, rows) for key, item in value.items()}
     return None if value is None else value[rows]

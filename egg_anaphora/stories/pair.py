@@ -1,16 +1,21 @@
 """The batches of agents that tell stories, and the table of what they say."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..data import Batch
-from ..engine.agents import expected_length
-from ..runs.training.pair import EVALUATION_BATCH, Pair
+from ..engine.agents import score
+from ..engine.summed import SummedEndingGame
+from ..runs.planning.plan import Plan
+from ..runs.training.pair import Pair, chunks
 from .measures.narration import Narration
+from .two_ways import Gate, TwoWayGame, both_ways
 from .worlds.cards import Rounds
 from .worlds.story_dataset import Storybook
 
@@ -18,20 +23,11 @@ from .worlds.story_dataset import Storybook
 class StoryPair(Pair):
     dataset: Storybook
 
-    @property
-    def narration(self) -> Narration:
-        pair = self.speak, self._guesses, self._chances
-        return Narration(self.dataset, *pair, self.plan.symbols, self._lengths)
-
-    def inputs(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rounds = self.dataset.tested_rounds.take(rows)
-        return rounds.sender_input, rounds.receiver_input
-
-    def encode(self, meanings: np.ndarray) -> Tensor:
-        return torch.tensor(meanings, dtype=torch.long)
-
-    def batch(self, rows: np.ndarray) -> Batch:
-        return _batch(self.dataset.tested_rounds.take(rows))
+    def __init__(self, plan: Plan, agents: dict[str, nn.Module]) -> None:
+        super().__init__(plan, agents)
+        self.gate = None
+        if not plan.settings.values()["one_way"]:  # as part of the sender, it is trained and saved
+            self.gate = agents["sender"].gate = Gate(self.dataset.cast, plan.settings.hidden_size)
 
     def training_batch(self, rows: np.ndarray, samples: int) -> Batch:
         """Names are dealt afresh, so that a name says nothing about a story. All samples of a
@@ -41,6 +37,49 @@ class StoryPair(Pair):
         rng = np.random.default_rng(int(torch.randint(2**62, ())))  # which each epoch seeds
         rounds = book.rounds.take(rows[::samples]).renamed(book.cast.shuffled(rng))
         return _batch(book.with_lapses(rounds, rng).take(np.arange(len(rows)) // samples))
+
+    def batch(self, rows: np.ndarray) -> Batch:
+        return _batch(self.dataset.tested_rounds.take(rows))
+
+    def inputs(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rounds = self.dataset.tested_rounds.take(rows)
+        return rounds.sender_input, rounds.receiver_input
+
+    def encode(self, meanings: np.ndarray) -> Tensor:
+        return torch.tensor(meanings, dtype=torch.long)
+
+    def summed_game(self) -> Callable[..., SummedEndingGame]:
+        """A gate that begins with a language has no need to cool."""
+        if not self.gate:
+            return SummedEndingGame
+        values = self.plan.settings.values()
+        steps = 0 if values["start_from"] else values["n_epochs"] * self.plan.n_batches // 2
+        return partial(TwoWayGame, temperature=values["choice_temperature"], cooling_steps=steps)
+
+    def log_likelihood(self, sender_input: Tensor, signals: Tensor) -> Tensor:
+        if not self.gate:
+            return super().log_likelihood(sender_input, signals)
+        by_way = [score(self.agents["sender"], way, signals) for way in both_ways(sender_input)]
+        return (torch.stack(by_way) + self.gate(sender_input)).logsumexp(dim=0)
+
+    @torch.no_grad()
+    def ways(self, meanings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if not self.gate:
+            return super().ways(meanings)
+        logs = [self.gate(self.encode(part).to(self.device)) for part in chunks(meanings)]
+        chances = torch.cat(logs, dim=1).double().softmax(dim=0)
+        return both_ways(torch.tensor(meanings)).numpy(), chances.cpu().numpy()
+
+    def speak(self, meanings: np.ndarray) -> np.ndarray:
+        return self.narration.speak(meanings)
+
+    def say_rows(self, rows: np.ndarray) -> np.ndarray:
+        return self.narration.speak(self.inputs(rows)[0], self.dataset.draws[rows])
+
+    @property
+    def narration(self) -> Narration:
+        sender, receiver = (self.ways, super().speak), (self._guesses, self._chances)
+        return Narration(self.dataset, *sender, *receiver, self.plan.symbols)
 
     def observe(self, validation: Any = None) -> tuple[pd.DataFrame, dict[str, Any]]:
         every = np.arange(len(self.dataset.meanings))
@@ -53,12 +92,6 @@ class StoryPair(Pair):
 
     def _chances(self, signals: np.ndarray, cards: np.ndarray) -> np.ndarray:
         return torch.cat([*self.logits(signals, cards)])[:, 0].softmax(dim=1).cpu().numpy()
-
-    @torch.no_grad()
-    def _lengths(self, cards: np.ndarray) -> np.ndarray:
-        parts = self.encode(cards).to(self.device).split(EVALUATION_BATCH)
-        lengths = [expected_length(self.agents["sender"].eval(), part) for part in parts]
-        return torch.cat(lengths).cpu().numpy()
 
 
 def _batch(rounds: Rounds) -> Batch:

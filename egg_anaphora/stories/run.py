@@ -13,7 +13,7 @@ from ..runs.training.run import Run, Signal, Text
 from .measures.narration import Narration
 from .pair import StoryPair
 from .worlds.cards import Rounds, rounds_for
-from .worlds.corpus import retold
+from .worlds.corpus import beside_corpus, retold
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,7 +64,7 @@ class StoryRun(Run):
         """
         book = retold(self.narration.book, corpus, self.plan.settings.values()["data_seed"])
         narration = dataclasses.replace(self.narration, book=book)
-        return narration.mentions(np.arange(len(corpus)))
+        return beside_corpus(narration.mentions(np.arange(len(corpus))), corpus)
 
     def probabilities(
         self, signal: Signal, context: Text | None = None
@@ -77,8 +77,7 @@ class StoryRun(Run):
     def form(self, signal: Signal, name: str, context: Text | None = None) -> str:
         """Whether the listener takes a signal for this name as a name, a pronoun or a zero."""
         signals = np.array([[*self._numbered(signal), EOS]])
-        rounds, rng = self._round(name, context), np.random.default_rng(0)
-        return str(self.narration.forms(signals, rounds, rng)[0])
+        return str(self.narration.forms(signals, self._round(name, context))[0])
 
     def _round(self, name: Text, context: Text | None) -> Rounds:
         number = self.pair.dataset.number_of(_joined(name).strip(" .,;"))

@@ -25,7 +25,7 @@ _RNN = dict(lr=4e-4, receiver_lr=4e-4, sender_entropy_coeff=0.4, symbol_init_gai
 _GUMBEL = dict(samples_per_meaning=1, n_epochs=36, rounds_per_epoch=6400, batch_size=64, lr=0.0015)
 # Chosen on validation texts. People's chains are harder to learn than made-up ones, and a dearer
 # symbol or a better memory costs accuracy without bringing the agents nearer to people.
-_CORPUS = dict(n_verbs=1, forgetting=0.4, length_cost=0.15, n_epochs=15)
+_CORPUS = dict(n_verbs=1, length_cost=0.4, choice_temperature=0.2, blur=0.3, cue=0.6)
 _GENTLE = dict(  # for agents that have a language to lose
     UNTUNED,
     n_epochs=10,

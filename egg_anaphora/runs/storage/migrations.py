@@ -19,6 +19,7 @@ from ..config.stored import stored_world
 FORMAT_VERSION = 3
 FORMAT_1_EVENTS = "events.out.tfevents.0.egg_anaphora"
 _BEFORE_THEY_CAME = UNTUNED | dict(precision="float32")
+_BEFORE_THEY_CAME |= dict(one_way=True, combined_scores=True, blur=0.0, cue=0.0)
 _PREFIXES = dict(sender=("sender.sender.", "speaker."), receiver=("receiver.",))  # until format 3
 
 

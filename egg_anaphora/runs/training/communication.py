@@ -9,8 +9,6 @@ from ...engine.agents import Receiver, Sender
 from ...engine.fast_gru.pieces import GameInPieces, count_pieces
 from ...engine.gumbel import GumbelGame
 from ...engine.noise import NoisyChannel
-from ...engine.summed import SummedEndingGame
-from ...errors import InputError
 from ...length_penalty import CostSchedule, LengthPenalisedSender
 from ...losses import reconstruction_loss
 from ...registry import Result
@@ -44,9 +42,8 @@ class Communication(Task):
         if settings.mode == "gs":
             self.game = GumbelGame(sender, receiver)
         elif settings.sums_endings:
-            if isinstance(speaker, Sender) or isinstance(receiver, Receiver):
-                raise InputError("your own agent has no RNN to unroll; use --estimator sampled")
-            self.game = SummedEndingGame(*parts, samples=self.samples, floor=settings.prefix_floor)
+            game = self.pair.summed_game()
+            self.game = game(*parts, samples=self.samples, floor=settings.prefix_floor)
         else:
             self.game = GameInPieces(*parts, samples=self.samples, pieces=self.pieces)
         if settings.channel_noise:

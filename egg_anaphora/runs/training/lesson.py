@@ -36,7 +36,8 @@ class LessonGame(nn.Module):
         right = (output.view(*labels.shape, -1).argmax(dim=2) == labels).sum(1) / labels.shape[1]
         aux = dict(acc=right.floor(), role_acc=right, length=length.float())
         if self.speaker and aux_input:
-            surprise = -self.log_likelihood(aux_input["meaning"], signals)
+            steps = (length + 1).clamp(max=signals.shape[1] - 1)  # the last EOS is forced
+            surprise = -self.log_likelihood(aux_input["meaning"], signals) / steps
             loss, aux["sender_loss"] = loss + surprise.mean(), surprise.detach()
         return loss, core.Interaction(None, context, labels, None, signals, output, length, aux)
 

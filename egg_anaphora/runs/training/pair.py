@@ -1,7 +1,7 @@
 """A sender and a receiver with their dataset: their batches, and speaking and listening in bulk."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from torch.nn import functional as F
 
 from ...data import Batch
 from ...engine.agents import hear, say, score
+from ...engine.summed import SummedEndingGame
 from ...registry import Result
 from ..planning.plan import Plan
 
@@ -56,8 +57,16 @@ class Pair(ABC):
         return {}
 
     def log_likelihood(self, sender_input: Tensor, signals: Tensor) -> Tensor:
-        """Of the sender's saying these signals (B,), by step. `learn` maximises it."""
+        """Of the sender's saying each of these signals (B,). `learn` maximises it."""
         return score(self.agents["sender"], sender_input, signals)
+
+    def summed_game(self) -> Callable[..., SummedEndingGame]:
+        """What makes the game of --estimator summed."""
+        return SummedEndingGame
+
+    def ways(self, meanings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The inputs (K, N, ...) that the sender chooses among, and their chances (K, N)."""
+        return meanings[None], np.ones((1, len(meanings)))
 
     @property
     def device(self) -> torch.device:

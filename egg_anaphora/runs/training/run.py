@@ -105,8 +105,10 @@ class Run(ABC):
         """The sender's likeliest signals with their probabilities, the likeliest first."""
         if top < 1:
             raise InputError(f"top is {top}; ask for 1 or more signals")
-        codes = self.task.pair.encode(np.array([self._meaning(sentence, context)]))
-        return [(self._spelt(said), chance) for said, chance in likeliest(self.sender, codes, top)]
+        pair = self.task.pair
+        inputs, weights = pair.ways(np.array([self._meaning(sentence, context)]))
+        found = likeliest(self.sender, pair.encode(inputs[:, 0]), torch.tensor(weights[:, 0]), top)
+        return [(self._spelt(said), chance) for said, chance in found]
 
     def listen(self, signal: Signal, context: Text | None = None) -> str:
         """The sentence that the receiver takes these symbols to mean. EOS is added."""

@@ -98,7 +98,7 @@ def experiments(narration: Narration, mentions: "pd.DataFrame") -> Result:
         lacks_biases = "no bias" in conditions and not narration.book.chains.bias.any()
         if not (lacks_classes or lacks_biases):
             found[experiment] = {
-                condition: _outcomes(narration, _last_rounds(story, names, narration), heard, rng)
+                condition: _outcomes(narration, _last_rounds(story, names, narration), heard)
                 for condition, story in conditions.items()
             }
     return found
@@ -132,19 +132,17 @@ def _commonest_pronouns(narration: Narration, mentions: "pd.DataFrame") -> dict[
     }
 
 
-def _outcomes(
-    narration: Narration, rounds: Rounds, pronouns: dict[int, list[int]], rng: np.random.Generator
-) -> Result:
+def _outcomes(narration: Narration, rounds: Rounds, pronouns: dict[int, list[int]]) -> Result:
     def belief(signal: list[int]) -> np.ndarray:
         chances = narration.chances(np.tile([*signal, EOS], (N_ITEMS, 1)), rounds.receiver_input)
         return np.take_along_axis(chances, rounds.labels, axis=1)
 
-    signals = narration.speak(rounds.sender_input)
+    options = narration.options(rounds)
     classes = narration.book.cast.classes[rounds.labels[:, 0]]
     beliefs = [belief(signal)[classes == one] for one, signal in pronouns.items()]
     return {
-        "production": float(np.isin(narration.forms(signals, rounds, rng), REDUCED).mean()),
+        "production": float(options.chance_of(*REDUCED).mean()),
         "interpretation": float(np.concatenate(beliefs).mean()) if beliefs else None,
         "expectation": float(belief([]).mean()),
-        "length": float((signals != EOS).sum(axis=1).mean()),
+        "length": float((options.chances * (options.signals != EOS).sum(axis=2)).sum(0).mean()),
     }

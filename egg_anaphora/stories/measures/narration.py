@@ -2,82 +2,126 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ...roles import EOS
-from ..worlds.cards import FAVOUR, TIMES, TIMES_STEPS, Rounds
+from ..worlds.cards import DISTANCE, FAVOUR, NAME, NEW, NOBODY, TIMES, TIMES_STEPS, Rounds
 from ..worlds.chains import BIASES, ROLES
 from ..worlds.story_dataset import Storybook
-from .mentions import CONTEXT_COLUMNS, with_context
+from .mentions import CONTEXT_COLUMNS, REDUCED, with_context
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SILENCE = "[]"  # the empty signal, as in language.csv
+MAX_STAND_INS = 48  # of a class, which bounds the swap test's time in a large world
 _FAVOURS = np.array(["neutral", "favoured", "passed_over"])
 _TIMES = np.array([1, *TIMES_STEPS])  # at least so many
 
 
+class Options(NamedTuple):
+    """What the sender would say for each of B mentions, in each of its K ways."""
+
+    signals: np.ndarray  # (K, B, L)
+    forms: np.ndarray  # (K, B)
+    chances: np.ndarray  # (K, B)
+
+    def chance_of(self, *forms: str) -> np.ndarray:
+        return (self.chances * np.isin(self.forms, forms)).sum(axis=0)
+
+
 @dataclass(frozen=True)
 class Narration:
-    """Signals (B, L) are padded with EOS."""
+    """A pair of agents, as the measures see them. Signals (B, L) are padded with EOS."""
 
     book: Storybook
-    speak: Callable[[np.ndarray], np.ndarray]  # from the sender's cards
+    ways: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # see `Pair.ways`
+    say: Callable[[np.ndarray], np.ndarray]  # from the input of one way, to its likeliest symbols
     listen: Callable[[np.ndarray, np.ndarray], np.ndarray]  # from signals and cards, to names (B,)
     chances: Callable[[np.ndarray, np.ndarray], np.ndarray]  # or to their probabilities (B, names)
     symbols: Sequence[str]  # the text of each symbol number
-    lengths: Callable[[np.ndarray], np.ndarray]  # expected of the sender, from its cards
+
+    def speak(self, cards: np.ndarray, draws: np.ndarray | None = None) -> np.ndarray:
+        """In the likelier way, or in the one that `draws` (B,), from 0 to 1, pick by its chance."""
+        inputs, chances = self.ways(cards)
+        return self.say(inputs[pick_ways(chances, draws)])
+
+    def options(self, rounds: Rounds) -> Options:
+        inputs, chances = self.ways(rounds.sender_input)
+        signals = np.stack([self.say(way) for way in inputs])
+        each = rounds.take(np.tile(np.arange(len(rounds.labels)), len(inputs)))
+        forms = self.forms(np.concatenate(signals), each).reshape(chances.shape)
+        return Options(signals, forms, chances)
 
     def understood(self, signals: np.ndarray, rounds: Rounds) -> np.ndarray:
         return self.listen(signals, rounds.receiver_input) == rounds.labels[:, 0]
 
-    def forms(self, signals: np.ndarray, rounds: Rounds, rng: np.random.Generator) -> np.ndarray:
+    def forms(self, signals: np.ndarray, rounds: Rounds) -> np.ndarray:
         """The swap test, which says whether each signal (B,) is a name, a pronoun or a zero.
 
-        The listener, who forgets nothing here, hears the signal again with another name of the
-        same class on the referent's card. A pronoun's reading follows to that name, and a zero is
-        an empty pronoun. A name's reading stays. Anything else is `other`: a signal that is
-        misunderstood, or a nickname that works only while its bearer is on a card.
+        The receiver hears it with the referent's card alone, once for each other name of its class
+        on that card. For most of them a pronoun's reading follows to that name, and a name's stays.
+        A zero is an empty pronoun. The rest are `other`, such as a nickname, which works only while
+        its bearer is on a card. Whether a signal is understood among rivals is another question.
         """
-        stand_ins = self.book.cast.stand_ins(rounds, rng)
-        understood = self.understood(signals, rounds)
-        reading = self.listen(signals, rounds.recast(stand_ins).receiver_input)
-        follows = understood & rounds.in_memory & (reading == stand_ins)
-        stays = understood & (reading == rounds.labels[:, 0])
-        is_empty = signals[:, 0] == EOS
-        return np.select([follows & is_empty, follows, stays], ["zero", "pronoun", "name"], "other")
+        cast, names, own = self.book.cast, rounds.labels[:, 0], rounds.sender_input[:, :1]
+        follows, stays = np.zeros((2, len(names)))
+        for number, pool in enumerate(cast.pools):
+            if len(rows := np.flatnonzero(cast.classes[names] == number)):
+                stand_ins = pool[:MAX_STAND_INS]
+                readings = self._readings(signals[rows], own[rows], stand_ins)
+                is_other = stand_ins != names[rows, None]
+                follows[rows] = np.mean(readings == stand_ins, axis=1, where=is_other)
+                stays[rows] = np.mean(readings == names[rows, None], axis=1, where=is_other)
+        is_reduced, is_empty = rounds.in_memory & (follows > 0.5), signals[:, 0] == EOS
+        tests = [is_reduced & is_empty, is_reduced, stays > 0.5]
+        return np.select(tests, ["zero", "pronoun", "name"], "other")
 
-    def wug_test(self, rounds: Rounds, rng: np.random.Generator) -> np.ndarray:
-        """Whether each referent (B,) is understood when it bears a name that training never had.
+    def _readings(self, signals: np.ndarray, cards: np.ndarray, names: np.ndarray) -> np.ndarray:
+        """Whom (B, names) the receiver understands with each of these names on its one card."""
+        cases = np.hstack([signals, cards[:, 0, DISTANCE:]])  # few differ, and each is heard once
+        _, firsts, places = np.unique(cases, axis=0, return_index=True, return_inverse=True)
+        width = np.count_nonzero(signals.any(axis=0))
+        signals, cards, readings = signals[firsts, :width], cards[firsts], []
+        for name in names:
+            cards[..., NAME] = np.where(cards[..., DISTANCE] == NEW, NOBODY, name)
+            readings.append(self.listen(signals, cards))
+        return np.column_stack(readings)[places.ravel()]
 
-        The answer is NaN for a referent without a card, or of a class without a wug name.
+    def wug_test(self, signals: np.ndarray, rounds: Rounds, draws: np.ndarray) -> np.ndarray:
+        """Whether each mention (B,) is still understood if it is told with a name that training
+        never had. NaN if its signal is not understood, it has no card, or its class no wug name.
         """
-        cast, answers = self.book.cast, np.full(len(rounds.labels), np.nan)
+        cast, answers = self.book.cast, np.full(len(signals), np.nan)
+        is_tested = rounds.in_memory & self.understood(signals, rounds)
         for number in np.unique(cast.classes[cast.wugs]):
-            rows = np.flatnonzero(rounds.in_memory & (cast.classes[rounds.labels[:, 0]] == number))
+            rows = np.flatnonzero(is_tested & (cast.classes[rounds.labels[:, 0]] == number))
             if len(rows):
-                wugs = rng.choice(cast.wugs[cast.classes[cast.wugs] == number], len(rows))
+                wugs = np.resize(cast.wugs[cast.classes[cast.wugs] == number], len(rows))
                 recast = rounds.take(rows).recast(wugs)
-                answers[rows] = self.understood(self.speak(recast.sender_input), recast)
+                said = self.speak(recast.sender_input, draws[rows])
+                answers[rows] = self.understood(said, recast)
         return answers
 
     def mentions(self, rows: np.ndarray) -> "pd.DataFrame":
-        """The table of these rows, which are whole texts. Its chances are the same for any pair."""
+        """The table of these rows, which are whole texts. Its draws are the same for any pair."""
         import pandas as pd
 
-        book, rng = self.book, np.random.default_rng(0)
+        book, draws = self.book, self.book.draws[rows]
         chains, rounds = book.chains.take(rows), book.rounds.take(rows)
-        names, signals = np.array(book.cast.names), self.speak(rounds.sender_input)
+        names, options = np.array(book.cast.names), self.options(rounds)
+        picked = pick_ways(options.chances, draws)
+        signals = options.signals[picked]
         guesses = self.listen(signals, book.tested_rounds.receiver_input[rows])
         card = rounds.sender_input[:, 0]
         where = {"language": "agents", "text": chains.text, "clause": chains.clause}
         who = {"referent": chains.referent, "role": np.array(ROLES)[chains.role]}
         table = with_context(pd.DataFrame(where | who | {"class": chains.noun_class}))
         table = table[[*where, *who, "class", *CONTEXT_COLUMNS]].assign(
-            form=self.forms(signals, rounds, rng),
+            form=options.forms[picked],
+            p_reduced=options.chance_of(*REDUCED).round(6),
             signal=[self.spell(signal) for signal in signals.tolist()],
             guess=names[guesses],
             split=book.splits[rows],
@@ -89,12 +133,19 @@ class Narration:
             times_mentioned=pd.Series(_TIMES[card[:, TIMES]], dtype="Int64").where(
                 rounds.in_memory
             ),
-            wug_understood=pd.array(self.wug_test(rounds, rng), dtype="Int64"),
+            wug_understood=pd.array(self.wug_test(signals, rounds, draws), dtype="Int64"),
         )
         if not book.annotations:
             return table
         annotations = pd.DataFrame(book.annotations).iloc[rows].reset_index(drop=True)
-        return table.assign(**annotations, expected_length=self.lengths(rounds.sender_input))
+        lengths = options.chances * np.count_nonzero(options.signals, axis=2)
+        return table.assign(**annotations, expected_length=lengths.sum(axis=0).round(6))
 
     def spell(self, signal: Sequence[int]) -> str:
         return " ".join(self.symbols[symbol] for symbol in signal if symbol != EOS) or SILENCE
+
+
+def pick_ways(chances: np.ndarray, draws: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """An index of arrays (K, B) that takes one way for each mention."""
+    ways = chances.argmax(axis=0) if draws is None else (chances.cumsum(0)[:-1] <= draws).sum(0)
+    return ways, np.arange(len(ways))

@@ -7,7 +7,7 @@ import numpy as np
 from ...display.tables import Table
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
-from ..worlds.cards import cards_of, forget
+from ..worlds.cards import cards_of
 from .narration import Narration
 
 
@@ -30,14 +30,15 @@ def whole_stories(narration: Narration, held_out: str = "test") -> WholeStories:
     book, rng = narration.book, np.random.default_rng(0)
     rows = book.rows(held_out)
     chains, rounds = book.chains.take(rows), book.rounds.take(rows)
-    signals, texts = narration.speak(rounds.sender_input), chains.texts()
+    signals, texts = narration.speak(rounds.sender_input, book.draws[rows]), chains.texts()
     memories, guesses = [book.new_memory() for _ in texts], np.zeros(len(rows), dtype=int)
     for place in range(max(map(len, texts))):  # the stories go on side by side
         going = [number for number, text in enumerate(texts) if place < len(text)]
         now = np.array([texts[number][place] for number in going])
         notes = np.array([memories[number].recall() for number in going])
-        cards = forget(cards_of(notes, chains.clause[now], chains.role[now]), book.forgetting, rng)
-        guesses[now] = narration.listen(signals[now], cards)
+        cards = cards_of(notes, chains.clause[now], chains.role[now])
+        heard = book.with_lapses(rounds.take(now)._replace(receiver_input=cards), rng)
+        guesses[now] = narration.listen(signals[now], heard.receiver_input)
         for number, row in zip(going, now, strict=True):
             memories[number].note(
                 guesses[row], chains.clause[row], chains.role[row], chains.bias[row]

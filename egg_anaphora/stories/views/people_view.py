@@ -31,7 +31,7 @@ def people_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object
     told = sorted({last_before.get(referents[at], at) for at in page}.union(page))
     latest: dict[int, MentionRow] = {}
     shown, people = {}, {}
-    all_signals = likely_signals(run, dataset.rounds.take(rows[told]))
+    all_signals = likely_signals(run, dataset.rounds.take(rows[told]), dataset.draws[rows[told]])
     for at, signals in zip(told, all_signals, strict=True):
         row = rows[at]
         mention = TypedMention(

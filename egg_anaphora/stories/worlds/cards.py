@@ -158,6 +158,25 @@ def forget(cards: np.ndarray, rate: float, rng: np.random.Generator) -> np.ndarr
     return blanked(cards, rng.random(chances.shape) < chances)
 
 
+def blur(cards: np.ndarray, rate: float, rng: np.random.Generator) -> np.ndarray:
+    """Replace each part of a status, with the chance `rate`, by that of a random card."""
+    is_filled = cards[..., NAME] != NOBODY
+    filled = cards[is_filled]
+    for part in (DISTANCE, LAST_ROLE, TIMES, FAVOUR):
+        others = rng.permutation(filled[:, part])
+        filled[:, part] = np.where(rng.random(len(filled)) < rate, others, filled[:, part])
+    cards = cards.copy()
+    cards[is_filled] = filled
+    return cards
+
+
+def rule_out(
+    cards: np.ndarray, names: np.ndarray, rate: float, rng: np.random.Generator
+) -> np.ndarray:
+    """The cue: lose each card with the chance `rate`, unless it is that of the referent (B, 1)."""
+    return blanked(cards, (rng.random(cards.shape[:2]) < rate) & (cards[..., NAME] != names))
+
+
 def rounds_of(chains: Chains, names: np.ndarray, new_memory: Callable[[], Memory]) -> Rounds:
     """A round for each mention, given its name (N,). The receiver has forgotten nothing yet."""
     notes = np.zeros((len(chains), new_memory().size, COMING_ROLE), dtype=np.int32)

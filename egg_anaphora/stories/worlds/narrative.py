@@ -39,7 +39,10 @@ _PLAY = dict(
     _AGENTS,
     vocab_size=6,  # so that a name takes about three symbols
     max_len=5,
-    length_cost=0.2,
+    length_cost=0.35,
+    samples_per_meaning=2,  # in each of the sender's two ways
+    batch_size=192,
+    rounds_per_epoch=23_040,
     estimator="summed",
     n_epochs=10,
     lr=0.004,
@@ -52,8 +55,8 @@ _PLAY = dict(
     sender_entropy_coeff=0.7,
     entropy_growth=0.0,
     cost_start_accuracy=1.0,  # names come first, since a cost that starts early clips them
-    cost_deadline=0.3,
-    cost_ramp=0.3,
+    cost_deadline=0.25,
+    cost_ramp=0.25,
     input_init_std=0.0,
     eos_init_penalty=2.0,
     symbol_init_gain=2.0,
@@ -85,11 +88,27 @@ class Narrative(World):
     )
     memory: int = flag(6, "referents that the agents remember, each on a card", (1, 64))
     role_blind: bool = flag(False, "cards don't tell whether a referent was a subject or an object")
+    blur: float = flag(
+        0.2, "the chance that the receiver has a card's distance, role, count or verb wrong", (0, 1)
+    )
+    cue: float = flag(
+        0.5, "the chance that the receiver can rule out a card that is not the referent's", (0, 1)
+    )
     forgetting: float = flag(
-        0.2,
-        "the listener's chance of missing a card 2 clauses old; it is twice that at 3, three times "
+        0.0,
+        "the receiver's chance of missing a card 2 clauses old; it is twice that at 3, three times "
         "at 5 and four times at 9",
         (0, 1),
+    )
+    one_way: bool = flag(False, "the sender always speaks in context, and so has no gate")
+    choice_temperature: float = flag(
+        0.15,
+        "T: the higher, the more often the sender takes the costlier of its two ways",
+        (0, 100),
+        needs=("one_way", False),
+    )
+    combined_scores: bool = flag(
+        False, "the receiver adds a name's score to its card's, instead of going by either"
     )
     equal_names: bool = flag(False, "the control: every name is equally likely to come next")
     data_seed: int = seed_flag()
@@ -272,4 +291,6 @@ class Narrative(World):
             memory=self.memory,
             role_blind=self.role_blind,
             forgetting=self.forgetting,
+            blur=self.blur,
+            cue=self.cue,
         )

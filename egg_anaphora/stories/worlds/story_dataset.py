@@ -11,7 +11,7 @@ from ...dataset import Dataset
 from ...errors import InputError
 from ...language import Annotations
 from ...roles import Roles
-from .cards import Cast, Memory, Rounds, cards_of, forget, rounds_of
+from .cards import Cast, Memory, Rounds, blur, cards_of, forget, rounds_of, rule_out
 from .chains import BIASES, OBJECT, SUBJECT, Chains
 
 _COLUMNS = [*(one.name for one in fields(Chains)), "name"]
@@ -30,11 +30,15 @@ class Storybook(Dataset):
     Its names hold in tests and in mentions.csv. Training deals them afresh in every batch.
     """
 
+    input_kind = "cards"
+
     cast: Cast
     verbs: Sequence[str]  # which take the biases in turn
     memory: int  # cards
     role_blind: bool
     forgetting: float
+    blur: float
+    cue: float
     annotations: Annotations = field(default_factory=dict)  # of a corpus
 
     @property
@@ -55,8 +59,14 @@ class Storybook(Dataset):
         return Memory(self.memory, self.role_blind)
 
     def with_lapses(self, rounds: Rounds, rng: np.random.Generator) -> Rounds:
-        """The receiver forgets some cards, and the sender can't see which."""
-        return rounds._replace(receiver_input=forget(rounds.receiver_input, self.forgetting, rng))
+        """Forgetting, blur and the cue change the receiver's cards. The sender can't see how."""
+        cards = blur(forget(rounds.receiver_input, self.forgetting, rng), self.blur, rng)
+        return rounds._replace(receiver_input=rule_out(cards, rounds.labels, self.cue, rng))
+
+    @cached_property
+    def draws(self) -> np.ndarray:
+        """For each row a number from 0 to 1, which picks the sender's way in every test."""
+        return np.random.default_rng(1).random(len(self.meanings))
 
     def cards_after(self, story: str) -> np.ndarray:
         """The cards (memory, 6) after a story such as "Ada greets Omar. Vera sees".
