@@ -17,7 +17,7 @@ _PUBLIC = {
     "runs.world": ["World", "world"],
     "sentences.readers.language_table": ["read_language"],
     "stories.readers.corpus_files": ["read_mentions"],
-    "display.report.results": ["load_results"],
+    "display.report.loading": ["load_results"],
     "registry": ["agent"],
     "flags": ["flag"],
     "dataset": ["Dataset"],

@@ -1,4 +1,4 @@
-"""The flags of `analyse`, which of them each kind of input heeds, and the files that they name."""
+"""The flags of `analyse`, which of them apply to each kind of input, and the files they name."""
 
 import argparse
 from pathlib import Path
@@ -9,21 +9,19 @@ from .files.responses import EMPTY_SIGNALS
 from .files.spreadsheets import files_in
 from .runs.config.parsing import Parser
 from .runs.storage.folder import RunFolder
+from .sentences.analyse_command import EXPORTS, TABLE_FLAGS
 from .sentences.grammar import FORMATS
 from .sentences.measures.equations import TOP
-from .sentences.readers.exports import csar_corpus, elcc_corpus
 
-EXPORTS = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
 _OUTPUTS = *EXPORTS, "export_mentions", "csv", "plot"
 _PICTURES = ".png", ".pdf", ".svg"
 
-# The flags that each kind of input heeds, besides those that all do.
+# The flags that apply to each kind of input, besides those that apply to all.
 _ANY_LANGUAGE = "context", "eos", "keep_case", "uniqueness_top"
 _ONE_LANGUAGE = *_ANY_LANGUAGE, *EXPORTS, "grammar", "grammar_as"
-TABLE_FLAGS = "roles", "meaning", "signal", "where", "symbol_separator", "empty_signal", "encoding"
 _CHAINS = "csv", "plot", "beside"
 _MANY_LANGUAGES = *_ANY_LANGUAGE, *_CHAINS, "by", "chain", "grammar"
-_HEEDED = {
+_APPLICABLE = {
     "a run of sentences": (*_ONE_LANGUAGE, *_CHAINS, "epoch", "symbol_separator"),
     "a run of stories": ("epoch", "plot", "corpus", "encoding"),
     "a saved Interaction": (*_ONE_LANGUAGE, "roles"),
@@ -33,10 +31,10 @@ _HEEDED = {
 }
 
 
-def heed(options: argparse.Namespace, kind: str) -> None:
+def check_flags(options: argparse.Namespace, kind: str) -> None:
     """A flag that would have no effect on this kind of input is a mistake."""
     for flag, value in vars(options).items():
-        kinds = [one for one, flags in _HEEDED.items() if flag in flags]
+        kinds = [one for one, flags in _APPLICABLE.items() if flag in flags]
         if kinds and kind not in kinds and value is not None and value is not False:
             raise InputError(
                 f"--{flag} is for {' or '.join(kinds)}, and {options.path} is {kind}; leave it out"
@@ -173,6 +171,8 @@ def _path(text: str) -> Path:
 
 def check_outputs(options: argparse.Namespace) -> None:
     """Before any work is done."""
+    if options.grammar_as and options.json:
+        raise InputError("--grammar_as prints a sketch and no JSON; use --grammar with --json")
     if options.beside and not options.plot:
         raise InputError("--beside adds runs to a plot; name its file with --plot")
     if options.plot and options.plot.suffix.lower() not in _PICTURES:

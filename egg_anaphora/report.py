@@ -4,12 +4,12 @@ import re
 import sys
 
 from .display.report.conditions import rank
-from .display.report.crossing import check_axes
+from .display.report.finished_runs import FinishedRun, Setting
+from .display.report.loading import make_run_set, read_runs, with_users_measures
+from .display.report.map_layout import check_axes
 from .display.report.naming import spell
 from .display.report.output import FILES, PAGE, check_folder, write_report
 from .display.report.page import build_report
-from .display.report.results import make_study, read_runs
-from .display.report.runs import FinishedRun, Setting
 from .display.tables import printable
 from .errors import InputError, command
 from .files import user_path
@@ -25,17 +25,17 @@ def main(params: list[str]) -> None:
     runs, left_out = read_runs(root)
     for choice in options.where:
         runs = _select(runs, choice)
-    study = make_study(runs, left_out)._replace(maps=options.map)
+    run_set = make_run_set([*map(with_users_measures, runs)], left_out)._replace(maps=options.map)
     for axes in options.map:
-        check_axes(study.play, *axes)
+        check_axes(run_set.play, *axes)
     choices = (re.sub(r"[^=,]*[/\\]", "", choice) for choice in options.where)  # less any folders
-    report = build_report(study, printable(", ".join([root.resolve().name, *choices])))
+    report = build_report(run_set, printable(", ".join([root.resolve().name, *choices])))
     write_report(report.page, report.files, out)
-    for (kind, text), names in report.remarks.items():
+    for (kind, text), names in report.notes.items():
         print(printable(f"{kind}: {', '.join(names)}: {text}"), file=sys.stderr)
     if report.answer:
         print(printable(report.answer))
-    counts = f"runs: {len(study.runs)}, conditions: {len(study.conditions)}"
+    counts = f"runs: {len(run_set.runs)}, conditions: {len(run_set.conditions)}"
     print(f"Wrote {out / PAGE} and {out / FILES}/ ({counts})")
 
 
@@ -48,7 +48,7 @@ def _select(runs: list[FinishedRun], choice: str) -> list[FinishedRun]:
     present = sorted({run.settings.get(name) for run in runs if run.game in games}, key=rank)
     wanted = []
     for text in map(str.strip, values.split(",")):
-        matches = [value for value in present if _means(text, value)]
+        matches = [value for value in present if _matches(text, value)]
         matches += [run.settings[name] for run in runs if run.about.paths.get(name) == text]
         if not matches:
             there = ", ".join(map(spell, present))
@@ -57,7 +57,7 @@ def _select(runs: list[FinishedRun], choice: str) -> list[FinishedRun]:
     return [run for run in runs if run.game not in games or run.settings.get(name) in wanted]
 
 
-def _means(text: str, value: Setting) -> bool:
+def _matches(text: str, value: Setting) -> bool:
     try:
         return float(text) == value
     except ValueError:

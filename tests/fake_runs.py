@@ -8,9 +8,8 @@ import zlib
 import numpy as np
 
 from egg_anaphora.display.charts import Picture
-from egg_anaphora.display.report.page import _files
-from egg_anaphora.display.report.results import make_study, read_runs
-from egg_anaphora.registry import modules_in, subject_modules
+from egg_anaphora.display.report.loading import make_run_set, read_runs
+from egg_anaphora.display.report.page import _files, section_modules
 from egg_anaphora.roles import PAPER, SPLITS
 from egg_anaphora.runs.config.resolving import Inheritance, resolve
 from egg_anaphora.runs.storage.folder import RunFolder
@@ -39,9 +38,11 @@ def measures(
     accuracy=0.99, length=6.0, shorter=0.0, bigram=0.2, control=0.1, verdict="none", roles=PAPER
 ):
     """The verdict is that of the first link. The paper's world has the release's keys only."""
-    tests = dict.fromkeys(roles.links, {"verdict": "none", "p_value": 1.0, "effect": 0.0})
+    none = dict(verdict="none", reason="made up", statistic=None, p_value=1.0, effect=0.0)
+    tests = dict.fromkeys(roles.links, none | {"shortening": None})
     first = {"verdict": verdict, "p_value": 0.004, "effect": 0.5}
-    tests |= dict.fromkeys([*tests][:1], first | {"shortening": {"effect": shorter / 4}})
+    first["shortening"] = {"effect": shorter / 4, "p_value": 0.004}
+    tests |= dict.fromkeys([*tests][:1], none | first)
     lengths = dict.fromkeys(groups(roles), length)
     lengths |= {"fully_redundant": length - shorter, "partially_redundant": length - shorter / 2}
     return {
@@ -127,20 +128,24 @@ def learn_run(root, language, seed, scores, **flags):
 
 
 def conditions(root, game="play"):
-    return getattr(make_study(*read_runs(root)), game)
+    return getattr(make_run_set(*read_runs(root)), game)
 
 
 class Shown:
     """What some sections of a report would show, with no figure drawn and no file written."""
 
     def __init__(self, root, *sections, maps=()):
-        self.study = make_study(*read_runs(root))._replace(maps=maps)
-        known = [*modules_in("egg_anaphora.display.report.sections"), *subject_modules("sections")]
-        by_name = {module.__name__.rpartition(".")[2]: module for module in known}
-        modules = [by_name[name] for name in sections]
-        parts = [part for module in modules for part in module.build(self.study) if part]
+        self.run_set = make_run_set(*read_runs(root))._replace(maps=maps)
+        parts = [
+            part
+            for name in sections
+            for module, runs in section_modules(self.run_set).items()
+            if module.__name__.rpartition(".")[2].removesuffix("_section") == name
+            for part in filter(None, module.build(runs))
+        ]
         self.items = {part.name: part for part in parts if not isinstance(part, str)}
-        self.said = " ".join(part for part in parts if isinstance(part, str))
+        self.findings = [part for part in parts if isinstance(part, str)]
+        self.said = " ".join(self.findings)
 
     def rows(self, name, *columns):
         """Those columns of a table, as they read."""

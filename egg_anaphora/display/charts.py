@@ -16,9 +16,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from .lettering import LINE, WIDTH, n_lines, width_of, wrap
+from .figures import LINE, WIDTH, n_lines, width_of, wrap
 from .report.conditions import Condition, Source
-from .report.runs import FinishedRun
+from .report.finished_runs import FinishedRun
 from .statistics import Unit, interval
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers serve in grey.

@@ -1,12 +1,14 @@
 """A result in the terminal: the answer, each measure's tables, and why any value is missing."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from ..registry import Result
 from ..runs.measuring import MEASURES, stored_results
+from ..runs.results import from_json
 from .tables import Cell, Number, Table, console, format_cell, printable
 from .wording import listed
 
@@ -60,11 +62,12 @@ def missing_values(result: Result) -> str:
 def _users_table(result: Result) -> Table:
     """A run keeps its plugins' values, which are shown by name if no plugin is loaded."""
 
-    def cells(title: str, value: Result | float | None, spec: str) -> Iterator[dict[str, Cell]]:
+    def cells(title: str, value: Any, spec: str) -> Iterator[dict[str, Cell]]:
         if isinstance(value, dict):
             for key, part in value.items():
                 yield from cells(f"{title}: {key}", part, spec)
         else:
+            value = from_json(float | None, value, f"measures/{title}")
             number = None if value is None else Number(value, format_cell(value, spec))
             yield {"Measure": title, "Value": number}
 
@@ -77,7 +80,6 @@ def _users_table(result: Result) -> Table:
 
 
 def _learning_table(result: Result) -> Table:
-    row = {
-        "First epoch with the whole test split right": result.get("epochs_to_perfect") or "never"
-    }
+    epoch = from_json(int | None, result.get("epochs_to_perfect"), "epochs_to_perfect")
+    row = {"First epoch with the whole test split right": epoch or "never"}
     return Table("Learning", [row] if "epochs_to_perfect" in result else [])

@@ -10,7 +10,8 @@ from scipy import special, stats
 
 from .tables import Interval, Number, format_cell
 
-Sample = Iterable[float | None]
+Values = Iterable[float | None]
+ROUNDING = 1e-12  # floats that differ by less are the same
 
 
 class Unit(NamedTuple):
@@ -41,7 +42,7 @@ class TTest(NamedTuple):
     p: float | None = None
 
 
-def interval(values: Sample, unit: Unit = PLAIN) -> Interval | None:
+def interval(values: Values, unit: Unit = PLAIN) -> Interval | None:
     """Student's 95% interval, cut to the unit's range.
 
     The true mean is in that range, so the cut loses no coverage. A percentile bootstrap would
@@ -57,33 +58,33 @@ def interval(values: Sample, unit: Unit = PLAIN) -> Interval | None:
     return Interval(mean, low, high, n, len(given) - n, unit.spec)
 
 
-def one_sample(values: Sample) -> TTest:
+def one_sample(values: Values) -> TTest:
     """Whether the mean is 0."""
     return _t_test("one-sample", values)
 
 
-def paired(first: Sample, second: Sample) -> TTest:
+def paired(first: Values, second: Values) -> TTest:
     """Whether two measures of the same runs have the same mean."""
     return _t_test("paired", np.subtract(*np.array([[*first], [*second]], dtype=float)))
 
 
-def two_sample(first: Sample, second: Sample) -> TTest:
+def two_sample(first: Values, second: Values) -> TTest:
     """Student's test with pooled variance, as the paper's t(18) for 10 and 10 runs implies."""
     return _t_test("two-sample", first, second)
 
 
-def _defined(values: Sample) -> np.ndarray:
+def _defined(values: Values) -> np.ndarray:
     array = np.array([*values], dtype=float)
     return array[~np.isnan(array)]
 
 
-def _t_test(kind: str, *given: Sample) -> TTest:
+def _t_test(kind: str, *given: Values) -> TTest:
     first, *second = samples = [_defined(sample) for sample in given]
     if not all(map(len, samples)):
         return TTest(kind)
     mean, n = float(first.mean() - np.mean(second or 0)), sum(map(len, samples))
     df = n - len(samples)
-    if max(map(np.ptp, samples)) <= 1e-12 * abs(mean):  # no spread but rounding
+    if max(map(np.ptp, samples)) <= ROUNDING * max(1, abs(mean)):  # no spread
         return TTest(kind, Interval(mean, None, None, n), df)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Precision loss")  # one sample of two may be constant

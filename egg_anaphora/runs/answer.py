@@ -23,6 +23,10 @@ class Answer:
     kind: str  # one of KINDS
     sentence: str
 
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise ValueError(f"{self.kind!r:.40} is no kind of answer")
+
     @property
     def is_true(self) -> bool:
         return self.kind in TRUE_KINDS

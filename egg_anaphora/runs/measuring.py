@@ -8,7 +8,6 @@ that has been found as `result`. A user's measure gets any key of result.json.
 import copy
 import functools
 import inspect
-import json
 import math
 import numbers
 import sys
@@ -143,19 +142,6 @@ def stored_results(result: Result) -> list[MeasureResult]:
     MEASURES.all()  # imports the modules that define them
     kinds = sorted(MeasureResult.__subclasses__(), key=lambda kind: kind.place)
     return [found for kind in kinds if (found := kind.read(result))]
-
-
-def recorded_measures(result: Result, keys: Iterable[str]) -> Result:
-    """What an analysis takes over from a run: users' measures, how `learn` went, and `keys`, which
-    only the agents could measure. A damaged result makes this raise.
-    """
-    keys = *keys, "epochs_to_perfect", "train_loss", "measures", "measures_on"
-    recorded = {key: result[key] for key in keys if key in result}
-    json.dumps(recorded, allow_nan=False)
-    for found in stored_results(recorded):
-        list(found.tables())
-    _as_numbers({key: recorded.get(key) for key in ("measures", "epochs_to_perfect")})
-    return recorded
 
 
 def with_reasons(result: Result) -> Result:

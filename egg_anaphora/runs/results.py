@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import inspect
 import typing
 from collections.abc import Iterable, Iterator
 from types import NoneType, UnionType
@@ -49,7 +50,8 @@ class MeasureResult:
         """From a result.json or an analysis. None if that lacks it; TypeError if it is damaged."""
         if cls.key:
             return from_json(cls, result[cls.key], cls.key) if cls.key in result else None
-        required = [f.name for f in dataclasses.fields(cls) if f.default is dataclasses.MISSING]
+        parameters = inspect.signature(cls).parameters.values()
+        required = (one.name for one in parameters if one.default is one.empty)
         return from_json(cls, result) if all(name in result for name in required) else None
 
 

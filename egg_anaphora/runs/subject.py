@@ -6,10 +6,14 @@ pandas only when they need them.
 
 import importlib
 from abc import ABC, abstractmethod
+from argparse import Namespace
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from ..registry import Result
+from ..registry import Result, modules_in
+from ..roles import Roles
+from .answer import Answer
 
 if TYPE_CHECKING:
     from torch import nn
@@ -20,12 +24,17 @@ if TYPE_CHECKING:
     from .training.pair import Pair
     from .training.run import Run
 
+_PACKAGE = __package__.partition(".")[0]
+
 
 class Subject(ABC):
     """A run's *table* has a row for each meaning or mention, with its signal and the guess."""
 
+    name: ClassVar[str]  # of its folder
     table_name: ClassVar[str]  # its file in a run folder
     row_name: ClassVar[str]  # what its rows are, in the plural
+    recorded: ClassVar[tuple[str, ...]]  # the keys of result.json that only agents can measure
+    shortening_means: ClassVar[str]  # for a caption
 
     @abstractmethod
     def pair(self, plan: "Plan", agents: "dict[str, nn.Module]") -> "Pair":
@@ -59,7 +68,34 @@ class Subject(ABC):
     def structure(self, table: Any, result: Result) -> Result:
         """The figures by which generations are compared, besides accuracy and length."""
 
+    @abstractmethod
+    def measure_arguments(self, table: Any) -> dict[str, Any]:
+        """What a table alone gives the measures."""
+
+    @abstractmethod
+    def answer(self, result: Result, roles: Roles | None = None) -> Answer:
+        """Whether there is an anaphor, by a result.json of any release, in a world of `roles`."""
+
+    def headlines(self, result: Result) -> list[str]:
+        """The sentences with which a summary opens."""
+        return [self.answer(result).sentence]
+
+    @abstractmethod
+    def shortening(self, result: Result) -> float | None:
+        """The symbols that a held-out repeat saves."""
+
+    def terms(self, roles: Roles) -> dict[str, str]:
+        """What a report has to explain of a world's roles."""
+        return {}
+
+    @abstractmethod
+    def analyse_run(self, folder: "RunFolder", options: Namespace) -> None:
+        """The `analyse` command on one of its runs."""
+
+    def sections(self) -> list[ModuleType]:
+        """Its sections of a report."""
+        return modules_in(f"{_PACKAGE}.{self.name}.sections")
+
 
 def subject_named(name: str) -> Subject:
-    package = __package__.partition(".")[0]
-    return importlib.import_module(f"{package}.{name}.subject").SUBJECT
+    return importlib.import_module(f"{_PACKAGE}.{name}.subject").SUBJECT

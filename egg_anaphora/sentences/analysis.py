@@ -15,8 +15,6 @@ from .readers.arrays import language_from_arrays
 from .readers.interactions import unpack_interaction
 from .readers.language_table import Reading
 
-RECORDED = "predictive_ambiguity", "swap", "stories"  # which only a run's agents could measure
-
 
 def analyse_language(
     language: Language, seed: int = 0, top: int | None = TOP, recorded: Result | None = None

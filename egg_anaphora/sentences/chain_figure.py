@@ -1,17 +1,14 @@
 """Chains of people and of agents in one figure, generation by generation."""
 
-import io
 import re
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
-import matplotlib.style
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..display.charts import COLOURS, MARKERS
-from ..display.lettering import WIDTH, choose_fonts, wrap
+from ..display.figures import WIDTH, wrap
 from ..registry import Result
 from .generations import Chain
 
@@ -42,14 +39,6 @@ def draw_chains(sets: Mapping[str, list[Chain]]) -> Figure:
         axes.set_xlim(figure.axes[0].get_xlim())
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
-
-
-def picture_file(draw: Callable[[], Figure], path: Path, lettering: str) -> bytes:
-    """A figure in the report's style, in the format that the path's ending names."""
-    content, fonts = io.BytesIO(), {"font.family": choose_fonts(lettering)[0]}
-    with matplotlib.style.context([Path(__file__).parents[1] / "display/figure.mplstyle", fonts]):
-        draw().savefig(content, format=path.suffix[1:].lower(), dpi=240)
-    return content.getvalue()
 
 
 def _numbers(chain: Chain) -> list[int]:

@@ -10,9 +10,9 @@ from ..display.wording import as_sentence, spelt
 from ..registry import Result
 from ..roles import Link
 from .measures.anaphora import PAPER_NAMES, Anaphora
+from .measures.link_names import link_in_words
 from .measures.repeats.decision import LEVEL, LinkTest
 from .measures.repeats.evidence import Evidence, MinimalPair, Utterance
-from .measures.wording import link_in_words
 from .verdict import LinkAnswer, judge
 
 _MAX_WORDS = 15  # shown one by one

@@ -4,14 +4,6 @@ from collections.abc import Iterable
 
 from ..display.tables import Aside, Interval, Number
 
-NAMES: dict[object, str] = {
-    "no_elision": "No Elision",
-    "pronoun": "Pronoun",
-    "pro_drop": "Pro-drop",
-    0: "Control",
-    0.15: "+Efficiency",
-}
-
 N_SEEDS = 10
 
 # A mean, and half of its 95% interval where the paper gives one.

@@ -1,11 +1,17 @@
-"""The roles and redundancy groups that a report shows, as each run's world has them."""
+"""The links, roles and redundancy groups that a report shows, as each run's world has them."""
 
-from operator import methodcaller
+from functools import partial
 
-from ..display.report.conditions import Columns, Source
-from ..display.report.runs import FinishedRun
-from ..display.statistics import SAVING, SHARE
-from ..roles import Roles
+from ..display.report.conditions import Source
+from ..display.report.finished_runs import FinishedRun
+from ..roles import Link, Roles
+from .measures.rows import held_out_value
+from .verdict import LinkAnswer, SentenceAnswer
+
+
+def link_answers(run: FinishedRun) -> dict[Link, LinkAnswer]:
+    assert isinstance(run.answer, SentenceAnswer)
+    return run.answer.links
 
 
 def content_roles(roles: Roles) -> list[str]:
@@ -39,17 +45,10 @@ def display_name(name: str) -> str:
     return words if "=" in words.partition(" ")[0] else words[:1].upper() + words[1:]
 
 
-def shortening(run: FinishedRun) -> float | None:
-    """Symbols fewer, on held-out meanings, when every role that can repeat does than when none."""
-    plain = run.held_out("signal_length_by_split", "non_redundant")
-    redundant = run.held_out("signal_length_by_split", "fully_redundant")
-    return None if plain is None or redundant is None else plain - redundant
+def by_group(roles: Roles, key: str) -> dict[str, Source]:
+    """Each group's held-out value, of a key of result.json that goes by split and group."""
 
+    def value(group: str, run: FinishedRun) -> float | None:
+        return held_out_value(run.result.get(key, {}), group)
 
-OUTCOME: Columns = {"Test accuracy": ("accuracy/test", SHARE), "Shortening": (shortening, SAVING)}
-
-
-def by_group(roles: Roles, measure: str) -> dict[str, Source]:
-    """The held-out meanings of each group."""
-    groups = ["all", *disjoint_groups(roles)]
-    return {display_name(group): methodcaller("held_out", measure, group) for group in groups}
+    return {display_name(one): partial(value, one) for one in ["all", *disjoint_groups(roles)]}

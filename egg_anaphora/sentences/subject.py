@@ -1,17 +1,22 @@
 """What sentences give the rest of the package."""
 
+from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..language import Language
 from ..registry import Result
+from ..roles import Roles
 from ..runs.subject import Subject
 from .example_lines import example_lines
 from .grammar import induce_grammar, render_examples
 from .measures.compositionality import topographic_similarity
+from .measures.length import Length
+from .measures.link_names import link_in_words
 from .readers.language_table import write_language
+from .verdict import SentenceAnswer, judge
 
 if TYPE_CHECKING:
     from torch import nn
@@ -24,7 +29,12 @@ if TYPE_CHECKING:
 
 
 class Sentences(Subject):
-    table_name, row_name = "language.csv", "meanings"
+    name, table_name, row_name = "sentences", "language.csv", "meanings"
+    recorded = "predictive_ambiguity", "swap", "stories"
+    shortening_means = (
+        "Shortening is how many symbols fewer a held-out meaning takes when every role that can "
+        "repeat does; a small world has few such meanings."
+    )
 
     def pair(self, plan: "Plan", agents: "dict[str, nn.Module]") -> "SentencePair":
         from .pair import SentencePair
@@ -61,6 +71,24 @@ class Sentences(Subject):
             coverage=induce_grammar(table).coverage,
             links={link: test["verdict"] for link, test in result["links"].items()},
         )
+
+    def measure_arguments(self, table: Language) -> dict[str, Any]:
+        return {"language": table}
+
+    def answer(self, result: Result, roles: Roles | None = None) -> SentenceAnswer:
+        return judge(result, roles)
+
+    def shortening(self, result: Result) -> float | None:
+        length = Length.read(result)
+        return length.shortening if length else None
+
+    def terms(self, roles: Roles) -> dict[str, str]:
+        return {link: link_in_words(link) for link in roles.links.values()}
+
+    def analyse_run(self, folder: "RunFolder", options: Namespace) -> None:
+        from .analyse_command import show_run
+
+        show_run(folder, options)
 
 
 SUBJECT = Sentences()

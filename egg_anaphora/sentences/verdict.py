@@ -8,10 +8,10 @@ from ..registry import Result
 from ..roles import Link, Roles
 from ..runs.answer import KINDS, TRUE_KINDS, Answer
 from .measures.anaphora import MIN_UNDERSTOOD, MISUNDERSTOOD, link_tests
+from .measures.link_names import link_in_words
 from .measures.repeats.decision import ANAPHORIC, LinkTest
 from .measures.repeats.evidence import is_telling
 from .measures.swap import Swap
-from .measures.wording import link_in_words
 from .measures.wug import EDGE_SIGN, Wug, WugTest
 
 MIN_FOLLOWS = 0.9  # of swapped antecedents
@@ -84,10 +84,9 @@ def judge(result: Result, roles: Roles | None = None) -> SentenceAnswer:
     """
     tests = link_tests(result)
     if roles is not None:
-        tests = {link: test for link, test in tests.items() if link in roles.links.values()}
+        tests = {link: tests[link] for link in roles.links.values()}
     if not tests:
-        sentence = result.get("summary", "No role repeats another, so there can be no anaphor.")
-        return SentenceAnswer(result.get("summary_kind", "none"), sentence, {})
+        return SentenceAnswer("none", "No role repeats another, so there can be no anaphor.", {})
     have = "The agents have" if "predictive_ambiguity" in result else "The language has"
     answers = [_judge_link(result, link, test) for link, test in tests.items()]
     links = {one.link: replace(one, sentence=_sentence(have, [one])) for one in answers}

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ..display.lettering import WIDTH, wrap
+from ..display.figures import WIDTH, wrap
 from ..registry import Result
 from .measures.choice import FACTORS, LEVELS
 from .measures.mentions import FORMS

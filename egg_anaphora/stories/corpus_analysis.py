@@ -7,6 +7,7 @@ from ..files.reading import parse_conditions
 from ..registry import Result
 from ..runs.measuring import measure_all
 from .measures.mentions import COLUMNS, REDUCED, TEXT
+from .subject import SUBJECT
 
 
 def analyse_corpus(mentions: pd.DataFrame, where: list[str], seed: int) -> Result:
@@ -27,7 +28,7 @@ def analyse_corpus(mentions: pd.DataFrame, where: list[str], seed: int) -> Resul
     )
     # The measures would take a user's own `split` or `signal` for that of a run.
     chosen = chosen[counts].filter([*COLUMNS, "words"])
-    result = measure_all(mentions=chosen, seed=seed) if len(chosen) else measure_all()
+    result = measure_all(seed=seed, **SUBJECT.measure_arguments(chosen) if len(chosen) else {})
     result["summary"] = _summary(chosen)
     result.pop("summary_kind", None)  # it ranks the evidence for an anaphor; people need none
     n_texts = len(mentions[TEXT].drop_duplicates())

@@ -15,6 +15,7 @@ from ..engine.summed import SummedEndingGame
 from ..runs.planning.plan import Plan
 from ..runs.training.pair import Pair, chunks
 from .measures.narration import Narration
+from .subject import SUBJECT
 from .two_ways import Gate, TwoWayGame, both_ways
 from .worlds.cards import Rounds
 from .worlds.story_dataset import Storybook
@@ -85,7 +86,7 @@ class StoryPair(Pair):
         every = np.arange(len(self.dataset.meanings))
         rows = every if validation is None else self.dataset.rows("validation")
         mentions = self.narration.mentions(rows)
-        return mentions, dict(mentions=mentions, narration=self.narration)
+        return mentions, SUBJECT.measure_arguments(mentions) | {"narration": self.narration}
 
     def _guesses(self, signals: np.ndarray, cards: np.ndarray) -> np.ndarray:
         return self.listen(signals, cards)[:, 0]

@@ -1,11 +1,14 @@
 """What stories give the rest of the package."""
 
+from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..display.wording import spelt
 from ..files import csv_text, write_atomically
 from ..registry import Result
+from ..roles import Roles
+from ..runs.answer import Answer
 from ..runs.subject import Subject
 from .measures.mentions import FORMS
 from .measures.narration import SILENCE
@@ -24,7 +27,12 @@ N_CLAUSES = 6  # in an example
 
 
 class Stories(Subject):
-    table_name, row_name = "mentions.csv", "mentions"
+    name, table_name, row_name = "stories", "mentions.csv", "mentions"
+    recorded = "whole_stories", "experiments"
+    shortening_means = (
+        "In stories, shortening is how many symbols fewer a held-out mention takes for the last "
+        "clause's subject, as subject again, than for someone new."
+    )
 
     def pair(self, plan: "Plan", agents: "dict[str, nn.Module]") -> "StoryPair":
         from .pair import StoryPair
@@ -60,6 +68,28 @@ class Stories(Subject):
 
     def structure(self, table: "pd.DataFrame", result: Result) -> Result:
         return {form: result["choice"]["all"][form] for form in FORMS}
+
+    def measure_arguments(self, table: "pd.DataFrame") -> dict[str, Any]:
+        """A user's measure gets the test mentions, as the built-in ones do."""
+        given: dict[str, Any] = dict(mentions=table, all_mentions=table)
+        if "split" in table and (is_test := table["split"] == "test").any():
+            given["held_out_data"] = {"mentions": table[is_test]}
+        return given
+
+    def answer(self, result: Result, roles: Roles | None = None) -> Answer:
+        return Answer(result["summary_kind"], result["summary"])
+
+    def headlines(self, result: Result) -> list[str]:
+        return [one["summary"] for one in (result.get("people"), result) if one]
+
+    def shortening(self, result: Result) -> float | None:
+        new, again = (result["reference"][kind]["length"] for kind in ("new", "same_subject"))
+        return None if new is None or again is None else new - again
+
+    def analyse_run(self, folder: "RunFolder", options: Namespace) -> None:
+        from .analyse_command import show_run
+
+        show_run(folder, options)
 
 
 SUBJECT = Stories()

@@ -13,7 +13,8 @@ import egg_anaphora as ea
 from egg_anaphora.display.printing import result_tables
 from egg_anaphora.registry import load_plugins
 from egg_anaphora.roles import PAPER, Link, Roles
-from egg_anaphora.runs.measuring import MEASURES, measure_run, measure_validation, recorded_measures
+from egg_anaphora.runs.analysing import recorded_measures
+from egg_anaphora.runs.measuring import MEASURES, measure_run, measure_validation
 from egg_anaphora.sentences.evidence_tables import print_language
 from egg_anaphora.sentences.verdict import judge
 from egg_anaphora.sentences.worlds.handcrafted import close_gaps
@@ -146,7 +147,7 @@ def test_each_kind_of_answer(proven, test, wug, swap, kind):
 
 def test_results_of_earlier_releases_are_judged():
     old = json.loads((ROOT / "tests/fixtures/format_1/finished/result.json").read_text())
-    assert judge(old, PAPER).kind == "inconclusive" and len([*result_tables(old)]) == 5
+    assert judge(old, PAPER).kind == "inconclusive" and len(result_tables(old)) == 5
     old["anaphora"]["verb"] |= {"verdict": "elided"}
     assert judge(old, PAPER).kind == "misunderstood"
     old["accuracy"]["train"] = 1

@@ -161,8 +161,8 @@ def test_verdicts_examples_and_seeds(paper):
     ]
     seeds = read_csv(paper, "seeds")
     assert len(seeds) == 15 and seeds[-1]["signal_length/fully_redundant"] == "3"
-    assert seeds[1]["figure4_epoch"] == "7"
-    assert seeds[1]["figure4_ambiguity/redundant_verb/verb2"] == "0.14"
+    rows = read_csv(paper, "figure4_values")  # the epochs are 6, 7 and 8
+    assert (rows[2]["Meanings"], rows[2]["verb2"]) == ("Redundant verb", "0.14")
 
 
 def test_load_results_has_the_rows_of_seeds_csv_at_full_precision(paper, tmp_path):
@@ -293,7 +293,7 @@ def test_a_users_measure_reaches_a_table_a_curve_and_seeds_csv(tmp_path, undrawn
     )
     report.main([str(tmp_path), f"--plugin={plugin}"])
     table = (tmp_path / "report" / "measures.md").read_text(encoding="utf-8")
-    assert r"| My share: a | 98.0% \[89.4%, 100.0%\] |" in table
+    assert r"| My share: a | all, training rows too | 98.0% \[89.4%, 100.0%\] |" in table
     assert [row["measures/mine/a"] for row in read_csv(tmp_path, "seeds")] == ["0.94", "1", "1"]
 
 

@@ -24,11 +24,11 @@ def test_a_row_has_the_figures_of_one_link_and_counts_only_true_pronouns(tmp_pat
     assert by_seed == [["yes", "3, 5"], ["no", "3, 5"], ["no", "3, 5"]]
     assert shown.rows("wug", "Wug test") == [["2 passes, 1 fails"]]
     (row,) = shown.rows(
-        "stories", "Clauses right", "Flawless stories", "First clause", "Last clause"
+        "stories", "Clauses right", "Stories wholly right", "First clause", "Last clause"
     )
     assert [cell.split()[0] for cell in row] == ["90.0%", "50.0%", "100.0%", "80.0%"]
-    keys = [f"wug/{LINK}/verdict", f"wug/{LINK}/forms", f"swap/{LINK}/follows", "stories/flawless"]
-    assert list(load_results(tmp_path)[keys].iloc[-1]) == ["fails", "3, 5", 1, 0.5]
+    keys = [f"wug/{LINK}/verdict", f"swap/{LINK}/follows", "stories/flawless"]
+    assert list(load_results(tmp_path)[keys].iloc[-1]) == ["fails", 1, 0.5]
 
 
 @pytest.mark.parametrize(
@@ -84,14 +84,15 @@ def test_where_one_role_can_repeat_no_meaning_is_called_fully_redundant(tmp_path
 
 def test_a_controls_true_repeats_come_from_their_own_split(tmp_path):
     group = f"redundant_{LINK}"
+    none = dict.fromkeys(["non_redundant", group])
     result = {
         "accuracy": {"test": 0.9, "unseen": 0.2},
         "accuracy_by_group": {
-            "test": {"all": 0.9, group: None},
-            "unseen": {"all": 0.2, group: 0.3},
+            "test": none | {"all": 0.9},
+            "unseen": none | {"all": 0.2, group: 0.3},
         },
     }
     story_run(tmp_path, found=result, false_pairing=True)
-    shown = Shown(tmp_path, "success")
+    shown = Shown(tmp_path, "success", "length")
     assert shown.rows("accuracy", "Test", "Unseen repeats") == [["90.00%", "20.00%"]]
     assert shown.rows("accuracy_by_group", "All", f"Redundant {LINK}") == [["90.0%", "30.0%"]]

@@ -1,9 +1,19 @@
 """Which conditions are compared, and how a difference is worded."""
 
+import re
+
+import numpy as np
 import pytest
 from fake_runs import Shown, conditions, learn_run, measures, play_run
+from hypothesis import given
+from hypothesis import strategies as st
 
+from egg_anaphora.display.report.comparisons import Comparison
 from egg_anaphora.display.report.conditions import families
+from egg_anaphora.display.statistics import LENGTH, PLAIN, SHARE, one_sample
+from egg_anaphora.display.tables import format_cell
+from egg_anaphora.sentences.measures.equations import NGRAMS
+from egg_anaphora.sentences.sections.ambiguity_section import when_learned
 
 
 @pytest.mark.parametrize(
@@ -23,6 +33,26 @@ def test_only_a_reliable_difference_is_worded_as_one(tmp_path, free, pressed, sa
         for seed, length in enumerate(lengths):
             play_run(tmp_path, seed, measures(length=length), length_cost=cost)
     assert Shown(tmp_path, "length").said.startswith(said)
+
+
+def test_a_reliable_difference_never_reads_as_zero(tmp_path):
+    for cost, lengths in [(0.0, [9.0010, 9.0011, 9.0012]), (0.15, [9.0001, 9.0002, 9.0003])]:
+        for seed, length in enumerate(lengths):
+            play_run(tmp_path, seed, measures(length=length), length_cost=cost)
+    shown = Shown(tmp_path, "length")
+    assert shown.rows("tests_length", "Difference", "p")[0] == [
+        "0.0009 [0.0007, 0.0011]",
+        "< 0.001",
+    ]
+    assert "is higher in “α=0 (Control)” (9.0011) than" in shown.said and "(9.0002)." in shown.said
+
+
+@given(st.integers(0, 1000), st.integers(0, 18), st.sampled_from([SHARE, LENGTH, PLAIN]))
+def test_no_difference_with_a_small_p_reads_as_zero(seed, decimals, unit):
+    values = np.random.default_rng(seed).normal(2, 1, size=5) / 10**decimals
+    row = Comparison("who", "what", unit, one_sample(values)).row()
+    numbers = re.findall(r"[\d.]+", format_cell(row["Difference"]))
+    assert row["p"] is None or row["p"].value >= 0.05 or 0 not in map(float, numbers)
 
 
 def test_uniqueness_under_pressure_is_compared_with_the_matching_control(tmp_path):
@@ -46,7 +76,7 @@ def test_conditions_are_named_by_what_differs_and_only_the_papers_get_its_values
     play_run(tmp_path, length_cost=0.15, shared_embeddings=True)
     play_run(tmp_path, length_cost=0.15, uniqueness_top=0)
     shown = Shown(tmp_path, "uniqueness", "length")
-    assert {c.label: (len(c.runs), c.paper_name) for c in shown.study.play} == {
+    assert {c.label: (len(c.runs), c.paper_name) for c in shown.run_set.play} == {
         "α=0 (Control)": (2, "Control"),
         "α=0 (Control), recipe=paper": (1, "Control"),
         "α=0.15 (+Efficiency), uniqueness_top=0": (1, "+Efficiency"),
@@ -62,18 +92,18 @@ def test_a_run_that_never_got_there_counts_and_is_named(tmp_path):
     learn_run(tmp_path, "pro_drop", 0, [0.5, 0.5, 1, 1, 1])
     learn_run(tmp_path, "pronoun", 1, [0.5, 1, 1, 1, 1])
     never = learn_run(tmp_path, "pro_drop", 1, [0.5] * 5)
-    shown = Shown(tmp_path, "learnability")
+    shown = Shown(tmp_path, "learnability", "ambiguity")
     row = shown.rows("table1", "Language", "Reached 100%", "Epochs")[2]
     assert row == ["Pro-drop (at least)", "1", "4.5 [1.0, 23.6]"]
     assert "a lower bound in 1 of the runs" in shown.rows("tests_learnability", "Comparison")[0][0]
     assert any(
-        "never reached" in "".join(r.warnings) for r in shown.study.runs if r.name == never.name
+        "never reached" in "".join(r.warnings) for r in shown.run_set.runs if r.name == never.name
     )
-    assert [list(c["figure4_epoch"]) for c in shown.study.learn] == [[4, 5], [4, 5]]
+    assert [list(c["epoch"]) for c in when_learned(shown.run_set.learn)] == [[4, 5], [4, 5]]
 
 
 def test_a_value_that_some_seeds_lack_says_how_many_have_it(tmp_path):
-    play_run(tmp_path, 0, measures() | {"signal_uniqueness": {"bigram": None}})
+    play_run(tmp_path, 0, measures() | {"signal_uniqueness": dict.fromkeys(NGRAMS)})
     play_run(tmp_path, 1)
     assert Shown(tmp_path, "uniqueness").rows("table2", "Bigram", "Trigram")[0] == [
         "0.200 (n = 1)",

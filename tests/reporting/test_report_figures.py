@@ -8,7 +8,7 @@ from fake_runs import Shown, measures, play_run, story_run
 from layout import faults
 from matplotlib.figure import Figure
 
-from egg_anaphora.display import lettering
+from egg_anaphora.display import figures
 from egg_anaphora.display.report import page
 
 LONG = "WOMEN AND MEN WHO WERE TOLD MANY MORE WORDS " * 2 + r"$\frac$"
@@ -16,7 +16,7 @@ LONG = "WOMEN AND MEN WHO WERE TOLD MANY MORE WORDS " * 2 + r"$\frac$"
 
 @pytest.fixture(autouse=True)
 def styled():
-    with matplotlib.style.context(["default", page.STYLE]):
+    with matplotlib.style.context(["default", figures.STYLE]):
         yield
 
 
@@ -90,9 +90,9 @@ def test_the_check_of_labels_can_fail():
 
 def test_a_character_gets_a_font_that_has_it_or_is_spelt_out_with_a_warning(tmp_path, undrawn):
     rare, unknown = "⌓", "\U0003fffd"  # matplotlib's STIX has the first; no font has the second
-    with matplotlib.rc_context({"font.family": lettering.choose_fonts(rare + unknown)[0]}):
-        assert lettering.wrap(rare + unknown, 5) == rare + "[U+3FFFD]"
-    assert lettering.wrap(rare, 5) == "[U+2313]"
+    with matplotlib.rc_context({"font.family": figures.choose_fonts(rare + unknown)[0]}):
+        assert figures.wrap(rare + unknown, 5) == rare + "[U+3FFFD]"
+    assert figures.wrap(rare, 5) == "[U+2313]"
     play_run(tmp_path, label=rare + unknown)
-    ((_, warning),) = page.build_report(Shown(tmp_path).study, "").remarks
+    ((_, warning),) = page.build_report(Shown(tmp_path).run_set, "").notes
     assert warning.startswith(f"no font here has {unknown!r}")

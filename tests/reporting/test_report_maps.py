@@ -4,7 +4,7 @@ import pytest
 from fake_runs import Shown, conditions, measures, page_of, play_run, read_csv
 
 from egg_anaphora import report
-from egg_anaphora.display.report.crossing import build_map, default_map
+from egg_anaphora.display.report.map_layout import build_map, default_map
 
 RATES = dict(subject_repeat_rate=0.2, verb_repeat_rate=0.2)
 

@@ -9,7 +9,7 @@ from tiny import read_json
 
 from egg_anaphora import report
 from egg_anaphora.display.report import page
-from egg_anaphora.display.report.runs import collect
+from egg_anaphora.display.report.finished_runs import collect
 from egg_anaphora.runs.sweeping.grids import read_grid
 from egg_anaphora.runs.sweeping.jobs import plan
 from egg_anaphora.runs.sweeping.worker import run_game
@@ -76,12 +76,13 @@ def test_generations_are_parts_of_one_run_and_keep_their_own_wug_tests(taught):
     rows, result = read_csv(root, "generations"), read_json(chain / "result.json")
     for row, kept in zip(rows, result["generations"], strict=True):
         assert close(row["Signal length"], kept["length"])
-        assert row["Subject"] == f"1 {kept['links']['subj2=subj1']}"
+    verdicts = [row["Subject"] for row in read_csv(root, "anaphora_by_generation")]
+    assert verdicts == [f"1 {kept['links']['subj2=subj1']}" for kept in result["generations"]]
     assert (root / "report" / "curves_generations.png").exists()
     first = chain / "generation-1" / "result.json"
     first.write_text(json.dumps({"wug": {"subj2=subj1": {"verdict": "fails"}}}))
-    shown = Shown(chain, "transmission").rows("generations", "Subject")
+    shown = Shown(chain, "anaphora").rows("anaphora_by_generation", "Subject")
     assert ["fails the wug test" in row[0] for row in shown] == [True, False]
     (chain / "result.json").unlink()
-    runs, (remark,) = collect(chain)
-    assert not runs and "epoch 2 of 2 in generation-2" in remark.text
+    runs, (note,) = collect(chain)
+    assert not runs and "epoch 2 of 2 in generation-2" in note.text

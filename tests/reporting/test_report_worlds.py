@@ -2,6 +2,8 @@
 
 import dataclasses
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +14,6 @@ from egg_anaphora.display.report import page
 from egg_anaphora.language import Language
 from egg_anaphora.roles import PAPER, Roles
 from egg_anaphora.runs.storage.folder import RunFolder
-from egg_anaphora.stories.worlds.story_dataset import MENTION
 
 STORY = Roles(
     dict(subj1="noun", verb1="verb", obj1="noun", subj2="noun", verb2="verb", obj2="noun"),
@@ -104,21 +105,12 @@ def test_examples_bracket_the_context_and_need_no_link(mixed):
     assert (row["Sentence"], row["Signal"], row["Understood"]) == ("red box", "5 6", "yes")
 
 
-def test_a_run_of_mentions_has_its_own_answer_and_no_empty_section(tmp_path):
-    result = {
-        "accuracy": {"test": 0.9},
-        "summary": "They have a pronoun.",
-        "summary_kind": "proven",
-    }
-    set_roles(folder := play_run(tmp_path, result=result, label="tales", max_len=5), MENTION)
-    (folder / "language.csv").unlink()
-    study = Shown(tmp_path).study
-    shown = page.build_sections(study)
-    findings = {section.heading: section.findings for section in shown}
-    assert findings["Anaphora"] == ["They have a pronoun. That is the one seed of “tales”."]
-    names = {item.name for section in shown for item in section.items}
-    assert names == {"overview", "conditions", "terms", "accuracy", "curves_play"}
-    assert not study.runs[0].warnings
+def test_a_run_of_stories_has_no_section_of_sentences(tmp_path):
+    run = shutil.copytree(Path(__file__).parents[1] / "fixtures/format_3/narrative", tmp_path / "a")
+    shown = page.build_sections(Shown(tmp_path).run_set)
+    assert [section.heading for section in shown] == ["Conditions", "Name or pronoun", "Success"]
+    summary = json.loads((run / "result.json").read_text())["summary"]
+    assert shown[1].findings[0].startswith(f"{summary} That is the one seed of")
 
 
 def test_a_users_world_is_reported_without_its_plugin(tmp_path):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ...errors import InputError
 from ...runs.storage.folder import RunFolder
 from ..tables import printable
+from .finished_runs import FinishedRun, settings_of
 from .naming import numbered, spell_settings
-from .runs import FinishedRun, settings_of
 
 _SEED = re.compile(r"[-_]seed(\d{1,10})\b")
 _MAX_ANCESTORS = 8

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...sentences.worlds.handcrafted import LANGUAGES
+from ...runs.subject import Subject
 from ..statistics import Unit, interval
 from ..tables import Cell
-from .naming import TITLE_FLAGS, name_conditions, paper_name
-from .runs import FinishedRun, Remark, Setting
+from .finished_runs import FinishedRun, RunNote, Setting
+from .naming import PAPER_NAMES, TITLE_FLAGS, name_conditions, paper_name
 
 Source = str | Callable[[FinishedRun], float | None]  # a path in result.json, or worked out
 Columns = Mapping[str, tuple[Source, Unit]]
@@ -20,6 +20,7 @@ class Condition:
         self.label, self.runs = label, runs  # by seed
         first = runs[0]
         self.game, self.roles, self.settings = first.game, first.roles, first.settings
+        self.subject = first.subject
         self.chosen = [flag for flag in first.about.chosen if flag in first.settings]
         self.links, self.paper_name = list(first.roles.links.values()), paper_name(first)
         self.quoted = f"“{label}”"
@@ -49,12 +50,12 @@ class Condition:
         return f"{count} of {len(self.runs)} seeds" if len(self.runs) > 1 else "its one seed"
 
 
-class Study(NamedTuple):
+class RunSet(NamedTuple):
     """What a report is made from."""
 
     learn: list[Condition]
     play: list[Condition]
-    left_out: list[Remark]
+    left_out: list[RunNote]
     maps: Sequence[Sequence[str]] = ()  # the pairs of settings that the user asked to map
 
     @property
@@ -65,27 +66,33 @@ class Study(NamedTuple):
     def runs(self) -> list[FinishedRun]:
         return [run for condition in self.conditions for run in condition.runs]
 
+    def of(self, subject: Subject) -> "RunSet":
+        learn, play = (
+            [c for c in some if c.subject is subject] for some in (self.learn, self.play)
+        )
+        return self._replace(learn=learn, play=play)
 
-def find_conditions(runs: list[FinishedRun], game: str) -> tuple[list[Condition], list[Remark]]:
+
+def find_conditions(runs: list[FinishedRun], game: str) -> tuple[list[Condition], list[RunNote]]:
     """The game's conditions, the paper's first. A seed that comes twice counts once."""
     seeds: dict[object, dict[tuple[int, ...], FinishedRun]] = {}
-    remarks = []
+    notes = []
     for run in (run for run in runs if run.game == game):
         given = frozenset(pair for pair in run.settings.items() if pair[1] is not None)
         first = seeds.setdefault((given, repr(run.roles)), {}).setdefault(run.seeds, run)
         if first is not run:
-            remarks.append(Remark(run.name, "duplicate", f"same settings and seed as {first.name}"))
+            notes.append(RunNote(run.name, "duplicate", f"same settings and seed as {first.name}"))
     groups = [[found[seed] for seed in sorted(found)] for found in seeds.values()]
     flags = sorted(varying(g[0].settings for g in groups), key=TITLE_FLAGS[game].__eq__)
     groups.sort(key=lambda g: (not paper_name(g[0]), [rank(g[0].settings.get(f)) for f in flags]))
-    return list(map(Condition, name_conditions(groups), groups)), remarks
+    return list(map(Condition, name_conditions(groups), groups)), notes
 
 
 def columns(sources: Mapping[str, Source], unit: Unit) -> Columns:
     return {heading: (source, unit) for heading, source in sources.items()}
 
 
-def readings(conditions: Iterable[Condition]) -> Iterator[Condition]:
+def with_false_pairs(conditions: Iterable[Condition]) -> Iterator[Condition]:
     """Each condition; but a control comes twice, with true repeats and with its false pairs."""
     for c in conditions:
         if c.has("false_pairs/"):
@@ -105,13 +112,13 @@ def varying(all_settings: Iterable[dict[str, Setting]]) -> list[str]:
 def families(conditions: Iterable[Condition], *flags: str) -> list[list[Condition]]:
     """The conditions, in sets within which only these flags, and defaults that follow, differ."""
 
-    def are_kin(a: Condition, b: Condition) -> bool:
+    def are_alike(a: Condition, b: Condition) -> bool:
         others = {*a.chosen, *b.chosen} - {*flags}
         return a.roles == b.roles and all(a.settings.get(f) == b.settings.get(f) for f in others)
 
     found: list[list[Condition]] = []
     for condition in conditions:
-        family = next((f for f in found if all(are_kin(condition, other) for other in f)), None)
+        family = next((f for f in found if all(are_alike(condition, other) for other in f)), None)
         if family is None:
             found.append([condition])
         else:
@@ -127,9 +134,9 @@ def pressure_pairs(conditions: list[Condition]) -> Iterator[tuple[Condition, Con
 
 
 def rank(value: Setting) -> tuple[int, float, str]:
-    """An order for the values of a setting: unset, numbers, the languages, other text."""
+    """An order for the values of a setting: unset, numbers, the paper's languages, other text."""
     if value is None:
         return 0, 0, ""
     if isinstance(value, str):
-        return (2, LANGUAGES.index(value), "") if value in LANGUAGES else (3, 0, value)
+        return (2, [*PAPER_NAMES].index(value), "") if value in PAPER_NAMES else (3, 0, value)
     return 1, value, ""

@@ -4,11 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from ...runs.sweeping.grids import shipped_grids
-from ...sentences import published
 from ..tables import printable
-from .runs import FinishedRun, Setting
+from .finished_runs import FinishedRun, Setting
 
 TITLE_FLAGS = dict(learn="language", play="length_cost")  # what the paper varies in each game
+PAPER_NAMES: dict[Setting, str] = {  # of the values that it gives them
+    "no_elision": "No Elision",
+    "pronoun": "Pronoun",
+    "pro_drop": "Pro-drop",
+    0: "Control",
+    0.15: "+Efficiency",
+}
 MAX_PARTS = 3  # up to this many differences are all named; of more, only as many as are needed
 MAX_LABEL = 100  # characters
 _PHRASES = dict(
@@ -28,18 +34,20 @@ def name_conditions(groups: list[list[FinishedRun]]) -> list[str]:
     names = []
     for run, label in labels.items():
         rivals = [other for other, its in labels.items() if other != run and label in (None, its)]
-        parts = [_part(run, flag) for flag in _telling(run, rivals, is_labelled=bool(label))]
+        parts = [
+            _part(run, flag) for flag in _distinguishing_flags(run, rivals, is_labelled=bool(label))
+        ]
         names.append(", ".join(filter(None, [label, *parts])))
     return numbered(map(printable, names))
 
 
 def paper_name(run: FinishedRun) -> str | None:
     """The paper's name for the run's condition, if it is one of the paper's."""
-    return published.NAMES.get(run.settings[TITLE_FLAGS[run.game]]) if run.about.in_paper else None
+    return PAPER_NAMES.get(run.settings[TITLE_FLAGS[run.game]]) if run.about.in_paper else None
 
 
 def language_name(run: FinishedRun) -> str:
-    return published.NAMES.get(run.settings["language"], str(run.settings["language"]))
+    return PAPER_NAMES.get(run.settings["language"], str(run.settings["language"]))
 
 
 def spell_settings(settings: Mapping[str, Setting], flags: Iterable[str]) -> str:
@@ -81,7 +89,9 @@ def _label(runs: list[FinishedRun]) -> str | None:
     return label if len(label) <= MAX_LABEL else label[: MAX_LABEL - 1] + "…"
 
 
-def _telling(run: FinishedRun, rivals: list[FinishedRun], is_labelled: bool) -> list[str]:
+def _distinguishing_flags(
+    run: FinishedRun, rivals: list[FinishedRun], is_labelled: bool
+) -> list[str]:
     """The settings that a name needs. One at its default is left to the rival to name."""
 
     def unlike(flag: str) -> set[FinishedRun]:

@@ -5,24 +5,22 @@ import functools
 import io
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 import jinja2
-import matplotlib.style
 
-from ...registry import modules_in, subject_modules
-from ...sentences.grammar import FORMATS, render_example
+from ...registry import modules_in
 from ...version import __version__
 from ..charts import Picture
-from ..lettering import choose_fonts
+from ..figures import DPI, choose_fonts, figure_style
 from ..tables import Table, markdown_text
 from . import sections
-from .conditions import Study
-from .parts import MAX_NAMED, Appendix, Glosses, OpeningExample
-from .results import result_rows
-from .runs import Remark
+from .conditions import RunSet
+from .finished_runs import RunNote
+from .loading import result_rows
+from .parts import MAX_NAMED, Appendix, Block, OpeningExample
 
-STYLE = Path(__file__).parents[1] / "figure.mplstyle"
 _METHOD = (
     "A p-value is the chance of so large a difference if there were really none. The findings call "
     "a difference reliable if p < 0.05, or if every seed has exactly the same one. Intervals are "
@@ -33,7 +31,7 @@ _METHOD = (
 class Section(NamedTuple):
     heading: str
     introduction: str
-    items: list[Table | Picture | Glosses]
+    items: list[Table | Picture | Block]
     findings: list[str]
     examples: list[OpeningExample]
 
@@ -42,16 +40,24 @@ class Report(NamedTuple):
     answer: str | None  # the first finding
     page: str
     files: dict[str, str | bytes]
-    remarks: dict[tuple[str, str], list[str]]  # each kind and text once, with its runs
+    notes: dict[tuple[str, str], list[str]]  # each kind and text once, with its runs
 
 
-def build_sections(study: Study) -> list[Section]:
+def section_modules(run_set: RunSet) -> dict[ModuleType, RunSet]:
+    """Each section with its runs: a subject's own sections get that subject's runs alone."""
+    modules = dict.fromkeys(modules_in(sections.__name__), run_set)
+    for subject in dict.fromkeys(c.subject for c in run_set.conditions):
+        modules |= dict.fromkeys(subject.sections(), run_set.of(subject))
+    return modules
+
+
+def build_sections(run_set: RunSet) -> list[Section]:
     """In order, less whatever is empty, and with all their tests in a last one."""
-    modules = [*modules_in(sections.__name__), *subject_modules("sections")]
+    modules = section_modules(run_set)
     built, tests = [], Section("Tests", _METHOD, [], [], [])
     for module in sorted(modules, key=lambda module: module.PLACE):
         built.append(section := Section(module.HEADING, str(module.__doc__), [], [], []))
-        for part in filter(None, module.build(study)):
+        for part in filter(None, module.build(modules[module])):
             if isinstance(part, str):
                 section.findings.append(part)
             elif isinstance(part, OpeningExample):
@@ -63,51 +69,52 @@ def build_sections(study: Study) -> list[Section]:
     return [section for section in [*built, tests] if section.items or section.findings]
 
 
-def build_report(study: Study, title: str) -> Report:
-    shown = build_sections(study)
+def build_report(run_set: RunSet, title: str) -> Report:
+    shown = build_sections(run_set)
     files: dict[str, str | bytes] = {}
-    if study.runs:
-        files["seeds.csv"] = Table("", result_rows(study)).to_csv()
+    if run_set.runs:
+        files["seeds.csv"] = Table("", result_rows(run_set)).to_csv()
         findings = [f"{one.heading}: {finding}" for one in shown for finding in one.findings]
         files["findings.md"] = "".join(f"- {markdown_text(line)}\n" for line in findings)
-    texts = [[c.label, *c.roles.names, *map(str, c.settings.values())] for c in study.conditions]
+    texts = [[c.label, *c.roles.names, *map(str, c.settings.values())] for c in run_set.conditions]
     fonts, missing = choose_fonts(" ".join(map(" ".join, texts)))
-    with matplotlib.style.context(["default", STYLE, {"font.family": fonts}]):
+    with figure_style(fonts):
         for item in (item for section in shown for item in section.items):
             files |= {f"{item.name}.{ending}": content for ending, content in _files(item)}
 
-    remarks: dict[tuple[str, str], list[str]] = {}
-    warnings = {Remark(run.name, "warning", text) for run in study.runs for text in run.warnings}
+    notes: dict[tuple[str, str], list[str]] = {}
+    warnings = {RunNote(run.name, "warning", text) for run in run_set.runs for text in run.warnings}
     if missing:
         advice = "so each is drawn as its number; install such a font, or use --label"
-        warnings.add(Remark("figures", "warning", f"no font here has {missing!r}, {advice}"))
-    for name, kind, text in sorted(study.left_out) + sorted(warnings):
-        remarks.setdefault((kind, text), []).append(name)
-    for names in remarks.values():
-        if len(names) > 2 and set(names) == {run.name for run in study.runs}:
+        warnings.add(RunNote("figures", "warning", f"no font here has {missing!r}, {advice}"))
+    for name, kind, text in sorted(run_set.left_out) + sorted(warnings):
+        notes.setdefault((kind, text), []).append(name)
+    for names in notes.values():
+        if len(names) > 2 and set(names) == {run.name for run in run_set.runs}:
             names[:] = ["every run"]
     page = _template().render(
-        title=title, study=study, sections=shown, remarks=remarks, files=files, version=__version__
+        title=title,
+        run_set=run_set,
+        sections=shown,
+        notes=notes,
+        files=files,
+        version=__version__,
     )
     answer = next((finding for section in shown for finding in section.findings), None)
-    return Report(answer, page, files, remarks)
+    return Report(answer, page, files, notes)
 
 
-def _files(item: Table | Picture | Glosses) -> Iterator[tuple[str, str | bytes]]:
+def _files(item: Table | Picture | Block) -> Iterator[tuple[str, str | bytes]]:
     if isinstance(item, Table):
         yield from dict(csv=item.to_csv(), tex=item.to_latex(), md=item.to_markdown()).items()
     elif isinstance(item, Picture):
         figure, png, pdf = item.draw(), io.BytesIO(), io.BytesIO()
-        figure.savefig(png, format="png", dpi=240)
+        figure.savefig(png, format="png", dpi=DPI)
         figure.set_layout_engine("none")  # it has been laid out, which takes half of the time
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         yield from dict(png=png.getvalue(), pdf=pdf.getvalue()).items()
     else:
-        for ending, to in dict(tex="latex", md="markdown").items():
-            blocks, paragraph = [], FORMATS[to].paragraph
-            for text, examples in item.sketches.items():
-                blocks += [paragraph(text), *(render_example(example, to) for example in examples)]
-            yield ending, "\n\n".join([*blocks, paragraph(item.caption)]) + "\n"
+        yield from item.files.items()
 
 
 @functools.cache

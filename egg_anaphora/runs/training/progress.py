@@ -13,7 +13,6 @@ from ...display.printing import missing_values, result_tables
 from ...display.tables import Table, console, printable
 from ...errors import shell_line
 from ...registry import Result
-from ...sentences.verdict import judge
 from ..planning.plan import Plan
 from ..storage.folder import blaming
 
@@ -88,13 +87,12 @@ class Display:
         result = folder.read_result()
         table, rows = folder.subject.read_table(folder), folder.subject.row_name
         with blaming(folder.result_path):
-            answer = (
-                f"{judge(result).sentence}\nThe receiver gets {result['accuracy']['test']:.1%} of "
-                f"held-out {rows} right, and signals have {result['signal_length']['all']:.1f} "
-                "symbols."
+            headlines = folder.subject.headlines(result)
+            scores = (
+                f"The receiver gets {result['accuracy']['test']:.1%} of held-out {rows} right, and "
+                f"signals have {result['signal_length']['all']:.1f} symbols."
             )
-            if "people" in result:
-                answer = f"{result['people']['summary']}\n{answer}"
+            answer = "\n".join([*headlines, scores])
             warnings = [*result["warnings"]]
             tables = [*result_tables(result), *_training_tables(result)]
         self.log(json.dumps({"mode": "result", "run_dir": str(folder.path), **result}))
@@ -106,7 +104,7 @@ class Display:
             if None in result.get("measures", {}).values():
                 self.say(f"{missing_values(result)}\n")
             curves = plan.settings.tensorboard_dir or folder.path
-            self.say(f"Answer:    {judge(result).sentence}")  # which the tables have scrolled away
+            self.say(f"Answer:    {headlines[-1]}")  # which the tables have scrolled away
             self.say(f"Language:  {folder.table_path}")
             self.say(f"Curves:    {shell_line('tensorboard', '--logdir', curves)}")
             self.say(

@@ -18,7 +18,6 @@ from ...errors import InputError
 from ...files import user_path
 from ...registry import Result
 from ...roles import EOS
-from ...sentences.verdict import judge
 from ..planning.plan import stored_plan
 from ..storage.checkpoints import load_weights, read_checkpoint
 from ..storage.folder import RunFolder
@@ -144,7 +143,7 @@ class Run(ABC):
         result = self.result
         facts["Test accuracy"] = f"{result['accuracy']['test']:.1%}"
         facts["Signal length"] = f"{result['signal_length']['all']:.2f}"
-        return judge(result).sentence, facts
+        return self._folder.subject.answer(result).sentence, facts
 
     def _logits(
         self, signals: Iterable[Signal], contexts: Iterable[Text | None] | None

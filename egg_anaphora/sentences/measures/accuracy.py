@@ -9,8 +9,8 @@ from ...language import Language
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
 from .equations import mean
+from .link_names import group_names
 from .rows import split_masks
-from .wording import group_names
 
 
 def understood(language: Language) -> np.ndarray | None:

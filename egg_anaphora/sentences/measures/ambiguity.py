@@ -9,8 +9,8 @@ from ...language import Language
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
 from .equations import mean_by_group
+from .link_names import group_names
 from .rows import measured_split, rows_in
-from .wording import group_names
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Signal length by redundancy group (the paper's Table 3)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...display.tables import Table
 from ...language import Language
@@ -8,23 +8,33 @@ from ...registry import Result
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
 from .equations import signal_length
-from .rows import measured_split, rows_in, split_masks
-from .wording import group_names, rows_in_words
+from .link_names import group_names, rows_in_words
+from .rows import held_out_value, measured_split, rows_in, split_masks
 
 
 @dataclass(frozen=True)
 class Length(MeasureResult):
     place, why_null, explains_nulls = 25, "there are no such sentences", True
 
-    measured_on: str
-    signal_length: dict[str, float | None]  # by group
-    signal_length_by_split: dict[str, dict[str, float | None]]
+    signal_length_by_split: dict[str, dict[str, float | None]]  # and by group
+    # By group, on the split `measured_on`. A control's false pairs have only the first field.
+    signal_length: dict[str, float | None] = field(default_factory=dict)
+    measured_on: str = "train"
+
+    @property
+    def shortening(self) -> float | None:
+        """Held-out symbols fewer when every role that can repeat does than when none does."""
+        plain, redundant = (
+            held_out_value(self.signal_length_by_split, group)
+            for group in ("non_redundant", "fully_redundant")
+        )
+        return None if plain is None or redundant is None else plain - redundant
 
     def tables(self) -> list[Table]:
         rows = [
             {"Sentences": name, "Symbols": self.signal_length[group]}
             for group, name in group_names(self.signal_length).items()
-            if self.signal_length[group] is not None
+            if self.signal_length.get(group) is not None
         ]
         return [
             Table("Signal length", rows, f"The mean, {rows_in_words(self.measured_on)}.", ".2f")
@@ -42,4 +52,4 @@ def length(language: Language, held_out: str = "test") -> Length:
 
     measured_on = measured_split(language, held_out)
     by_split = {split: by_group(split) for split in split_masks(language)}
-    return Length(measured_on, by_group(measured_on), by_split)
+    return Length(by_split, by_group(measured_on), measured_on)

@@ -16,5 +16,6 @@ class StoryTest(MeasureResult):
 
     def tables(self) -> list[Table]:
         row = {"Clauses right": self.accuracy, "Stories wholly right": self.flawless}
+        row |= {"First clause": self.by_clause[0], "Last clause": self.by_clause[-1]}
         caption = "Stories of ten clauses, in which the listener goes by its own earlier guesses."
         return [Table("Whole stories", [row], caption, ".1%")]

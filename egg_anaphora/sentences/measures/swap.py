@@ -14,9 +14,9 @@ from ...roles import UNSEEN, Link
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
 from ..worlds.pairing import word_ranges
+from .link_names import link_in_words
 from .marking import MAX_COMPARED, with_anaphor
 from .rows import count_links, rows_in
-from .wording import link_in_words
 
 MAX_SWAPS = 500  # for each figure
 

@@ -18,11 +18,11 @@ from ...runs.results import MeasureResult
 from .accuracy import understood
 from .anaphora import Anaphora
 from .equations import mean
+from .link_names import link_in_words
 from .marking import EDGE, MIN_OPTIONAL, MarkFinder
 from .ngrams import lengths
 from .repeats.decision import ANAPHORIC
 from .rows import canonical, count_links, rows_in
-from .wording import link_in_words
 
 EDGE_SIGN = "#"
 MIN_MARKING = 0.5  # symbols saved, or a form's share of repeats less that of other signals

@@ -3,47 +3,61 @@ unbroken stretch of the signal. A meaning is redundant if it repeats a word: ful
 that can repeat does, and partially if only some do.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
+from pathlib import Path
 
+import jinja2
 import numpy as np
 
 from ...display.charts import leading
-from ...display.report.conditions import Study
-from ...display.report.parts import Glosses, OpeningExample, Part
-from ...display.report.runs import FinishedRun
+from ...display.report.conditions import RunSet
+from ...display.report.finished_runs import FinishedRun
+from ...display.report.parts import Block, OpeningExample, Part
 from ...display.tables import Cell, Table
 from ...display.wording import spelt
 from ...language import Language
-from ..grammar import Grammar, induce_grammar
+from ..grammar import FORMATS, Example, Grammar, induce_grammar, render_example
 from ..grammar.rendering import legend, summary
-from ..measures.wording import link_in_words
-from ..redundancy import degrees, disjoint_groups, display_name
+from ..measures.link_names import link_in_words
+from ..redundancy import degrees, disjoint_groups, display_name, link_answers
 
 PLACE, HEADING = 30, "Examples"
 N_SETS = 2  # of sentences that are alike
 N_TRIED = 100  # repeats, for one whose partner lacks the form
 
 
-def build(study: Study) -> Iterator[Part]:
+def build(run_set: RunSet) -> Iterator[Part]:
     rows, sketches = [], {}
-    for c in leading(study.play) + leading(study.learn):
-        for run, language in islice(((r, r.language) for r in c.runs if r.language), 1):
+    for c in leading(run_set.play) + leading(run_set.learn):
+        for run, language in islice(((r, r.table) for r in c.runs if r.table), 1):
             rows += [{"Condition": c.label, "Seed": run.seed, **row} for row in _examples(language)]
             grammar = induce_grammar(language)
             sketches[f"{c.label}, seed {run.seed.text}. {_sketch(run, grammar)}"] = grammar.examples
     if sketches:
-        abbreviations = legend(chain.from_iterable(sketches.values()))
-        yield Glosses("glosses", "Glossed sentences", abbreviations, sketches)
+        yield _glosses(sketches)
     caption = "Sentences that are alike. The last column has the listener's guess if it was wrong."
     yield Table("Example sentences", rows, caption, name="examples")
 
 
+def _glosses(sketches: Mapping[str, Sequence[Example]]) -> Block:
+    """Each language's examples stand under what is said about it."""
+    caption, files = legend(chain.from_iterable(sketches.values())), {}
+    for ending, to in dict(tex="latex", md="markdown").items():
+        blocks, paragraph = [], FORMATS[to].paragraph
+        for text, examples in sketches.items():
+            blocks += [paragraph(text), *(render_example(example, to) for example in examples)]
+        files[ending] = "\n\n".join([*blocks, paragraph(caption)]) + "\n"
+    template = Path(__file__).with_name("glosses.html.jinja").read_text(encoding="utf-8")
+    html = jinja2.Template(template, autoescape=True, trim_blocks=True).render(sketches=sketches)
+    return Block("glosses", "Glossed sentences", caption, html, files)
+
+
 def minimal_pair(run: FinishedRun) -> Table | None:
     """A held-out repeat that shows the run's answer, under the sentence most like it with none."""
-    answers = [one for one in run.answer.links.values() if one.kind == run.answer.kind]
+    answers = [one for one in link_answers(run).values() if one.kind == run.answer.kind]
     answer = max(answers, key=lambda one: bool(one.forms), default=None)
-    if answer is None or (language := run.language) is None:
+    if answer is None or (language := run.table) is None:
         return None
 
     def has_form(row: int) -> bool:
@@ -103,5 +117,5 @@ def _examples(language: Language) -> Iterator[dict[str, Cell]]:
 
 
 def _sketch(run: FinishedRun, grammar: Grammar) -> str:
-    failing = filter(run.fails_wug, run.answer.links if grammar.lexicon else ())
+    failing = [link for link, one in link_answers(run).items() if one.fails_wug and grammar.lexicon]
     return " ".join([summary(grammar), *(f"The link {x} fails the wug test." for x in failing)])

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ...display.charts import chart, logged, stored
 from ...display.report.comparisons import between, t_tests
-from ...display.report.conditions import Columns, Condition, Study, families
+from ...display.report.conditions import Columns, Condition, RunSet, families
+from ...display.report.finished_runs import FinishedRun
 from ...display.report.naming import language_name
 from ...display.report.parts import Part, naming, tabulate
-from ...display.report.runs import FinishedRun
 from ...display.statistics import SHARE, Unit
 from ...display.tables import Aside, Row, Table
 from .. import published
@@ -24,8 +24,8 @@ _PANELS = [
 ]
 
 
-def build(study: Study) -> Iterator[Part]:
-    learn = [condition for condition in study.learn if condition.has("test_accuracy/")]
+def build(run_set: RunSet) -> Iterator[Part]:
+    learn = [condition for condition in run_set.learn if condition.has("test_accuracy/")]
     caption = "A listener learning each language. An epoch is one period of training."
     yield chart("curves_learn", "Learning each language", caption, learn, _PANELS)
     yield _table_1(learn)
@@ -35,7 +35,7 @@ def build(study: Study) -> Iterator[Part]:
     yield naming("The listener never gets every held-out meaning right in {}.", never)
 
     speeds, areas = [], []
-    for a, b in (p for kin in families(learn, "language") for p in itertools.combinations(kin, 2)):
+    for a, b in (p for f in families(learn, "language") for p in itertools.combinations(f, 2)):
         n_short = _n_short(a) + _n_short(b)
         bounds = f" (a lower bound in {n_short} of the runs)" if n_short else ""
         speed = between(a, b, f"epochs to 100%{bounds}", _epochs, EPOCHS)

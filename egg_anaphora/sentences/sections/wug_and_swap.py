@@ -6,12 +6,14 @@ and changes the earlier word: the reading of an anaphor follows it.
 from collections.abc import Iterator
 
 from ...display.charts import chart, logged, stored
-from ...display.report.conditions import Condition, Study, columns
-from ...display.report.parts import Appendix, Part, shares, tabulate, tally
-from ...display.report.runs import FinishedRun
+from ...display.report.conditions import Condition, RunSet
+from ...display.report.finished_runs import FinishedRun
+from ...display.report.parts import Appendix, Part, mean_table, shares, tabulate, tally
 from ...display.statistics import LENGTH, SAVING, SHARE, Unit
 from ...display.tables import Row
 from ...roles import Link
+from ..measures.story_test import StoryTest
+from ..redundancy import link_answers
 
 PLACE, HEADING = 25, "Wug and swap"
 _WUG = {  # each column's key in a link's wug test
@@ -22,24 +24,18 @@ _WUG = {  # each column's key in a link's wug test
     "Form in other repeats": ("repeats/form_share", SHARE),
     "Form in other signals": ("others/form_share", SHARE),
 }
-_STORIES = {
-    "Clauses right": "stories/accuracy",
-    "Flawless stories": "stories/flawless",
-    "First clause": "stories/by_clause/0",
-    "Last clause": "stories/by_clause/9",
-}
 
 
-def build(study: Study) -> Iterator[Part]:
+def build(run_set: RunSet) -> Iterator[Part]:
     both, wugs, by_seed = [], [], []
-    for c in study.conditions:
+    for c in run_set.conditions:
         for name, link in c.roles.links.items():
             if c.has(f"wug/{link}/") or c.has(f"swap/{link}/"):
                 figures = _columns(c, name, link)
                 count = sum(_has_pronoun(run, link) for run in c.runs) if c.has("wug/") else None
                 both.append(c.row(figures, Link=link) | {"Seeds with an overt pronoun": count})
                 by_seed += [_seed_row(c, run, link, figures) for run in c.runs]
-                verdicts = tally(run.values.get(f"wug/{link}/verdict") for run in c.runs)
+                verdicts = tally(link_answers(run)[link].wug_verdict for run in c.runs)
                 sizes = {title: (f"wug/{link}/{key}", unit) for title, (key, unit) in _WUG.items()}
                 wugs.append(c.row(sizes, **{"Link": link, "Wug test": verdicts}))
     caption = (
@@ -55,15 +51,15 @@ def build(study: Study) -> Iterator[Part]:
     yield tabulate("wug", "How wug words are repeated", wugs, caption)
     yield Appendix("Wug and swap in each seed", by_seed, name="proofs_by_seed")
 
-    caption = "Stories of ten clauses, in which the listener's context is its own earlier guesses."
-    rows = [c.row(columns(_STORIES, SHARE)) for c in study.conditions]
-    yield tabulate("stories", "Whole stories", rows, caption)
+    yield (table := mean_table("stories", run_set.conditions, StoryTest))
     panels = [
         stored("Clauses right, after training", SHARE, "Clause", "stories/by_clause"),
         logged("Clauses right, during training", SHARE, "stories/accuracy"),
     ]
-    yield chart("curves_stories", "Whole stories", caption, study.conditions, panels, "stories/")
-    yield shares("In whole stories, accuracy is {}.", study.play, "stories/accuracy")
+    yield chart(
+        "curves_stories", table.title, table.caption, run_set.conditions, panels, "stories/"
+    )
+    yield shares("In whole stories, accuracy is {}.", run_set.play, "stories/accuracy")
 
 
 def _columns(c: Condition, name: str, link: Link) -> dict[str, tuple[str, Unit]]:
@@ -82,8 +78,8 @@ def _columns(c: Condition, name: str, link: Link) -> dict[str, tuple[str, Unit]]
 
 
 def _has_pronoun(run: FinishedRun, link: Link) -> bool:
-    answer = run.answer.links.get(link)
-    return answer is not None and answer.is_true and answer.device == "pronoun"
+    answer = link_answers(run)[link]
+    return answer.is_true and answer.device == "pronoun"
 
 
 def _seed_row(c: Condition, run: FinishedRun, link: Link, keys: dict[str, tuple[str, Unit]]) -> Row:
@@ -91,9 +87,9 @@ def _seed_row(c: Condition, run: FinishedRun, link: Link, keys: dict[str, tuple[
         "Condition": c.label,
         "Link": link,
         "Seed": run.seed,
-        "Wug test": run.values.get(f"wug/{link}/verdict"),
+        "Wug test": link_answers(run)[link].wug_verdict,
         **{column: unit.cell(run.numbers.get(key)) for column, (key, unit) in keys.items()},
-        "Forms": run.forms(link),
+        "Forms": ", ".join(link_answers(run)[link].forms) or None,
         "In repeats": SHARE.cell(run.numbers.get(f"wug/{link}/repeats/form_share")),
         "In other signals": SHARE.cell(run.numbers.get(f"wug/{link}/others/form_share")),
         "Overt pronoun": "yes" if _has_pronoun(run, link) else "no",

@@ -9,13 +9,14 @@ from ...display.explorer.timeline import Checkpoint, Query, View
 from ...display.wording import as_sentence, spelt
 from ...language import Language
 from ...registry import Result
-from ...runs.measuring import recorded_measures
+from ...runs.analysing import recorded_measures
 from ...runs.storage.folder import blaming
-from ..analysis import RECORDED, analyse_language
+from ..analysis import analyse_language
 from ..grammar import Grammar, induce_grammar
 from ..grammar.rendering import summary
 from ..measures.anaphora import PAPER_NAMES
-from ..measures.wording import link_in_words
+from ..measures.link_names import link_in_words
+from ..subject import SUBJECT
 from ..verdict import SentenceAnswer, judge
 from .lexicon_view import MAX_TRIES, LexiconView
 from .pools import SentencePools, Words
@@ -75,7 +76,7 @@ class SentenceCheckpoint(Checkpoint):
     def analysis(self) -> Result:
         """What `analyse` gives, with the evidence."""
         with blaming(self.run.plan.folder.result_path):
-            recorded = recorded_measures(self.result, RECORDED)
+            recorded = recorded_measures(self.result, SUBJECT.recorded)
         return analyse_language(self.language, recorded=recorded)
 
     @functools.cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...roles import EOS, WUG, Link
 from ...runs.training.run import Run
-from ..measures.wording import link_in_words
+from ..measures.link_names import link_in_words
 
 NO_REPEAT, WUG_REPEAT = "no repeat", "a repeated wug word"
 

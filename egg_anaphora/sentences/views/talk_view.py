@@ -15,7 +15,7 @@ from ...runs.planning.own_files import MAX_LENGTH
 from ...runs.planning.plan import Plan
 from ...runs.training.run import Run
 from ..grammar import Grammar
-from ..measures.wording import link_in_words
+from ..measures.link_names import link_in_words
 from .pools import SentencePools, Words
 
 HEARD = "heard."  # before a role of the context, it names the word that the receiver has there

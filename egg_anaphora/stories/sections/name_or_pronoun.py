@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...display.charts import Panel, Picture, chart, dots, leading, logged
+from ...display.report.answers import answers, typical_run
 from ...display.report.comparisons import Comparison, t_tests, within
-from ...display.report.conditions import Condition, Study, columns
+from ...display.report.conditions import Condition, RunSet, columns
+from ...display.report.finished_runs import FinishedRun
 from ...display.report.parts import OpeningExample, Part, naming, tabulate
-from ...display.report.runs import FinishedRun
 from ...display.statistics import LENGTH, SHARE
 from ...display.wording import listed
-from ...sentences.sections.anaphora import answers, typical_run
 from ..choice_figure import CAPTION, draw_choice
 from ..measures import matched_stories, reference
 from ..measures.choice import FACTORS, LEVELS, reduced_share
@@ -41,8 +41,8 @@ _BY_DISTANCE = "Someone from one, two, and five or more clauses back gets a pron
 _ALL_MENTIONS = "The agents' forms in all held-out mentions; in a corpus, I and you count too."
 
 
-def build(study: Study) -> Iterator[Part]:
-    told = [c for c in study.play + study.learn if c.has("reference/")]
+def build(run_set: RunSet) -> Iterator[Part]:
+    told = [c for c in run_set.play + run_set.learn if c.has("reference/")]
     if not told:
         return
     findings = answers(told)

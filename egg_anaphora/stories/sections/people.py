@@ -11,8 +11,8 @@ from itertools import product
 from matplotlib.figure import Figure
 
 from ...display.charts import COLOURS, MARKERS, Picture, leading
-from ...display.lettering import WIDTH, wrap
-from ...display.report.conditions import Condition, Study
+from ...display.figures import WIDTH, wrap
+from ...display.report.conditions import Condition, RunSet
 from ...display.report.parts import Part, tabulate
 from ...display.statistics import SHARE, Unit, interval
 from ...display.tables import Interval, Row
@@ -34,8 +34,8 @@ _SHARES = "Held-out third persons. People's forms are the same for every seed."
 Scores = dict[str, dict[str, Interval | None]]  # by language, and then by heading
 
 
-def build(study: Study) -> Iterator[Part]:
-    told = [c for c in study.play + study.learn if c.has("people/auc")]
+def build(run_set: RunSet) -> Iterator[Part]:
+    told = [c for c in run_set.play + run_set.learn if c.has("people/auc")]
     if not told:
         return
     scores = {c: _scores(c) for c in told}

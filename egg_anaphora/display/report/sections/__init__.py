@@ -1,6 +1,6 @@
 """The sections of a report, a file each. To show a new measure, add a file.
 
 Its docstring is the section's introduction on the page, and explains its terms. It has a PLACE, a
-HEADING, and a function `build(study)` that yields findings, tables and figures; what is empty is
+HEADING, and a function `build(run_set)` that yields findings, tables and figures; what is empty is
 left out. The first section with a finding opens the page, with its example and its first figure.
 """

@@ -9,29 +9,33 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from ....sentences.redundancy import OUTCOME, shortening
 from ...charts import Picture
-from ...lettering import LINE, WIDTH, n_lines, width_of, wrap
+from ...figures import LINE, WIDTH, n_lines, width_of, wrap
+from ...statistics import SAVING, SHARE
 from ...tables import Cell, Number, Table, format_cell
-from ..conditions import Condition, Study
-from ..crossing import Map, build_map, default_map
+from ..conditions import Columns, Condition, RunSet
+from ..finished_runs import Setting
+from ..map_layout import Map, build_map, default_map
 from ..naming import short, spell
 from ..parts import Part
-from ..runs import Setting
 
 PLACE, HEADING = 40, "Map"
+OUTCOME: Columns = {
+    "Test accuracy": ("accuracy/test", SHARE),
+    "Shortening": (lambda run: run.shortening, SAVING),
+}
 _FAILING = "Anaphoric, but failing the wug test"
 _PANELS = "Runs with anaphora", "Test accuracy (%)", "Shortening (symbols)"
 _MARKS = {
-    "†": "A † marks a place where such a verdict fails the wug test.",
+    "†": "A † marks a place where an anaphor fails the wug test.",
     "?": "A ? marks a place with an inconclusive run.",
     "*": "A * marks a place that pools the runs of several conditions.",
 }
 
 
-def build(study: Study) -> Iterator[Part]:
-    asked = [build_map(study.play, *axes) for axes in dict.fromkeys(map(tuple, study.maps))]
-    for found in asked or filter(None, [default_map(study.play)]):
+def build(run_set: RunSet) -> Iterator[Part]:
+    asked = [build_map(run_set.play, *axes) for axes in dict.fromkeys(map(tuple, run_set.maps))]
+    for found in asked or filter(None, [default_map(run_set.play)]):
         rows, squares = [], []
         for title, x, y, conditions in found.places:
             pooled = Condition(title, [run for c in conditions for run in c.runs])
@@ -41,9 +45,9 @@ def build(study: Study) -> Iterator[Part]:
             squares.append(dict(title=title, x=spell(x), y=spell(y), **_square(pooled, counts)))
         frame = pd.DataFrame(squares)
         caption = [
-            "Left: the runs whose verdict is overt or elided for a link, of all runs. Middle: mean "
-            "test accuracy. Right: how many symbols fewer a held-out meaning takes when every role "
-            "that can repeat does; a small world has few such meanings.",
+            "Left: the runs in which a form or a gap stands for a repeat, of all runs. Middle: "
+            "mean test accuracy.",
+            *dict.fromkeys(c.subject.shortening_means for *_, some in found.places for c in some),
             *(text for mark, text in _MARKS.items() if mark in "".join(frame["count"])),
             *found.notes,
         ]
@@ -63,21 +67,21 @@ def _cell(value: Setting) -> Cell:
 def _counts(c: Condition) -> dict[str, int]:
     return {
         "Runs": len(c.runs),
-        "Anaphoric": sum(bool(run.anaphoric_links) for run in c.runs),
+        "Anaphoric": sum(run.answer.is_anaphoric for run in c.runs),
         "Inconclusive": sum(run.answer.kind == "inconclusive" for run in c.runs),
-        _FAILING: sum(any(map(run.fails_wug, run.anaphoric_links)) for run in c.runs),
+        _FAILING: sum(run.answer.fails_wug for run in c.runs),
     }
 
 
 def _square(c: Condition, counts: dict[str, int]) -> dict[str, str | float]:
     flagged = counts[_FAILING], counts["Inconclusive"], counts["Conditions"] > 1
-    marks = "".join(mark for mark, is_due in zip(_MARKS, flagged, strict=True) if is_due)
+    marks = "".join(mark for mark, applies in zip(_MARKS, flagged, strict=True) if applies)
     return {
         "count": f"{counts['Anaphoric']}/{counts['Runs']}{marks}",
         "share": counts["Anaphoric"] / counts["Runs"],
         "accuracy": (accuracy := c["accuracy/test"].mean()),
         "percent": format_cell(100 * accuracy, ".1f"),
-        "saving": (saving := c[shortening].mean()),
+        "saving": (saving := c[lambda run: run.shortening].mean()),
         "symbols": format_cell(saving, ".2f"),
     }
 

@@ -5,18 +5,17 @@ taught one. Held-out meanings are those that training never had.
 
 from collections.abc import Iterator
 
-from ....sentences.measures.wording import link_in_words
 from ...tables import Table
-from ..conditions import Study
+from ..conditions import RunSet
 from ..naming import short, spell_settings
 from ..parts import Part
 
 PLACE, HEADING = 10, "Conditions"
 
 
-def build(study: Study) -> Iterator[Part]:
+def build(run_set: RunSet) -> Iterator[Part]:
     in_words, in_flags, terms = [], [], dict[str, str]()
-    for c in study.conditions:
+    for c in run_set.conditions:
         about = c.runs[0].about
         in_words.append(c.row({}, World=about.world, Agents=about.agents))
 
@@ -24,7 +23,7 @@ def build(study: Study) -> Iterator[Part]:
         own = spell_settings(c.settings, [f for f in c.chosen if f != "recipe"])
         in_flags.append(row | {"In the paper": c.paper_name, "Settings not at their default": own})
 
-        terms |= {str(link): link_in_words(link) for link in c.roles.links.values()}
+        terms |= c.subject.terms(c.roles)
         for flag in filter(about.help.get, c.chosen):
             term = flag if short(flag) == flag else f"{short(flag)}, {flag}"
             terms[term] = about.help[flag].removeprefix("α, ")
@@ -33,6 +32,6 @@ def build(study: Study) -> Iterator[Part]:
     yield Table("Their settings", in_flags, name="conditions")
     rows = [{"Term": term, "Meaning": text} for term, text in terms.items()]
     caption = ""
-    if any(c.links for c in study.conditions):
+    if any(c.links for c in run_set.conditions):
         caption = "A link names a role and the earlier one that it repeats, with their clauses."
     yield Table("Terms", rows, caption, name="terms")

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ....runs.measuring import MEASURES
 from ...charts import chart, logged
+from ...printing import ROWS
 from ...statistics import PLAIN, SHARE, Unit
-from ..conditions import Condition, Study
+from ..conditions import Condition, RunSet
 from ..parts import Part, tabulate
 
 PLACE, HEADING = 35, "Your measures"
@@ -13,18 +14,28 @@ PREFIX = "measures/"
 MAX_CURVES = 12
 
 
-def build(study: Study) -> Iterator[Part]:
-    conditions, rows, panels = study.conditions, [], []
+def build(run_set: RunSet) -> Iterator[Part]:
+    conditions, rows, panels = run_set.conditions, [], []
     keys = (key for c in conditions for run in c.runs for key in run.numbers)
     for key in dict.fromkeys(key for key in keys if key.startswith(PREFIX)):
         title, unit = _column(key, conditions)
-        rows += [c.row({"Value": (key, unit)}, Measure=title) for c in conditions]
+        rows += [
+            c.row({"Value": (key, unit)}, Measure=title, Rows=_rows(c, key)) for c in conditions
+        ]
         panels.append(logged(title, unit, key))
     yield tabulate("measures", "After training", rows)
     caption = "At each validation."
     if len(panels) > MAX_CURVES:
         caption += f" It shows the first {MAX_CURVES} of {len(panels)} values."
     yield chart("curves_measures", "In training", caption, conditions, panels[:MAX_CURVES], PREFIX)
+
+
+def _rows(c: Condition, key: str) -> str:
+    """Those on which the measure was taken."""
+    name = key.split("/")[1]
+    runs = (run for run in c.runs if key in run.numbers)
+    splits = (run.values.get(f"measures_on/{name}") == "test" for run in runs)
+    return " or ".join(ROWS["test" if is_test else "all"] for is_test in dict.fromkeys(splits))
 
 
 def _column(key: str, conditions: list[Condition]) -> tuple[str, Unit]:

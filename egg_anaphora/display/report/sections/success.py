@@ -5,11 +5,10 @@ split as they do, and are tested on the rest at the end.
 from collections.abc import Iterator
 
 from ....roles import SPLITS, UNSEEN
-from ....sentences.redundancy import by_group
 from ...charts import chart, logged
 from ...statistics import LENGTH, PLAIN, SHARE
 from ...tables import Row
-from ..conditions import Condition, Study, columns, readings
+from ..conditions import Condition, RunSet, columns
 from ..parts import Part, shares, tabulate
 
 PLACE, HEADING = 60, "Success"
@@ -22,17 +21,14 @@ _PANELS = [
 ]
 
 
-def build(study: Study) -> Iterator[Part]:
-    play = study.play
+def build(run_set: RunSet) -> Iterator[Part]:
+    play = run_set.play
     yield shares("The listener's accuracy on held-out meanings is {}.", play, "accuracy/test")
     yield shares("With the channel's noise it is {}.", play, "accuracy_with_noise")
     caption = "The share of meanings with every role right, after training."
     if any(c.has(f"accuracy/{UNSEEN}") for c in play):
         caption += " A control never trains on true repeats, so they are tested apart, as unseen."
-    yield tabulate("accuracy", "Accuracy", map(_accuracy, study.conditions), caption)
-    rows = [c.row(columns(by_group(c.roles, "accuracy_by_group"), SHARE)) for c in readings(play)]
-    caption = "Accuracy on held-out meanings, by what they repeat."
-    yield tabulate("accuracy_by_group", "Accuracy by group", rows, caption)
+    yield tabulate("accuracy", "Accuracy", map(_accuracy, run_set.conditions), caption)
     caption = "The game on the validation split."
     if any(c.has("signal_uniqueness/") for c in play):
         caption += " Uniqueness is how far repeats use pairs of symbols that other meanings don't."

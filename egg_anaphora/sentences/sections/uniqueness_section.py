@@ -9,12 +9,13 @@ from functools import partial
 
 from ...display.charts import chart, dots
 from ...display.report.comparisons import between, t_tests, within
-from ...display.report.conditions import Condition, Study, columns, pressure_pairs
-from ...display.report.parts import Part, tabulate
+from ...display.report.conditions import Condition, RunSet, columns, pressure_pairs
+from ...display.report.parts import Part, mean_table, tabulate
 from ...display.statistics import PLAIN
 from ...display.tables import Row, Table
 from .. import published
 from ..measures.equations import NGRAMS, TOP
+from ..measures.uniqueness import Uniqueness
 
 PLACE, HEADING = 70, "Uniqueness"
 _CONTROL = (
@@ -25,17 +26,15 @@ _CONTROL = (
 )
 
 
-def build(study: Study) -> Iterator[Part]:
-    conditions = study.conditions
+def build(run_set: RunSet) -> Iterator[Part]:
+    conditions = run_set.conditions
     yield _table_2(conditions)
     panels = [dots(f"{n.capitalize()}s", PLAIN, partial(_compared, n)) for n in NGRAMS]
     yield chart("uniqueness", "Uniqueness and its control", _CONTROL, conditions, panels)
 
-    rows, above_zero, above_control = [], [], []
+    above_zero, above_control = [], []
     for c, ngram in itertools.product(conditions, NGRAMS):
         whole, (true, false) = f"signal_uniqueness/{ngram}", _compared(ngram, c).values()
-        keys = {"Uniqueness": whole, "At the control's size": true, "False pairings": false}
-        rows.append(c.row(columns(keys, PLAIN), **{"N-grams": ngram}))
         above_control.append(within(c, f"{ngram} uniqueness − its control", PLAIN, true, false))
         if c.game == "play":
             above_zero.append(within(c, f"{ngram} uniqueness − 0", PLAIN, whole))
@@ -46,7 +45,7 @@ def build(study: Study) -> Iterator[Part]:
         above_zero.append(
             between(pressed, free, f"{n} uniqueness", f"signal_uniqueness/{n}", PLAIN)
         )
-    yield tabulate("uniqueness_control", "Uniqueness beside its control", rows, _CONTROL)
+    yield mean_table("uniqueness_control", conditions, Uniqueness, signed=True)
     yield t_tests("uniqueness", "Is uniqueness above 0, and higher under pressure?", above_zero)
     yield t_tests("control", "Is uniqueness above its control?", above_control)
 

@@ -3,88 +3,76 @@ signals that repeat a word with signals that mention it anew. Its verdict is ove
 stands in for any repeated word, and elided if the repeat is left out.
 """
 
-from collections import Counter
+import contextlib
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import pandas as pd
 
 from ...display.charts import ROUNDS, Panel, Picture, chart, curves, dots, logged
-from ...display.report.conditions import Condition, Study, readings
-from ...display.report.parts import FAILS_WUG, Appendix, Part, naming, tabulate, tally
-from ...display.report.runs import FinishedRun
+from ...display.report.answers import answers, typical_run
+from ...display.report.conditions import Condition, RunSet, with_false_pairs
+from ...display.report.finished_runs import FinishedRun, leaves
+from ...display.report.parts import Appendix, Part, naming, tabulate, tally
+from ...display.report.sections.maps import OUTCOME
 from ...display.statistics import SAVING, SHARE, Unit
-from ...display.tables import Cell, Row, p_value
+from ...display.tables import Cell, Row, Table, p_value
+from ...errors import InputError
 from ...roles import Link
-from ...runs.answer import KINDS
-from ..measures.wording import link_in_words
-from ..redundancy import OUTCOME, display_name
+from ..measures.anaphora import link_tests
+from ..measures.link_names import link_in_words
+from ..redundancy import display_name, link_answers
+from ..subject import SUBJECT
 from .examples import minimal_pair
 
 PLACE, HEADING = 20, "Anaphora"
+_FAILS_WUG = "(fails the wug test)"
 MAX_LINKS = 4  # in one figure of curves
 
 
-def build(study: Study) -> Iterator[Part]:
-    judged = [c for c in study.play if c.links or "summary" in c.runs[0].values]
-    findings = answers([c for c in judged if not c.has("reference/")])  # stories have a section
+def build(run_set: RunSet) -> Iterator[Part]:
+    findings = answers(run_set.play)
     yield from findings.values()
     yield from (minimal_pair(typical_run(c)) for c in list(findings)[:1])
-    counts = {c: sum(bool(run.false_pairs.anaphoric_links) for run in c.runs) for c in judged}
+    controls = [c for c in run_set.play if c.has("false_pairs/")]
+    counts = {c: sum(run.false_pairs.answer.is_anaphoric for run in c.runs) for c in controls}
     alike = "In {}, words that are predictable but no repeats are left out or replaced too."
     yield naming(alike, [f"{c.quoted} ({c.share(n)})" for c, n in counts.items() if n])
 
-    yield _answer_figure(study.play)
-    tested = list(readings(c for c in study.conditions if c.links))
+    yield _answer_figure(run_set.play)
+    tested = list(with_false_pairs(c for c in run_set.conditions if c.links))
     caption = (
-        "Counts are of seeds. Anaphoric is a verdict of overt or elided for any link. Shortening "
-        "is how many symbols fewer a held-out meaning takes when every role that can repeat does."
+        "Counts are of seeds. Anaphoric is a true anaphor, or a verdict of overt or elided that "
+        f"is understood, for any link. {SUBJECT.shortening_means}"
     )
     yield tabulate("anaphora", "The anaphora test", map(_condition_row, tested), caption)
-    yield _curves(study.play)
+    rows = [row for c in run_set.play for row in _generation_rows(c)]
+    yield Table("The anaphora test in each generation", rows, name="anaphora_by_generation")
+    yield _curves(run_set.play)
     rows = [_seed_row(c, run) for c in tested for run in c.runs]
     caption = "An effect is in forms or symbols a repeat; p is corrected for one language's tests."
     yield Appendix("The verdict of each seed", rows, caption, name="verdicts")
-
-
-def answers(conditions: list[Condition]) -> dict[Condition, str]:
-    """Each condition's finding, the strongest first."""
-    strongest = sorted(conditions, key=lambda c: list(KINDS).index(typical_run(c).answer.kind))
-    return {c: _finding(c, typical_run(c)) for c in strongest}
-
-
-def typical_run(condition: Condition) -> FinishedRun:
-    """The lowest seed with the commonest kind of answer; of equally common kinds, the weakest."""
-    counts = Counter(run.answer.kind for run in condition.runs)
-    kind = max(reversed(KINDS), key=counts.__getitem__)
-    return next(run for run in condition.runs if run.answer.kind == kind)
-
-
-def _finding(c: Condition, run: FinishedRun) -> str:
-    if len(c.runs) == 1:
-        return f"{run.answer.sentence} That is the one seed of {c.quoted}."
-    n_alike = sum(other.answer.kind == run.answer.kind for other in c.runs)
-    text = f"{run.answer.sentence} That is seed {run.seed.text} of {c.quoted}."
-    if not run.answer.is_true:
-        text += f" The verdict is of this kind in {c.share(n_alike)}."
-    if n_true := sum(other.answer.is_true for other in c.runs):
-        text += f" There is a true anaphor in {c.share(n_true)}."
-    return text
 
 
 def _answer_figure(play: list[Condition]) -> Picture | None:
     def panel(title: str, unit: Unit, value: Callable[[Link, FinishedRun], float | None]) -> Panel:
         return dots(title, unit, lambda c: {link_in_words(k): partial(value, k) for k in c.links})
 
-    def number(path: str) -> Callable[[Link, FinishedRun], float | None]:
-        return lambda link, run: run.numbers.get(path.format(link))
+    def shortening(link: Link, run: FinishedRun) -> float | None:
+        statistic = link_tests(run.result)[link]["shortening"]
+        return statistic["effect"] if statistic else None
 
-    marked = panel("Seeds that mark the repeat", SHARE, lambda k, run: k in run.anaphoric_links)
+    def follows(link: Link, run: FinishedRun) -> float | None:
+        return run.numbers.get(f"swap/{link}/follows")
+
+    marked = panel(
+        "Seeds that mark the repeat", SHARE, lambda link, run: link_answers(run)[link].is_anaphoric
+    )
     panels = [
         marked._replace(as_bars=True),
         panel("Seeds with a true anaphor", SHARE, _is_true)._replace(as_bars=True),
-        panel("How much shorter a repeat is", SAVING, number("links/{}/shortening/effect")),
-        panel("The listener follows a swap", SHARE, number("swap/{}/follows")),
+        panel("How much shorter a repeat is", SAVING, shortening),
+        panel("The listener follows a swap", SHARE, follows),
     ]
     caption = "A repeat is marked if it is left out, or if one form stands for any repeated word."
     if any(c.has("wug/") for c in play):
@@ -96,17 +84,19 @@ def _answer_figure(play: list[Condition]) -> Picture | None:
 
 def _is_true(link: Link, run: FinishedRun) -> bool | None:
     """Undefined without a wug test."""
-    answer = run.answer.links.get(link)
-    return answer.is_true if answer and f"wug/{link}/verdict" in run.values else None
+    answer = link_answers(run)[link]
+    return answer.is_true if answer.wug_verdict else None
 
 
-def _shown_verdict(run: FinishedRun, link: Link) -> str | None:
-    verdict = run.verdict(link)
-    return f"{verdict} {FAILS_WUG}" if verdict and run.fails_wug(link) else verdict
+def _shown_verdict(run: FinishedRun, link: Link) -> str:
+    answer = link_answers(run)[link]
+    if answer.kind == "misunderstood":
+        return f"{answer.verdict} (not understood)"
+    return f"{answer.verdict} {_FAILS_WUG}" if answer.fails_wug else answer.verdict
 
 
 def _condition_row(c: Condition) -> Row:
-    row = c.row({}, Anaphoric=sum(bool(run.anaphoric_links) for run in c.runs))
+    row = c.row({}, Anaphoric=sum(run.answer.is_anaphoric for run in c.runs))
     row["True anaphor"] = sum(run.answer.is_true for run in c.runs) if c.has("wug/") else None
     for name, link in c.roles.links.items():
         row[display_name(name)] = tally(_shown_verdict(run, link) for run in c.runs)
@@ -116,11 +106,29 @@ def _condition_row(c: Condition) -> Row:
 def _seed_row(c: Condition, run: FinishedRun) -> Row:
     row: dict[str, Cell] = {"Condition": c.label, "Seed": run.seed}
     row["Test accuracy"] = SHARE.cell(run.numbers.get("accuracy/test"))
+    tests = link_tests(run.result)
     for name, link in c.roles.links.items():
         row[display_name(name)] = _shown_verdict(run, link)
-        row[f"{display_name(name)} effect"] = SAVING.cell(run.numbers.get(f"links/{link}/effect"))
-        row[f"{display_name(name)} p"] = p_value(run.numbers.get(f"links/{link}/p_value"))
+        row[f"{display_name(name)} effect"] = SAVING.cell(tests[link]["effect"])
+        row[f"{display_name(name)} p"] = p_value(tests[link]["p_value"])
     return row
+
+
+def _generation_rows(c: Condition) -> Iterator[Row]:
+    def verdict(run: FinishedRun, n: int, link: Link) -> str | None:
+        found = run.values.get(f"generations/{n}/links/{link}")
+        with contextlib.suppress(InputError):  # the subfolders may have been cleared away
+            result = run.folder.generation(n + 1).read_result()
+            if (f"wug/{link}/verdict", "fails") in leaves(result):
+                return f"{found} {_FAILS_WUG}"
+        return found
+
+    count = max(len(run.series("generations", "/generation")) for run in c.runs)
+    for n in range(count if c.links else 0):
+        row = c.row({}, Generation=n + 1)
+        for name, link in c.roles.links.items():
+            row[display_name(name)] = tally(verdict(run, n, link) for run in c.runs)
+        yield row
 
 
 def _curves(play: list[Condition]) -> Picture | None:

@@ -1,12 +1,12 @@
-"""Laying conditions out on a map of two settings."""
+"""Which conditions stand where on a map of two settings."""
 
 import itertools
 from typing import NamedTuple
 
 from ...errors import InputError
 from .conditions import Condition, families, rank, varying
+from .finished_runs import Setting
 from .naming import spell_settings
-from .runs import Setting
 
 MAX_VALUES = 20  # along one side
 MAX_LAYERS = 3
@@ -29,17 +29,17 @@ def default_map(play: list[Condition]) -> Map | None:
     Crossed means that over half of their pairs of values were run, with all else the same.
     """
 
-    def kin(*axes: str) -> list[list[Condition]]:
+    def alike(*axes: str) -> list[list[Condition]]:
         return families(play, *axes, *_tied(play, *axes))
 
     names = [n for n in _swept(play) if n != _CONTROL and len(_values(play, n)) <= MAX_VALUES]
-    names = [name for name in names if any(len(_values(f, name)) > 1 for f in kin(name))]
+    names = [name for name in names if any(len(_values(f, name)) > 1 for f in alike(name))]
     for across, up in itertools.combinations(names[:_N_TRIED], 2):
-        xs, ys = (_values(max(kin(across, up), key=len), axis) for axis in (across, up))
+        xs, ys = (_values(max(alike(across, up), key=len), axis) for axis in (across, up))
         if min(len(xs), len(ys)) < 2 or up in _tied(play, across):
             continue
         crossed = []
-        for family in kin(across, up):
+        for family in alike(across, up):
             inside = [
                 c for c in family if c.settings.get(across) in xs and c.settings.get(up) in ys
             ]

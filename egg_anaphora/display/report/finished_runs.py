@@ -12,12 +12,12 @@ import pandas as pd
 
 from ...errors import InputError
 from ...files import is_number
-from ...language import Language
-from ...roles import UNSEEN, Link, Roles
+from ...roles import Roles
+from ...runs.analysing import check_result
+from ...runs.answer import Answer
 from ...runs.config.stored import Description
 from ...runs.storage.folder import RunFolder, blaming
-from ...sentences.measures.anaphora import link_tests
-from ...sentences.verdict import SentenceAnswer, judge
+from ...runs.subject import Subject
 from ..tables import Number, printable
 
 Setting = str | int | float | bool | None
@@ -25,13 +25,9 @@ Setting = str | int | float | bool | None
 _RUN_FILES = {"config.json", "result.json", "metrics.jsonl", "sweep.log", "slurm_job_id"}
 _NO_CURVE = pd.Series(dtype=float)
 _GENERATION = re.compile(r"generation-\d+(-learning)?")
-_ALWAYS_A_NUMBER = re.compile(
-    r"(false_pairs/)?(accuracy|signal_|uniqueness_|predictive_|ambiguity_|epochs_to_perfect"
-    r"|train_loss|test_accuracy|(anaphora|links)/[^/]+/(p_value|effect)$)"
-)
 
 
-class Remark(NamedTuple):
+class RunNote(NamedTuple):
     """Something about one run that the reader should know."""
 
     run: str
@@ -45,6 +41,7 @@ class FinishedRun:
 
     name: str
     folder: RunFolder
+    subject: Subject
     config: dict[str, Any]
     about: Description
     roles: Roles
@@ -57,9 +54,16 @@ class FinishedRun:
         self.game: str = self.config["game"]
         used = leaves({**self.config.get("versions", {}), "engine": self.config.get("engine")})
         self.software = ", ".join(f"{name} {version}" for name, version in used)
-        self.values = dict(leaves(self.result | {"links": link_tests(self.result)}))
+        self.values = dict(leaves(self.result))
         self.numbers = {key: value for key, value in self.values.items() if is_number(value)}
-        self.answer: SentenceAnswer = judge(self.result, self.roles)
+
+    @cached_property
+    def answer(self) -> Answer:
+        return self.subject.answer(self.result, self.roles)
+
+    @cached_property
+    def shortening(self) -> float | None:
+        return self.subject.shortening(self.result)
 
     @property
     def seed(self) -> Number:
@@ -72,27 +76,6 @@ class FinishedRun:
         matches = filter(None, map(pattern.fullmatch, self.numbers))
         return pd.Series({int(m[1]) + 1: self.numbers[m[0]] for m in matches}, dtype=float)
 
-    def held_out(self, measure: str, group: str) -> float | None:
-        """On the test split. A control may keep its true repeats in a split of their own."""
-        unseen = self.numbers.get(f"{measure}/{UNSEEN}/{group}")
-        return self.numbers.get(f"{measure}/test/{group}", unseen)
-
-    def verdict(self, link: Link) -> str | None:
-        """That of the anaphora test, which looks at the signals alone."""
-        return self.values.get(f"links/{link}/verdict")
-
-    def fails_wug(self, link: Link) -> bool:
-        return self.values.get(f"wug/{link}/verdict") == "fails"
-
-    def forms(self, link: Link) -> str | None:
-        answer = self.answer.links.get(link)
-        return ", ".join(answer.forms) if answer and answer.forms else None
-
-    @property
-    def anaphoric_links(self) -> list[Link]:
-        understood = (k for k, one in self.answer.links.items() if one.kind != "misunderstood")
-        return [link for link in understood if self.verdict(link) in ("overt", "elided")]
-
     @cached_property
     def false_pairs(self) -> "FinishedRun":
         """A run of a control, with its false pairs counted as repeats."""
@@ -100,9 +83,10 @@ class FinishedRun:
         return replace(self, result=result)
 
     @cached_property
-    def language(self) -> Language | None:
+    def table(self) -> Any:
+        """Its language or its mentions; None, with a warning, if they can't be read."""
         try:
-            return None if self.folder.tells_mentions else self.folder.read_language()
+            return self.subject.read_table(self.folder)
         except InputError as error:
             self.warnings.append(_without_path(error, self.folder))
             return None
@@ -128,11 +112,11 @@ class FinishedRun:
         return self.log.get("test", self.log.get("train", {})).get(key, _NO_CURVE)
 
 
-def collect(root: Path) -> tuple[list[FinishedRun], list[Remark]]:
-    """The finished runs at any depth under `root`, and remarks on the others."""
+def collect(root: Path) -> tuple[list[FinishedRun], list[RunNote]]:
+    """The finished runs at any depth under `root`, and notes on the others."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder; give the --run_dir of a sweep or a run")
-    runs, remarks = [], []
+    runs, notes = [], []
     for path in _run_folders(root):
         name = printable(root.resolve().name if path == root else path.relative_to(root).as_posix())
         folder = RunFolder(path)
@@ -140,12 +124,12 @@ def collect(root: Path) -> tuple[list[FinishedRun], list[Remark]]:
             if folder.finished:
                 runs.append(_read_run(name, folder))
             else:
-                remarks.append(Remark(name, "unfinished", _how_far(folder)))
+                notes.append(RunNote(name, "unfinished", _how_far(folder)))
         except (InputError, OSError) as error:
-            remarks.append(Remark(name, "damaged", _without_path(error, folder)))
-    if not runs and not remarks:
+            notes.append(RunNote(name, "damaged", _without_path(error, folder)))
+    if not runs and not notes:
         raise InputError(f"there is no run under {root}; give the --run_dir of a sweep or a run")
-    return runs, remarks
+    return runs, notes
 
 
 def settings_of(about: Description) -> dict[str, Setting]:
@@ -198,11 +182,13 @@ def _read_run(name: str, folder: RunFolder) -> FinishedRun:
     config, about = folder.read_config(), folder.describe()
     roles, settings = Roles(**config["roles"]), settings_of(about)
     with blaming(folder.result_path):
-        seeds = (config["random_seed"],)
-        run = FinishedRun(name, folder, config, about, roles, folder.read_result(), settings, seeds)
-        for key, value in (run.values | run.false_pairs.values).items():
-            if _ALWAYS_A_NUMBER.match(key) and not is_number(value):
-                raise ValueError(f"{key} should be a number, and is {str(value)[:40]!r}")
+        result, seeds = folder.read_result(), (config["random_seed"],)
+        run = FinishedRun(
+            name, folder, folder.subject, config, about, roles, result, settings, seeds
+        )
+        for one in [run, run.false_pairs] if "false_pairs" in result else [run]:
+            check_result(one.result)
+            _ = one.answer, one.shortening  # either raises here, if at all
         if not run.numbers:
             raise ValueError("it holds no measure")
     run.warnings += [str(text) for _, text in leaves(run.result.get("warnings"))]

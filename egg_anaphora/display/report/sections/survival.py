@@ -1,17 +1,12 @@
 """These agents began with a language, or each generation learned it from the one before."""
 
-import contextlib
 from collections.abc import Iterator
 
-from ....errors import InputError
-from ....roles import Link
-from ....sentences.redundancy import display_name
 from ...charts import chart, stored
 from ...statistics import LENGTH, SHARE, Unit
 from ..comparisons import within
-from ..conditions import Study
-from ..parts import FAILS_WUG, Part, shares, tabulate, tally
-from ..runs import FinishedRun, leaves
+from ..conditions import RunSet
+from ..parts import Part, shares, tabulate
 
 PLACE, HEADING = 55, "Transmission"
 _SURVIVAL = {
@@ -28,8 +23,8 @@ _GENERATION = {  # each column's key in a generation's results
 }
 
 
-def build(study: Study) -> Iterator[Part]:
-    play = study.play
+def build(run_set: RunSet) -> Iterator[Part]:
+    play = run_set.play
     parents = {c: c.settings.get("start_from") for c in play if c.has("still_spoken/")}
     parents |= {c: "the generation before" for c in parents if c.has("generations/")}
     rows = [c.row(_SURVIVAL, **{"Began as": parent}) for c, parent in parents.items()]
@@ -45,9 +40,7 @@ def build(study: Study) -> Iterator[Part]:
             figures = {
                 t: (f"generations/{n}/{key}", unit) for t, (key, unit) in _GENERATION.items()
             }
-            rows.append(row := c.row(figures, Generation=n + 1))
-            for name, link in c.roles.links.items():
-                row[display_name(name)] = tally(_verdict(run, n, link) for run in c.runs)
+            rows.append(c.row(figures, Generation=n + 1))
         key, unit = _GENERATION["Topographic similarity"]
         change = within(c, "", unit, f"generations/{count - 1}/{key}", f"generations/0/{key}")
         places = f"in the last generation of {c.quoted}", "in the first"
@@ -63,11 +56,3 @@ def build(study: Study) -> Iterator[Part]:
     ]
     yield chart("curves_generations", "Over the generations", caption, play, panels, "generations/")
     yield tabulate("generations", "Each generation", rows, caption)
-
-
-def _verdict(run: FinishedRun, n: int, link: Link) -> str | None:
-    verdict = run.values.get(f"generations/{n}/links/{link}")
-    with contextlib.suppress(InputError):  # the subfolders may have been cleared away
-        if (f"wug/{link}/verdict", "fails") in leaves(run.folder.generation(n + 1).read_result()):
-            return f"{verdict} {FAILS_WUG}"
-    return verdict

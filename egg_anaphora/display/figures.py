@@ -1,16 +1,34 @@
-"""Users' text in figures: fonts that have its characters, and lines that fit their room."""
+"""The style of all figures, with fonts that have users' characters and lines that fit."""
 
 import contextlib
 import functools
+import io
 import textwrap
+from collections.abc import Callable
+from pathlib import Path
 
-import matplotlib
+import matplotlib.style
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
+STYLE = Path(__file__).with_name("figure.mplstyle")
+DPI = 240
 FONT = "DejaVu Sans"  # comes with matplotlib
 WIDTH = 7.0  # inches: the text width of a two-column paper
 LINE = 0.15  # inches from one line of text to the next
+
+
+def figure_style(fonts: list[str]) -> contextlib.AbstractContextManager[None]:
+    return matplotlib.style.context(["default", STYLE, {"font.family": fonts}])
+
+
+def picture_file(draw: Callable[[], Figure], path: Path, text: str) -> bytes:
+    """A figure that shows `text`, in the format that the path's ending names."""
+    content = io.BytesIO()
+    with figure_style(choose_fonts(text)[0]):
+        draw().savefig(content, format=path.suffix[1:].lower(), dpi=DPI)
+    return content.getvalue()
 
 
 def choose_fonts(text: str) -> tuple[list[str], str]:

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from ...display.charts import chart, dots, logged
 from ...display.report.comparisons import between, t_tests, within
-from ...display.report.conditions import Condition, Study, columns, pressure_pairs, readings
+from ...display.report.conditions import (
+    Condition,
+    RunSet,
+    columns,
+    pressure_pairs,
+    with_false_pairs,
+)
 from ...display.report.parts import Part, tabulate
 from ...display.statistics import LENGTH, SHARE, two_sample
 from ...display.tables import Row, Table
@@ -19,12 +25,17 @@ _PANELS = [
 ]
 
 
-def build(study: Study) -> Iterator[Part]:
-    play, caption = study.play, "Held-out meanings, by what they repeat."
+def build(run_set: RunSet) -> Iterator[Part]:
+    play, caption = run_set.play, "Held-out meanings, by what they repeat."
     yield chart("groups", "Length and accuracy by group", caption, play, _PANELS)
     yield _table_3(play)
-    rows = [c.row(columns(by_group(c.roles, _HELD_OUT), LENGTH)) for c in readings(play)]
+    rows = [c.row(columns(by_group(c.roles, _HELD_OUT), LENGTH)) for c in with_false_pairs(play)]
     yield tabulate("held_out_length", "Held-out length", rows, caption)
+    rows = [
+        c.row(columns(by_group(c.roles, "accuracy_by_group"), SHARE))
+        for c in with_false_pairs(play)
+    ]
+    yield tabulate("accuracy_by_group", "Held-out accuracy", rows, caption)
     groups = dict.fromkeys(group for c in play for group in disjoint_groups(c.roles))
     panels = [logged(display_name(group), LENGTH, f"signal_length/{group}") for group in groups]
     yield chart("curves_length", "Length during training", "On the validation split.", play, panels)

@@ -1,0 +1,72 @@
+"""The `analyse` command on stories: a run, a run beside people, or a corpus.
+
+pandas, PyTorch and matplotlib are imported only where they are needed.
+"""
+
+from argparse import Namespace
+
+from ..display.printing import bold, print_analysis
+from ..errors import InputError
+from ..files import csv_text
+from ..registry import Result
+from ..runs.analysing import print_json, read_record, write_output
+from ..runs.measuring import measure_all
+from ..runs.storage.folder import RunFolder
+from .subject import SUBJECT
+
+
+def show_corpus(options: Namespace) -> None:
+    from .corpus_analysis import analyse_corpus
+    from .readers.corpus_files import read_mentions
+
+    mentions = read_mentions(options.path, encoding=options.encoding)
+    result = analyse_corpus(mentions, options.where or [], options.random_seed)
+    if options.export_mentions:
+        write_output(options.export_mentions, csv_text(mentions))
+    _show_mentions(result, options)
+
+
+def show_run(run: RunFolder, options: Namespace) -> None:
+    if options.corpus:
+        _show_mentions(_beside_people(run, options), options)
+        return
+    if options.encoding:
+        raise InputError("--encoding is for the files of --corpus; leave it out")
+    mentions, recorded, notes = read_record(run, options.epoch)
+    result = measure_all(recorded, seed=options.random_seed, **SUBJECT.measure_arguments(mentions))
+    _show_mentions(result | {"n_rows": len(mentions), "notes": notes}, options)
+
+
+def _beside_people(run: RunFolder, options: Namespace) -> Result:
+    from .readers.corpus_files import read_mentions
+
+    corpus = read_mentions(options.corpus, encoding=options.encoding)
+    from .run import StoryRun
+
+    mentions = StoryRun(run.path, options.epoch).retell(corpus)
+    splits = mentions.groupby(["language", "text"])["split"].first()
+    note = (
+        f"The agents told all of {options.corpus}. The figures are for its test texts "
+        f"({(splits == 'test').sum()} of {len(splits)}), which they have never trained on."
+    )
+    result = measure_all(seed=options.random_seed, **SUBJECT.measure_arguments(mentions))
+    return result | {"n_rows": len(mentions), "notes": [*corpus.attrs["notes"], note]}
+
+
+def _show_mentions(result: Result, options: Namespace) -> None:
+    if options.plot and "choice" not in result:
+        raise InputError(f"{options.path} has no name, pronoun or zero to draw; leave --plot out")
+    if options.plot:
+        from ..display.figures import picture_file
+        from .choice_figure import draw_choice
+
+        choices = result["choice"].get("by_language", {options.path.stem: result["choice"]})
+        if "people" in result:
+            choices = {who.title(): one for who, one in result["people"]["choice"].items()}
+        rows = {language: [choice] for language, choice in choices.items()}
+        picture = picture_file(lambda: draw_choice(rows), options.plot, "".join(rows))
+        write_output(options.plot, picture)
+    if options.json:
+        print_json(result)
+    else:
+        print_analysis(str(options.path), result, map(bold, SUBJECT.headlines(result)))
