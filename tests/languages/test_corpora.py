@@ -274,6 +274,12 @@ def test_ids_are_taken_as_they_are_spelt(read):
     assert "referent rose was kept apart" in mentions.attrs["notes"][0]
 
 
+def test_a_slip_in_its_name_does_not_cut_a_text(read):
+    names = ["Tale one", "TALE ONE", "Tale\xa0one", "Tale one.", "Tale one"]
+    mentions = read(a_csv=TABLE + "".join(f"{x},{n},ann,name\n" for n, x in enumerate(names)))
+    assert rows(mentions, "text distance")[1:] == ["Tale one 1"] * 4
+
+
 def test_a_tables_own_columns_are_kept_and_never_stand_in_for_ours(read):
     header = "text,clause,referent,form,distance,antecedent_role,rivals,same_class_rivals,RT,id,id"
     mentions = read(a_csv=f"{header}\nA,1,a,name,far,,0,0,-1.5,007,x\nA,2,a,pro,9,other,0,0\n")
@@ -335,10 +341,10 @@ def test_any_brackets_are_read_or_refused(tmp_path_factory, brackets):
         assert f"{path}, line " in str(error)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_corpus_reads_alike_from_windows(tmp_path, encoding):
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+def test_a_corpus_reads_alike_however_it_was_saved(tmp_path, encoding, end):
     path = tmp_path / "the_lost_key.txt"
-    path.write_bytes(STORY.read_text().replace("\n", "\r\n").encode(encoding))
+    path.write_bytes(STORY.read_text().replace("\n", end).encode(encoding))
     pd.testing.assert_frame_equal(read_mentions(path), read_mentions(STORY))
 
 

@@ -1,7 +1,7 @@
 """The table of mentions, which is the same for agents and for people."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -28,6 +28,13 @@ def in_text_order(mentions: "pd.DataFrame") -> "pd.DataFrame":
 def as_text(mentions: "pd.DataFrame", name: str) -> "pd.Series":
     """A column, with empty text where it has no value, or throughout if it is not there."""
     return mentions.reindex(columns=[name])[name].astype("string").fillna("")
+
+
+def commonest(values: "pd.Series", groups: "pd.Series") -> "pd.Series":
+    """For each row, its group's commonest text but the empty one; in a tie, the first by name."""
+    counts = Counter(zip(groups.tolist(), values.tolist(), strict=True))
+    ranked = sorted(counts, key=lambda pair: (-counts[pair], pair[1]), reverse=True)
+    return groups.map(defaultdict(str, {group: value for group, value in ranked if value}))
 
 
 def with_own_columns(ours: "pd.DataFrame", theirs: "pd.DataFrame") -> "pd.DataFrame":

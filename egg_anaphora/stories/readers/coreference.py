@@ -52,7 +52,7 @@ def read_rows(content: str, path: Path, language: str, notes: list[str]) -> list
     if re.match(r"\s*#\s?begin document", content):
         raise InputError(f"{path} is in CoNLL-2012's format; convert it to CorefUD's CoNLL-U")
     texts, rows, n_crossing, seen = [], [], 0, Counter[str]()
-    for name, fields, words in _documents(content, path):
+    for name, fields, words in _documents(re.sub("\r\n?", "\n", content), path):
         spans = _spans(words, fields, path)
         whole = [one for one in spans if len({words[at].sentence for at in one.places}) == 1]
         n_crossing += len(spans) - len(whole)

@@ -1,7 +1,6 @@
 """People's mentions of referents, from any corpus format, as one table."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from ..measures.mentions import (
     COLUMNS,
     TEXT,
     as_text,
+    commonest,
     in_text_order,
     with_context,
     with_own_columns,
@@ -97,16 +97,9 @@ def _joined(tables: list[pd.DataFrame], path: Path, notes: list[str]) -> pd.Data
 def _classes(mentions: pd.DataFrame, notes: list[str]) -> pd.Series:
     """One for each referent, though annotators mark each mention and may differ between them."""
     referents = mentions.groupby([*TEXT, "referent"]).ngroup()
-    genders = _commonest(as_text(mentions, "gender").str.casefold(), referents)
+    genders = commonest(as_text(mentions, "gender").str.casefold(), referents)
     if n_gendered := referents[genders != ""].nunique():
         notes.append(f"{n_gendered:,} referents have a gender, which is taken as their class.")
-    classes = genders.where(genders != "", _commonest(mentions["class"], referents))
+    classes = genders.where(genders != "", commonest(mentions["class"], referents))
     is_participant = (mentions["person"] < 3).groupby(referents).transform("mean") > 0.5
     return classes.mask(is_participant, "speech participant")
-
-
-def _commonest(values: pd.Series, referents: pd.Series) -> pd.Series:
-    """Each referent's commonest value that is not empty; in a tie, the first in the alphabet."""
-    votes = pd.DataFrame({"referent": referents, "value": values})[values != ""].value_counts()
-    ranked = votes.reset_index().sort_values(["count", "value"], ascending=[False, True])
-    return referents.map(defaultdict(str, ranked.groupby("referent")["value"].first().items()))

@@ -1,7 +1,7 @@
 """A user's table of mentions, to analyse, to retell or to teach agents from.
 
 It has a row for each mention, in the order of telling within each text, and numbers each text's
-clauses in turn. Labels are taken as they are spelt. Any other column is the user's, and is kept.
+clauses in turn. Referents are taken as they are spelt. Any other column is the user's, and is kept.
 """
 
 import io
@@ -19,7 +19,7 @@ from ...files.responses import answered_rows
 from ...files.signals import number_signals, plain_number, plain_text, split_signals
 from ...files.spreadsheets import Sheet, column_name, read_sheet, read_text
 from ...language import Language
-from ..measures.mentions import CONTEXT_COLUMNS, TEXT, as_text, in_text_order
+from ..measures.mentions import CONTEXT_COLUMNS, TEXT, as_text, commonest, in_text_order
 from ..worlds.corpus import chains_in, own_splits
 from ..worlds.story_dataset import MENTION, meanings_of
 
@@ -52,14 +52,19 @@ def read_table(sheet: Sheet, wanted: Iterable[str], notes: list[str]) -> "pd.Dat
         cells = [row.cells[at].strip() if at < len(row.cells) else "" for row in sheet.rows]
         if name := _SPELLINGS.get(column_name(name), name):
             table[f"{name}_{at + 1}" if name in table else name] = _typed(pd.Series(cells), name)
+    for name in TEXT:  # two texts that were joined in error would be refused by their clauses
+        table[name] = commonest(table[name], _loosely(table[name]))
     _check_clauses(table, sheet, [*filter(None, own.values())])
     if not sheet.has("text"):
         notes.append(f"{sheet.path.name} has no column called text, and was read as one text.")
-    for name in (*TEXT, "referent"):
-        labels = table[name].drop_duplicates()
-        if len(alike := labels[labels.str.casefold().duplicated()]):
-            notes.append(f"The {name} {alike.iloc[0]} was kept apart from one in another case.")
+    labels = table["referent"].drop_duplicates()
+    if len(alike := labels[_loosely(labels).duplicated()]):
+        notes.append(f"The referent {alike.iloc[0]} was kept apart from one spelt much alike.")
     return in_text_order(table)
+
+
+def _loosely(labels: "pd.Series") -> "pd.Series":
+    return labels.str.normalize("NFKC").str.casefold().str.rstrip(".")
 
 
 def _column(sheet: Sheet, name: str) -> list[object]:
