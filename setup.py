@@ -24,20 +24,20 @@ setup(
     install_requires=[
         "torch>=2.6,<3",
         "numpy>=1.26",
-        "scipy>=1.11",
-        "chardet>=7",
+        "scipy>=1.11.1",
+        "chardet>=7.4.1",  # up to 7.3, UTF-16 keeps its byte order mark
         "conllu>=6",
         "filelock>=3.30",
         "flask>=3.1",
-        "jinja2>=3.1",
+        "jinja2>=3.1.2",
         "matplotlib>=3.8",
         "openpyxl>=3.1",
         "pandas>=2.2",
         "rapidfuzz>=3.8",
         "rich>=13",
         "scikit-learn>=1.4",
-        "submitit>=1.5",
-        "typing-extensions>=4.6",
+        "submitit>=1.5.4",
+        "typing-extensions>=4.10",
         "tensorboard>=2.21",  # 2.20 needs pkg_resources, which setuptools has dropped
     ],
     extras_require={
