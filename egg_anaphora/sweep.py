@@ -17,9 +17,9 @@ from .files import user_path, write_atomically
 from .runs.config.parsing import Parser
 from .runs.config.settings import GAMES
 from .runs.sweeping import local, slurm
-from .runs.sweeping.board import Board, say
 from .runs.sweeping.grids import find_grid, read_grid, shipped_grids
 from .runs.sweeping.jobs import Job, plan
+from .runs.sweeping.monitor import Monitor, say
 
 # The flags that stand for an option of sbatch, with the unit of their value.
 _SLURM_FLAGS = {
@@ -48,8 +48,8 @@ def main(params: list[str]) -> None:
     root = user_path(options.run_dir or "runs")
     plugins = tuple(user_path(path).resolve() for path in options.plugin or ())
     jobs = plan([read_grid(source, options.game) for source in options.grids], root, plugins)
-    request = _slurm_request(options)
-    if any(name.startswith("gpus") for name in request) or "gpu" in str(request.get("gres")):
+    sbatch = _sbatch_options(options)
+    if any(name.startswith("gpus") for name in sbatch) or "gpu" in str(sbatch.get("gres")):
         jobs = list(map(_on_gpu, jobs))
     states = Counter(job.state for job in jobs)
     summary = (
@@ -67,52 +67,51 @@ def main(params: list[str]) -> None:
     for job in (job for job in jobs if job.state == "finished"):
         with contextlib.suppress(OSError):  # finished runs may be read-only
             job.run.relabel(job.condition)
-    if left := [job for job in jobs if job.state != "finished"]:
-        board = Board(left, len(jobs))
-        with stoppable(lambda: "stopped; the same command goes on from each run's last epoch"):
-            if _takes_slurm(options):
-                say(f"{summary}. Running on Slurm")
-                with board.shown:
-                    slurm.run_on_slurm(left, root, options.n_workers, request, board)
-            else:
-                local.check_free(left)
-                room = max(1, local.n_cores() // max(job.n_threads for job in left))
-                n_workers = min(options.n_workers or room, len(left))
-                say(f"{summary}. Running here, with {_count(n_workers, 'worker')}")
-                with board.shown:
-                    local.run_locally(left, n_workers, board)
-        if board.failures:
-            raise RunError(_failures(board, len(jobs)))
-        say(f"All finished. Next: {shell_line('python', '-m', f'{__package__}.report', root)}")
-    else:
+    left = [job for job in jobs if job.state != "finished"]
+    if not left:
         print(summary)
+        return
+    monitor = Monitor(left, len(jobs))
+    with stoppable(lambda: "stopped; the same command goes on from each run's last epoch"):
+        if _uses_slurm(options):
+            say(f"{summary}. Running on Slurm")
+            slurm.run_on_slurm(left, root, options.n_workers, sbatch, monitor)
+        else:
+            local.check_free(left)
+            n_fitting = max(1, local.n_cores() // max(job.n_threads for job in left))
+            n_workers = min(options.n_workers or n_fitting, len(left))
+            say(f"{summary}. Running here, with {_count(n_workers, 'worker')}")
+            local.run_locally(left, n_workers, monitor)
+    if monitor.failures:
+        raise RunError(_failures(monitor, len(jobs)))
+    say(f"All finished. Next: {shell_line('python', '-m', f'{__package__}.report', root)}")
 
 
-def _failures(board: Board, n_runs: int) -> str:
-    lines = [f"{len(board.failures)} of {_count(n_runs, 'run')} failed:"]
-    lines += [f"  {failure}" for failure in board.failures]
-    if board.n_errors:
-        lines.append("A run that ended in an error will do so again until its cause is put right.")
-    if board.n_errors < len(board.failures):
+def _failures(monitor: Monitor, n_runs: int) -> str:
+    lines = [f"{len(monitor.failures)} of {_count(n_runs, 'run')} failed:"]
+    lines += [f"  {failure}" for failure in monitor.failures]
+    if monitor.n_errors:
+        lines.append("A run that ended in an error will do so again until its cause is fixed.")
+    if monitor.n_errors < len(monitor.failures):
         lines.append("The same command resumes those that were killed, and skips the finished.")
     return "\n".join(lines)
 
 
-def _slurm_request(options: argparse.Namespace) -> slurm.Request:
+def _sbatch_options(options: argparse.Namespace) -> slurm.SbatchOptions:
     """The options of sbatch that the user gave, in either way."""
-    request = dict(options.sbatch or ())
+    sbatch = dict(options.sbatch or ())
     for flag, (option, unit) in _SLURM_FLAGS.items():
         if value := getattr(options, flag):
-            if option in request:
+            if option in sbatch:
                 raise InputError(f"--{flag} and --sbatch {option} set the same thing; give one")
-            request[option] = f"{value}{unit}"
-    if 0 < slurm.minutes(request) < slurm.MIN_MINUTES:
+            sbatch[option] = f"{value}{unit}"
+    if 0 < slurm.minutes(sbatch) < slurm.MIN_MINUTES:
         flag = "--timeout_min" if options.timeout_min else "--sbatch time"
         raise InputError(f"{flag} leaves no time to train; use {slurm.MIN_MINUTES} or more minutes")
-    return request
+    return sbatch
 
 
-def _takes_slurm(options: argparse.Namespace) -> bool:
+def _uses_slurm(options: argparse.Namespace) -> bool:
     if options.executor == "slurm" and not slurm.slurm_answers():
         raise InputError("no Slurm answers `scontrol ping` here; use --executor local")
     if options.executor == "slurm" or (options.executor == "auto" and slurm.on_cluster()):
@@ -151,13 +150,13 @@ def _count(number: int, noun: str) -> str:
 
 def _positive(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,6}", text) or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"{text} won't do; use a whole number from 1 to 999999")
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to 999999")
     return int(text)
 
 
 def _sbatch_option(text: str) -> tuple[str, str | bool]:
     if not (match := re.fullmatch(r"(?:--)?([a-z][a-z_-]*)(?:=(.+))?", text)):
-        raise argparse.ArgumentTypeError(f"{text!r} won't do; write it like account=lab")
+        raise argparse.ArgumentTypeError(f"{text!r} is no option; write it like account=lab")
     if (name := match[1].replace("-", "_")) in slurm.OWN_OPTIONS:
         raise argparse.ArgumentTypeError(f"the sweep sets {match[1]} itself; leave it out")
     return name, match[2] or True
@@ -185,7 +184,9 @@ def _parser() -> Parser:
 
     add = parser.add_argument_group("what each job asks of Slurm").add_argument
     add("--partition", metavar="NAME", help="default: the cluster's")
-    add("--timeout_min", **count, help=f"minutes until a requeue (default: {slurm.USUAL_MINUTES})")
+    add(
+        "--timeout_min", **count, help=f"minutes until a requeue (default: {slurm.DEFAULT_MINUTES})"
+    )
     add("--mem_gb", **count, help="memory (default: the cluster's)")
     add("--gpus", **count, help="GPUs; a run uses one (default: none)")
     add(

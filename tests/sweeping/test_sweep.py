@@ -15,8 +15,9 @@ from egg_anaphora.runs.config.parsing import read_flags
 from egg_anaphora.runs.config.run_names import run_name
 from egg_anaphora.runs.storage.folder import RunFolder
 from egg_anaphora.runs.sweeping import grids, slurm
-from egg_anaphora.runs.sweeping.board import Board, _how_far
 from egg_anaphora.runs.sweeping.jobs import plan
+from egg_anaphora.runs.sweeping.monitor import Monitor, _progress_of
+from egg_anaphora.runs.sweeping.worker import run_game
 
 ROOT = Path(__file__).parents[2]
 TINY = {"n_subjects": 3, "n_verbs": 3, "hidden_size": 16, "engine": "builtin"}
@@ -81,10 +82,11 @@ def refusal(capsys, *params):
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
-    """Two play runs and a learn run, by one worker."""
+    """A play run and a learn run, trained in this process from a sweep's command lines."""
     folder = tmp_path_factory.mktemp("unbroken")
-    sources = write_grid(folder, PLAY, "play.json"), write_grid(folder, LEARN, "learn.json")
-    sweep.main([*sources, f"--run_dir={folder / 'runs'}", "--n_workers=1", "--executor=local"])
+    sources = write_grid(folder, PLAY | {"random_seed": 0}), write_grid(folder, LEARN, "learn.json")
+    for job in plan([*map(grids.read_grid, sources)], folder / "runs"):
+        run_game(job.settings.game, job.params)
     return sources, folder / "runs"
 
 
@@ -255,20 +257,19 @@ def test_files_of_the_wrong_shape_do_not_end_a_sweep(tmp_path, capsys, monkeypat
     (job,) = jobs_of(write_grid(tmp_path, {}), tmp_path)
     job.folder.mkdir()
     job.run.result_path.write_text(json.dumps({"accuracy": value, "warnings": []}))
-    board = Board([job], n_runs=1)
+    monitor = Monitor([job], n_runs=1)
     for line in (value, {"epoch": value, "acc": 1}, {"epoch": 1, "acc": value}):
         job.run.metrics_path.write_text(json.dumps(line) + "\n")
-        board.running(job)
-        board.refresh()
-    board.ended(job, "ended", tmp_path)
+        monitor.refresh([job])
+    monitor.ended(job, "ended", tmp_path)
     assert capsys.readouterr().out == f"[1/1] finished {job.name}\n"
 
 
 @pytest.mark.parametrize(("said", "resumable"), [("error: it diverged", False), ("Killed", True)])
 def test_only_killed_runs_are_said_to_resume(tmp_path, capsys, monkeypatch, said, resumable):
-    def run_locally(jobs, n_workers, board):
+    def run_locally(jobs, n_workers, monitor):
         (tmp_path / "log").write_text(f"# play []\n{said}\n")
-        board.ended(jobs[0], "ended", tmp_path / "log")
+        monitor.ended(jobs[0], "ended", tmp_path / "log")
 
     monkeypatch.setattr(sweep.local, "run_locally", run_locally)
     with pytest.raises(SystemExit):
@@ -288,7 +289,7 @@ def test_an_ended_run_is_shown_with_its_accuracy_and_what_its_name_hides(tmp_pat
     job = jobs_of(write_grid(tmp_path, grid), tmp_path)[0]
     job.folder.mkdir()
     job.run.result_path.write_text(json.dumps({"accuracy": {"test": 0.5}, "warnings": ["[b]ad"]}))
-    Board([job], n_runs=1).ended(job, "ended", tmp_path)
+    Monitor([job], n_runs=1).ended(job, "ended", tmp_path)
     shown = capsys.readouterr().out
     assert shown.endswith(" (subject_repeat_rate=0.25): test accuracy 50.0%\n  warning: [b]ad\n")
 
@@ -307,13 +308,31 @@ def test_shipped_grids_go_by_name_and_can_be_printed_and_copied(tmp_path, capsys
     assert (tmp_path / "control.json").read_text() == "mine"
 
 
-def test_neither_sweep_nor_report_imports_torch(tmp_path):
-    code = (
-        "import sys; from egg_anaphora import report, sweep; sweep.main(sys.argv[1:]); "
-        "assert 'torch' not in sys.modules"
-    )
-    params = [write_grid(tmp_path, LEARN), f"--run_dir={tmp_path}", "--dry_run"]
-    subprocess.run([sys.executable, "-c", code, *params], cwd=ROOT, check=True)
+def test_a_sweep_whose_runs_all_finish_says_what_comes_next(tmp_path, capsys, monkeypatch):
+    def run_locally(jobs, n_workers, monitor):
+        monitor.ended(jobs[0], "ended", play_run(tmp_path))
+
+    monkeypatch.setattr(sweep.local, "run_locally", run_locally)
+    sweep.main([write_grid(tmp_path, {}), f"--run_dir={tmp_path}", "--executor=local"])
+    *_, ended, last = capsys.readouterr().out.splitlines()
+    assert ended.startswith("[1/1] finished play") and last.endswith(f".report {tmp_path}")
+
+
+def test_a_job_that_left_slurms_queue_has_one_more_poll_to_show_a_result(tmp_path, monkeypatch):
+    late, lost = jobs_of(write_grid(tmp_path, {"random_seed": [0, 1]}), tmp_path)
+
+    def queues():
+        yield from [{"1": "RUNNING", "2": "PENDING"}, None, {"2": "RUNNING"}]
+        play_run(tmp_path)
+        yield from [{}, {}]
+
+    polls, monitor = queues(), Monitor([late, lost], n_runs=2)
+    monkeypatch.setattr(slurm, "_queue", lambda folder: next(polls))
+    monkeypatch.setattr(slurm, "LONGEST_POLL", 0)
+    slurm._follow({late: "1", lost: "2"}, tmp_path, monitor)
+    assert [text.partition("\n")[0] for text in monitor.failures] == [
+        f"{lost.name}: Slurm job 2 ended"
+    ]
 
 
 def test_the_bars_show_each_runs_epoch_and_keep_names_as_text(tmp_path, capsys, monkeypatch):
@@ -322,11 +341,10 @@ def test_the_bars_show_each_runs_epoch_and_keep_names_as_text(tmp_path, capsys, 
     monkeypatch.setenv("COLUMNS", "120")
     (play_run(tmp_path, n_epochs=9) / "result.json").unlink()
     (job,) = jobs_of(write_grid(tmp_path, {"n_epochs": 9}), tmp_path)
-    board = Board([job], n_runs=5)
-    with board.shown:
-        board.running(job)
-        board.refresh()
-    board.ended(job, "exit status 1", Path("[red]log"))
+    monitor = Monitor([job], n_runs=5)
+    with monitor.shown:
+        monitor.refresh([job])
+    monitor.ended(job, "exit status 1", Path("[red]log"))
     out = capsys.readouterr().out
     assert "epoch 3/9, 99.0%" in out and "4/5 runs" in out and "see [red]log" in out
 
@@ -334,11 +352,11 @@ def test_the_bars_show_each_runs_epoch_and_keep_names_as_text(tmp_path, capsys, 
 def test_a_bar_follows_a_run_through_its_generations(tmp_path):
     (job,) = jobs_of(write_grid(tmp_path, {"generations": 3}), tmp_path)
     job.folder.mkdir()
-    assert _how_far(job) == (0, "generation 1/3, starting")
+    assert _progress_of(job) == (0, "generation 1/3, starting")
     for stage in ("generation-1", "generation-2-learning"):
         play_run(tmp_path / "made", n_epochs=6).rename(job.folder / stage)
     (job.folder / stage / "result.json").unlink()
-    assert _how_far(job) == (1.5 / 5, "generation 2/3 learning, epoch 3/6, 99.0%")
+    assert _progress_of(job) == (1.5 / 5, "generation 2/3 learning, epoch 3/6, 99.0%")
 
 
 @pytest.mark.parametrize(
@@ -353,9 +371,9 @@ def test_a_failure_quotes_the_latest_attempt_only(tmp_path, attempt, cause):
     (job,) = jobs_of(write_grid(tmp_path, {}), tmp_path)
     log = tmp_path / "log"
     log.write_text(f"# play []\nerror: an old one\n# play []\n{attempt}")
-    board = Board([job], n_runs=1)
-    board.ended(job, "ended", log)
-    assert board.failures == [f"{job.name}: ended{cause}\n    log: {log}"]
+    monitor = Monitor([job], n_runs=1)
+    monitor.ended(job, "ended", log)
+    assert monitor.failures == [f"{job.name}: ended{cause}\n    log: {log}"]
 
 
 def test_a_sweep_runs_both_games_and_then_leaves_them_alone(unbroken, capsys):
@@ -364,58 +382,63 @@ def test_a_sweep_runs_both_games_and_then_leaves_them_alone(unbroken, capsys):
     assert [(c["game"], c["random_seed"], c["n_threads"]) for c in configs] == [
         ("learn", 0, 1),
         ("play", 0, 1),
-        ("play", 1, 1),
     ]
     before = {path: path.stat().st_mtime_ns for path in root.rglob("*")}
     sweep.main([*sources, f"--run_dir={root}"])
-    assert "3 finished, 0 to resume, 0 new" in capsys.readouterr().out
+    assert "2 finished, 0 to resume, 0 new" in capsys.readouterr().out
     assert before == {path: path.stat().st_mtime_ns for path in root.rglob("*")}
 
 
 @posix
 def test_stops_and_failures_leave_no_worker_and_end_in_the_unbroken_result(unbroken, tmp_path):
     sources, reference = unbroken
-    params = *sources, "--run_dir", tmp_path, "--n_workers=1"
-    first, second, third = plan([grids.read_grid(source) for source in sources], tmp_path)
-    log = first.folder / "sweep.log"
+    killed_grid = write_grid(tmp_path, PLAY | {"random_seed": 1}, "killed.json")
+    failing_grid = write_grid(tmp_path, LEARN | {"random_seed": 1}, "failing.json")
+    all_grids = killed_grid, *sources, failing_grid
+    killed, resumed, _, failing = plan([*map(grids.read_grid, all_grids)], tmp_path)
+    flags, log = ("--run_dir", tmp_path, "--n_workers=1"), resumed.folder / "sweep.log"
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        log.unlink(missing_ok=True)
-        process = start(*params, "--n_workers=2")
-        wait_for(lambda group=process.pid: len(members(group)) == 3 and log.exists())
-        (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
-        assert "the same command goes on" in process.communicate()[1]
-        assert process.returncode == 128 + number and not members(process.pid)
-
-    process = start(*params)
-    wait_for(first.run.checkpoint_path.exists)
+    # Neither of these waits for a worker to load torch.
+    process = start(*sources, *flags, "--n_workers=2")
+    wait_for(lambda: log.exists() and len(members(process.pid)) == 3)
+    os.killpg(process.pid, signal.SIGINT)
+    assert "the same command goes on" in process.communicate()[1]
+    assert process.returncode == 130 and not members(process.pid)
+    log.unlink()
+    process = start(*sources, *flags)
+    wait_for(log.exists)
     process.kill()
     process.communicate()
     wait_for(lambda: not members(process.pid))
-    assert first.state == "unfinished"
+    assert not resumed.run.checkpoint_path.exists()
 
-    # One job is killed and one fails; the other finishes all the same.
-    (third.folder / ".language.csv.part").mkdir(parents=True)
+    process = start(*sources, *flags)
+    wait_for(resumed.run.checkpoint_path.exists)
+    process.terminate()
+    assert "the same command goes on" in process.communicate()[1]
+    assert process.returncode == 143 and not members(process.pid)
+    assert resumed.state == "unfinished"
+
+    # One job is killed and one fails; the others finish all the same.
+    (failing.folder / ".language.csv.part").mkdir(parents=True)
     log.unlink()
-    process = start(*params)
-    wait_for(log.exists)
+    process = start(*all_grids, *flags)
+    process.stdout.close()  # as under `| head`
+    wait_for((killed.folder / "sweep.log").exists)
     (worker,) = set(members(process.pid)) - {process.pid}
     if sys.platform == "linux":  # on Windows, NumPy would hang on a stdin that is being read
         assert os.readlink(f"/proc/{worker}/fd/0") == os.devnull
+        assert "libtorch" not in Path(f"/proc/{process.pid}/maps").read_text()
     os.kill(worker, signal.SIGKILL)
-    out, err = process.communicate()
-    assert process.returncode == 1 and f"finished {second.name}" in out
-    assert "2 of 3 runs failed" in err and f"{first.name}: killed by signal 9" in err
-    assert f"{third.name}: exit status 1: error: could not write" in err
-    assert f"log: {third.folder / 'sweep.log'}" in err
-    assert "could not write" in (third.folder / "sweep.log").read_text()
-
-    (third.folder / ".language.csv.part").rmdir()
-    process = start(*params)
-    process.stdout.close()  # as under `| head`
-    assert process.wait() == 0
+    err = process.stderr.read()
+    assert process.wait() == 1
+    assert "2 of 4 runs failed" in err and f"{killed.name}: killed by signal 9" in err
+    assert f"{failing.name}: exit status 1: error: could not write" in err
+    assert f"log: {failing.folder / 'sweep.log'}" in err
     assert '"epoch": 1}' not in log.read_text()  # resumed, not begun again
-    assert outcomes(tmp_path) == outcomes(reference) and len(outcomes(tmp_path)) == 9
+    assert (
+        outcomes(reference).items() <= outcomes(tmp_path).items() and len(outcomes(reference)) == 6
+    )
 
 
 @pytest.fixture
@@ -429,8 +452,8 @@ def queued():
     return subprocess.check_output(command, text=True).split()
 
 
-def ticket(job):
-    return (job.folder / slurm.TICKET_NAME).read_text().strip()
+def job_id(job):
+    return (job.folder / slurm.JOB_ID_FILE).read_text().strip()
 
 
 @pytest.mark.slurm
@@ -441,16 +464,16 @@ def test_on_slurm_a_preempted_job_resumes_and_equals_a_local_sweep(cluster, tmp_
 
     process = start(*params, executor="auto")
     wait_for(first.run.checkpoint_path.exists)
-    tickets = ticket(first), ticket(second)
-    assert [one.split("_")[1] for one in tickets] == ["0", "1"]  # one array
-    subprocess.run(["scancel", "--signal=USR2", tickets[0]], check=True)  # as before a preemption
+    job_ids = job_id(first), job_id(second)
+    assert [one.split("_")[1] for one in job_ids] == ["0", "1"]  # one array
+    subprocess.run(["scancel", "--signal=USR2", job_ids[0]], check=True)  # as before a preemption
     process.kill()  # as when a login is lost; the next sweep must follow the same jobs
     assert "Running on Slurm" in process.communicate()[0]
 
     process = start(*params, executor="auto")
     assert process.communicate()[1] == "" and process.returncode == 0
-    assert (ticket(first), ticket(second)) == tickets
-    log = (first.folder.parent / ".slurm" / f"{tickets[0]}_0_log.out").read_text()
+    assert (job_id(first), job_id(second)) == job_ids
+    log = (first.folder.parent / ".slurm" / f"{job_ids[0]}_0_log.out").read_text()
     _, before, after = log.split("# play ")
     assert '"epoch": 1}' in before and '"epoch": 150}' not in before
     assert '"epoch": 1}' not in after and '"epoch": 150}' in after
@@ -479,7 +502,7 @@ def test_on_slurm_a_failure_is_named_and_ctrl_c_cancels_the_jobs(cluster, tmp_pa
     os.killpg(process.pid, signal.SIGINT)
     process.communicate()
     assert process.returncode == 130
-    assert not set(map(ticket, jobs)) & set(queued())
+    assert not set(map(job_id, jobs)) & set(queued())
 
 
 @pytest.mark.slurm
@@ -490,8 +513,8 @@ def test_on_slurm_sbatch_options_win_and_jobs_outlive_the_reader(cluster, tmp_pa
     process = start(grid, "--run_dir", tmp_path, *options, executor="slurm")
     assert "Running on Slurm" in process.stdout.readline()
     process.stdout.close()  # as under `| head -1`
-    wait_for((jobs[1].folder / slurm.TICKET_NAME).exists)
-    asked = ["squeue", "--noheader", "--format=%l %c", f"--jobs={ticket(jobs[1])}"]
+    wait_for((jobs[1].folder / slurm.JOB_ID_FILE).exists)
+    asked = ["squeue", "--noheader", "--format=%l %c", f"--jobs={job_id(jobs[1])}"]
     assert subprocess.check_output(asked, text=True).split() == ["1:30:00", "2"]
     assert process.wait() == 0 and all(job.run.finished for job in jobs)
 

@@ -13,8 +13,6 @@ from ...files import user_path
 from ...files.spreadsheets import read_text
 from ..config.parsing import flag_types, nearest_flags
 
-_SET_BY_SWEEP = ("run_dir", "checkpoint_dir")
-
 
 @dataclass(frozen=True)
 class Grid:
@@ -67,8 +65,7 @@ def find_grid(source: str) -> Path:
 def read_grid(source: str, game: str | None = None) -> Grid:
     """Without `game`, a grid that sets `language` is for learn, and any other for play."""
     pairs = _read_pairs(source)
-    if game is None:
-        game = "learn" if any(_completes(key, "language") for key, _ in pairs) else "play"
+    game = game or ("learn" if any(_abbreviates(key, "language") for key, _ in pairs) else "play")
     types = flag_types(game)
     values: dict[str, list[Any]] = {}
     for key, value in pairs:
@@ -77,7 +74,7 @@ def read_grid(source: str, game: str | None = None) -> Grid:
         name = _full_name(key, list(types), f"{source}: {game}")
         if name in values:
             raise InputError(f"{source} sets {name} twice; put its values in one list")
-        if name in _SET_BY_SWEEP:
+        if name in ("run_dir", "checkpoint_dir"):
             raise InputError(f"{source} sets {name}; remove it, and give sweep a --run_dir")
         listed = value if isinstance(value, list) else [value]
         if not listed:
@@ -105,13 +102,13 @@ def _read_pairs(source: str) -> tuple[tuple[str, Any], ...]:
     return pairs
 
 
-def _completes(key: str, name: str) -> bool:
+def _abbreviates(key: str, name: str) -> bool:
     return len(key) > 1 and name.startswith(key)
 
 
 def _full_name(key: str, names: list[str], where: str) -> str:
     """The flag that `key` names or, as argparse allows, abbreviates."""
-    matches = [key] if key in names else [name for name in names if _completes(key, name)]
+    matches = [key] if key in names else [name for name in names if _abbreviates(key, name)]
     if len(matches) == 1:
         return matches[0]
     near = matches or nearest_flags(key, names)

@@ -71,7 +71,7 @@ def plan(grids: list[Grid], root: Path, plugins: tuple[Path, ...] = ()) -> list[
     if RunFolder(root).config_path.exists():
         raise InputError(f"{root} has a config.json, as a run does; give --run_dir another folder")
     jobs: dict[Path, Job] = {}
-    askers: dict[Path, list[tuple[Grid, str | None]]] = defaultdict(list)
+    sources: dict[Path, list[tuple[Grid, str | None]]] = defaultdict(list)
     for grid in grids:
         if len(grid.values.get("label", ())) > 1:
             raise InputError(f"{grid.source} has several labels for the same runs; give it one")
@@ -83,31 +83,30 @@ def plan(grids: list[Grid], root: Path, plugins: tuple[Path, ...] = ()) -> list[
                 raise InputError(f"{grid.source}, with {' '.join(flags)}: {error}") from None
             job = Job(planned.settings, tuple(flags), given, planned.folder.path, plugins)
             _check_same(jobs.setdefault(job.folder, job), job, grid)
-            askers[job.folder].append((grid, given.get("label")))
-    for job in jobs.values():
-        if job.run.finished:
-            job.run.read_result()
-    everywhere = set.intersection(*(set(job.flags) for job in jobs.values()))
+            sources[job.folder].append((grid, given.get("label")))
+            if job.run.finished:
+                job.run.read_result()  # refuses a damaged one
+    common = set.intersection(*(set(job.flags) for job in jobs.values()))
     return [
-        replace(job, varied=_unnamed(job, everywhere), condition=_label(job, askers[job.folder]))
+        replace(job, varied=_hidden_flags(job, common), condition=_label(job, sources[job.folder]))
         for job in jobs.values()
     ]
 
 
-def _label(job: Job, askers: list[tuple[Grid, str | None]]) -> str:
+def _label(job: Job, sources: list[tuple[Grid, str | None]]) -> str:
     """The first label that a grid sets, or else the run's own, or its narrowest grid's name."""
-    labels = [label for _, label in askers]
+    labels = [label for _, label in sources]
     if job.run.config_path.exists():
         labels.append(job.run.read_config()["label"])
-    narrowest = min((grid for grid, _ in askers), key=lambda grid: grid.n_conditions)
+    narrowest = min((grid for grid, _ in sources), key=lambda grid: grid.n_conditions)
     return next(filter(None, labels), narrowest.name)
 
 
-def _unnamed(job: Job, everywhere: set[str]) -> tuple[str, ...]:
-    """A name that would be too long, or hold a path, is a digest, which tells a person nothing."""
+def _hidden_flags(job: Job, common: set[str]) -> tuple[str, ...]:
+    """The varying flags of a run whose name is a hash, as it is if too long or with a path."""
     if not re.search(r"-[0-9a-f]{10}-seed\d+$", job.name):
         return ()
-    flags = (flag.lstrip("-") for flag in job.flags if flag not in everywhere)
+    flags = (flag.lstrip("-") for flag in job.flags if flag not in common)
     named = ("random_seed=", "label=", *re.findall(r"-(\w+=)", job.name))
     return tuple(flag for flag in flags if not flag.startswith(named))
 

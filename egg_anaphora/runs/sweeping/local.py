@@ -9,8 +9,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from subprocess import PIPE, Popen
 
 from . import worker
-from .board import Board
 from .jobs import Job
+from .monitor import Monitor
 
 LOG_NAME = "sweep.log"
 
@@ -22,7 +22,7 @@ def n_cores() -> int:
 
 
 def check_free(jobs: list[Job]) -> None:
-    """Refuse to start while another process is at work on one of the runs."""
+    """Refuse to start while another process is using one of the runs."""
 
     def check(job: Job) -> None:
         with job.run.claim():
@@ -32,14 +32,14 @@ def check_free(jobs: list[Job]) -> None:
         list(pool.map(check, (job for job in jobs if job.state == "unfinished")))
 
 
-def run_locally(jobs: list[Job], n_workers: int, board: Board) -> None:
-    """A worker whose job fails is replaced, so that no job inherits another's trouble."""
+def run_locally(jobs: list[Job], n_workers: int, monitor: Monitor) -> None:
+    """A worker ends with a job that fails, so that the next job starts in a clean process."""
     waiting = jobs[::-1]
     environment = os.environ | worker.environment(max(job.n_threads for job in jobs))
     busy: dict[Future[int], tuple[Popen[bytes], Job]] = {}
     idle: list[Popen[bytes]] = []
     command = [sys.executable, "-u", "-m", worker.__name__]
-    with ThreadPoolExecutor(n_workers) as pool, contextlib.ExitStack() as at_end:
+    with monitor.shown, ThreadPoolExecutor(n_workers) as pool, contextlib.ExitStack() as at_end:
         while waiting or busy:
             while waiting and len(busy) < n_workers:
                 if not idle:
@@ -47,26 +47,24 @@ def run_locally(jobs: list[Job], n_workers: int, board: Board) -> None:
                     at_end.callback(_stop, idle[-1])
                 process, job = idle.pop(), waiting.pop()
                 job.folder.mkdir(parents=True, exist_ok=True)
-                busy[pool.submit(_carry_out, process, job)] = process, job
-                board.running(job)
+                busy[pool.submit(_run_job, process, job)] = process, job
             for answer in wait(busy, timeout=0.5, return_when=FIRST_COMPLETED).done:
                 (process, job), status = busy.pop(answer), answer.result()
                 if status == 0 and waiting:
                     idle.append(process)
                 else:
                     _stop(process)
-                board.ended(job, _describe(status), job.folder / LOG_NAME, killed=status < 0)
-            board.refresh()
+                monitor.ended(job, _describe(status), job.folder / LOG_NAME, killed=status < 0)
+            monitor.refresh([job for _, job in busy.values()])
 
 
-def _carry_out(process: Popen[bytes], job: Job) -> int:
+def _run_job(process: Popen[bytes], job: Job) -> int:
     """The job's exit status, negative if a signal killed its worker."""
     assert process.stdin and process.stdout
-    order = json.dumps([job.settings.game, job.params, str(job.folder / LOG_NAME)]) + "\n"
+    line = json.dumps([job.settings.game, job.params, str(job.folder / LOG_NAME)]) + "\n"
     with contextlib.suppress(OSError):  # it has died, and its status will say how
-        process.stdin.write(order.encode())
-    answer = process.stdout.readline()
-    return int(answer) if answer else process.wait() or 1
+        process.stdin.write(line.encode())
+    return 0 if process.stdout.readline() else process.wait() or 1
 
 
 def _stop(process: Popen[bytes]) -> None:

@@ -1,7 +1,8 @@
 """A local worker: a process that runs one job after another, so that torch is imported once.
 
-It reads a JSON line for each job on stdin and answers with the exit status on stdout. When stdin
-closes, as it does however the sweep ends, the worker ends at once. Every epoch is saved.
+It reads a JSON line for each job on stdin, and prints a line on stdout when the job has finished.
+A job that fails ends the worker, with its exit status. When stdin closes, as it does however the
+sweep ends, the worker ends at once. Every epoch is saved.
 """
 
 import importlib
@@ -11,8 +12,6 @@ import queue
 import signal
 import sys
 import threading
-import traceback
-from typing import TextIO
 
 PACKAGE = __package__.partition(".")[0]
 
@@ -29,39 +28,26 @@ def run_game(game: str, params: list[str]) -> None:
     importlib.import_module(f"{PACKAGE}.{game}").main(params)
 
 
-def _status(game: str, params: list[str]) -> int:
-    try:
-        run_game(game, params)
-    except SystemExit as stop:
-        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
-    except Exception:
-        traceback.print_exc()
-        return 1
-    finally:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    return 0
-
-
-def _listen(orders: TextIO, inbox: "queue.Queue[str]") -> None:
-    for line in orders:
-        inbox.put(line)
-    os._exit(0)
-
-
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the sweep to handle
-    orders, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     # On Windows, loading NumPy or SciPy looks at stdin, and hangs if that pipe is being read.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    inbox: queue.Queue[str] = queue.Queue()
-    threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
+    jobs: queue.Queue[str] = queue.Queue()
+
+    def read_jobs() -> None:
+        for line in requests:
+            jobs.put(line)
+        os._exit(0)
+
+    threading.Thread(target=read_jobs, daemon=True).start()
     while True:
-        game, params, log = json.loads(inbox.get())
+        game, params, log = json.loads(jobs.get())
         with open(log, "ab") as file:
             os.dup2(file.fileno(), 1)
             os.dup2(file.fileno(), 2)
-        print(_status(game, params), file=answers, flush=True)
+        run_game(game, params)
+        print("finished", file=replies, flush=True)
 
 
 if __name__ == "__main__":

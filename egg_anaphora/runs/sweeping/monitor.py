@@ -1,4 +1,4 @@
-"""What a person sees of a sweep: bars on a terminal, and a line for each job that ends."""
+"""A sweep's progress: bars on a terminal, and a line for each job that ends."""
 
 import contextlib
 import itertools
@@ -14,10 +14,9 @@ from ...errors import InputError, drop_output
 from ..storage.folder import RunFolder
 from .jobs import Job
 
-MAX_BARS = 16
 _STEPS = 1000  # of a run's bar
 _ERROR = re.compile(r"error:|[\w.]*Error\b")
-_WRONG_SHAPE = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
+_MALFORMED = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 def say(line: str) -> None:
@@ -28,7 +27,7 @@ def say(line: str) -> None:
         drop_output()
 
 
-class Board:
+class Monitor:
     """Follows the jobs that are left of `n_runs`. The bars are drawn within `with shown`."""
 
     def __init__(self, jobs: list[Job], n_runs: int) -> None:
@@ -52,47 +51,36 @@ class Board:
             refresh_per_second=2,
             speed_estimate_period=3600,
         )
-        self._whole = self._progress.add_task(
-            "all runs", total=n_runs, completed=self._n_ended, note=""
-        )
+        self._whole = self._progress.add_task("all runs", True, n_runs, self._n_ended, note="")
         self.shown = self._progress if console.is_terminal else contextlib.nullcontext()
-
-    def running(self, job: Job) -> None:
-        if job not in self._bars:
-            share, note = _how_far(job)
-            self._bars[job] = self._progress.add_task(
-                job.label, total=_STEPS, completed=round(share * _STEPS), note=note
-            )
-
-    def waiting(self, job: Job) -> None:
-        """The job is in a queue, for the first time or again."""
-        if job in self._bars:
-            self._progress.remove_task(self._bars.pop(job))
 
     def ended(self, job: Job, how: str, log: Path, killed: bool = False) -> None:
         """The job is over. If it left no result, it failed in the way that `how` says."""
-        self.waiting(job)
         self._n_ended += 1
         count = f"[{self._n_ended}/{self._n_runs}]"
         if job.run.finished:
             say(f"{count} finished {job.label}{_outcome(job)}")
             return
-        words = "" if killed else _last_words(log)
-        self.n_errors += bool(_ERROR.match(words))
-        cause = f"{how}: {words}" if words else how
+        error = "" if killed else _last_error(log)
+        self.n_errors += bool(_ERROR.match(error))
+        cause = f"{how}: {error}" if error else how
         self.failures.append(f"{job.name}: {cause}\n    log: {log}")
         say(f"{count} FAILED {job.label}; see {log}")
 
-    def refresh(self) -> None:
+    def refresh(self, running: list[Job]) -> None:
+        """Show a bar for each of these jobs."""
         if self._progress.disable:
             return
+        for job in self._bars.keys() - running:
+            self._progress.remove_task(self._bars.pop(job))
         done = float(self._n_ended)
-        for place, (job, bar) in enumerate(self._bars.items()):
-            share, note = _how_far(job)
+        for job in running:
+            share, note = _progress_of(job)
             done += share
-            self._progress.update(
-                bar, completed=share * _STEPS, note=note, visible=place < MAX_BARS
-            )
+            steps = round(share * _STEPS)
+            if job not in self._bars:
+                self._bars[job] = self._progress.add_task(job.label, True, _STEPS, steps, note=note)
+            self._progress.update(self._bars[job], completed=steps, note=note)
         failed = f", {len(self.failures)} failed" if self.failures else ""
         note = f"{self._n_ended}/{self._n_runs} runs{failed}"
         self._progress.update(self._whole, completed=done, note=note)
@@ -103,7 +91,7 @@ def _outcome(job: Job) -> str:
         result = job.run.read_result()
         warnings = "".join(f"\n  warning: {warning}" for warning in result["warnings"])
         return f": test accuracy {result['accuracy']['test']:.1%}{warnings}"
-    except _WRONG_SHAPE:  # `report` says what is wrong with the file
+    except _MALFORMED:  # `report` says what is wrong with the file
         return ""
 
 
@@ -118,15 +106,15 @@ def _tail(path: Path) -> list[str]:
     return [line.strip() for line in lines[bool(start) : -1] if line.strip()]
 
 
-def _last_words(log: Path) -> str:
+def _last_error(log: Path) -> str:
     """The error of the log's latest attempt, which begins at a line with #; else its last line."""
     attempt = itertools.takewhile(lambda line: not line.startswith("# "), reversed(_tail(log)))
-    said = [line for line in attempt if not line.startswith("{")]
-    errors = [line for line in said if _ERROR.match(line)]
-    return (errors or said or [""])[0][:300]
+    lines = [line for line in attempt if not line.startswith("{")]
+    errors = [line for line in lines if _ERROR.match(line)]
+    return (errors or lines or [""])[0][:300]
 
 
-def _how_far(job: Job) -> tuple[float, str]:
+def _progress_of(job: Job) -> tuple[float, str]:
     """The share of the run that its logs show to be done, and a note for its bar."""
     count = job.settings.values().get("generations", 1)
     if count == 1:
@@ -135,19 +123,16 @@ def _how_far(job: Job) -> tuple[float, str]:
     for place, (number, ending) in enumerate(stages):
         if not (stage := job.run.generation(number, ending)).finished:
             share, note = _logged(stage)
-            return (place + share) / len(
-                stages
-            ), f"generation {number}/{count}{ending.replace('-', ' ')}, {note}"
+            name = f"generation {number}/{count}{ending.replace('-', ' ')}"
+            return (place + share) / len(stages), f"{name}, {note}"
     return 1, "measuring"
 
 
 def _logged(run: RunFolder, n_epochs: int | None = None) -> tuple[float, str]:
     try:
-        line, total = (
-            json.loads(_tail(run.metrics_path)[-1]),
-            n_epochs or run.read_config()["n_epochs"],
-        )
+        line = json.loads(_tail(run.metrics_path)[-1])
+        total = n_epochs or run.read_config()["n_epochs"]
         epoch = min(int(line["epoch"]), total)
         return max(0, epoch) / total, f"epoch {epoch}/{total}, {line['acc'] or 0:.1%}"
-    except (*_WRONG_SHAPE, InputError):
+    except (*_MALFORMED, InputError):
         return 0, "starting"
