@@ -59,14 +59,15 @@ def plain_text(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
 
 
+def folded(text: str) -> str:
+    """What all spellings share that differ only in the case or the width of their letters."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def in_first_spelling(labels: list[str]) -> list[str]:
     """Labels that differ only in case, such as Ann and ann, are all spelt as the first of them."""
-    firsts: dict[str, str] = {}
-    spellings = {
-        label: firsts.setdefault(unicodedata.normalize("NFKC", label).casefold(), label)
-        for label in dict.fromkeys(labels)
-    }
-    return [spellings[label] for label in labels]
+    firsts = {folded(label): label for label in reversed(labels)}
+    return [firsts[folded(label)] for label in labels]
 
 
 def plain_number(token: str) -> str:

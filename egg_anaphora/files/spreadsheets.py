@@ -133,8 +133,8 @@ def read_sheet(
             candidates, unit = iter([_json_rows(path, text)]), "trial"
         elif any(line.startswith("# 1. ") for line in lines[:HEADER_WITHIN]):
             advice = (
-                "It names its columns in comments, as PCIbex does; save it with a row of names, "
-                "for example with PCIbex's read.pcibex and write.csv in R"
+                "It names its columns in comments, as PCIbex does; put a row of those names "
+                "above the first row of data"
             )
     header, below = _find_header(path, candidates, lacks, advice)
     filled = (row for row in below if any(map(str.strip, row.cells)))

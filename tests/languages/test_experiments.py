@@ -148,9 +148,9 @@ def test_pooling_is_never_silent(analysed):
     note = read_language(path, **NAMED).notes[-1]
     assert f"line 11 and {path}, line 51 give one meaning different signals. Such rows" in note
     assert "were pooled" in analysed(path, *COLUMNS, "--by", "phase")["notes"][-1]
-    assert read_language(path, **NAMED, where=["generation=4", "phase=test"]).notes == (
-        "--where generation=4 kept 10 of 50 rows.",
-        "--where phase=test kept 9 of 10 rows.",
+    assert read_language(path, **NAMED, where=["generation=4", "phase=Ｔest"]).notes == (
+        "--where generation=4 kept 10 of 50 rows; the others have '0', '1', '2', '3'.",
+        "--where phase=Ｔest kept 9 of 10 rows; the others have 'instructions'.",
     )
 
 
@@ -254,7 +254,7 @@ def test_psychopy_exports(tmp_path):
     ("flags", "message"),
     [
         ([], "Its columns are participant, generation, phase, colour, shape, response. Name the"),
-        ([*COLUMNS, "--where", "phase=tset"], "phase=tset matches no row; use any of instructions"),
+        ([*COLUMNS, "--where", "phase=tset"], "phase=tset matches no row; the others have 'instr"),
         ([*COLUMNS, "--where", "phase"], "write it like phase=test"),
         ([*COLUMNS, "--by", "dyad"], "no column called dyad"),
         ([*COLUMNS, "--meaning", "colour"], "give one of them"),

@@ -1,6 +1,5 @@
 """A language as a table of sentences and signals, and its file, language.csv."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,14 @@ from ...files import NO_VALUE, cell_text, csv_text, user_path, write_atomically
 from ...files.limits import check_limit
 from ...files.reading import Conditions, Reading, as_names
 from ...files.responses import answered_rows, unwrap
-from ...files.signals import literal, number_signals, plain_value, split_signals, split_tokens
+from ...files.signals import (
+    folded,
+    literal,
+    number_signals,
+    plain_value,
+    split_signals,
+    split_tokens,
+)
 from ...files.spreadsheets import read_sheet
 from ...language import Language
 from ...roles import ALL_SPLITS, PAPER, Roles
@@ -173,7 +179,7 @@ class _WordNumbers(dict[str, int]):
         word = cell_text(spelling)
         if word == spelling and not self.reading.verbatim:
             word = " ".join(plain_value(word).split())
-        key = word if self.reading.keep_case else unicodedata.normalize("NFKC", word).casefold()
+        key = word if self.reading.keep_case else folded(word)
         number = self[spelling] = self._by_key.setdefault(key, len(self.words))
         if number == len(self.words):
             self.words.append(word)

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...files import NO_VALUE
 from ...files.limits import check_limit
 from ...files.reading import Conditions, parse_conditions
-from ...files.signals import plain_value
+from ...files.signals import folded, plain_value
 from ...files.spreadsheets import NoTable, Sheet, column_name, files_in, read_sheet
 from .columns import check_roles, is_role
 
@@ -166,13 +166,12 @@ def _keys(sheet: Sheet, layout: Layout, signal: str, path: Path) -> dict[str, ob
 def _where(selection: Selection, name: str, values: str) -> Selection:
     """`values` is one value, or else several between commas."""
     cells = selection.keys[name]
-    folded = cells.map({cell: plain_value(cell).casefold() for cell in cells.unique()})
-    present = set(folded)
-    listed = [values] if plain_value(values).casefold() in present else values.split(",")
-    for value in listed:
-        if plain_value(value).casefold() not in present:
-            some = ", ".join(cell[:40] for cell in cells.unique()[:20])
-            raise InputError(f"--where {name}={value} matches no row; use any of {some}")
-    kept = folded.isin([plain_value(value).casefold() for value in listed])
-    note = f"--where {name}={values} kept {kept.sum():,} of {len(kept):,} rows."
-    return selection.take(kept, note)
+    present = {cell: folded(plain_value(cell)) for cell in cells.unique()}
+    listed = [values] if folded(plain_value(values)) in present.values() else values.split(",")
+    wanted = {folded(plain_value(value)): value for value in listed}
+    others = ", ".join([repr(cell[:40]) for cell in present if present[cell] not in wanted][:20])
+    if absent := [value for key, value in wanted.items() if key not in present.values()]:
+        raise InputError(f"--where {name}={absent[0]} matches no row; the others have {others}")
+    kept = cells.map(present).isin(wanted)
+    note = f"--where {name}={values} kept {kept.sum():,} of {len(kept):,} rows"
+    return selection.take(kept, f"{note}; the others have {others}." if others else f"{note}.")
