@@ -1,5 +1,6 @@
 """Which rows of a table hold a signal. In an experiment's log, many don't."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from ..errors import InputError
@@ -22,16 +23,13 @@ def unwrap(cells: list[str], columns: list[str], place: Callable[[int], str]) ->
     A cell must hold a signal, one answer in JSON, or the keys that typed a signal.
     """
     # ["kamo"] is an answer, unless other cells show that such lists hold symbols.
-    lists = (literal(cell) for cell in cells if cell.startswith("["))
-    are_answers = all(isinstance(one, list) and len(one) < 2 for one in lists)
+    are_answers = all(len(split_tokens(cell)) < 2 for cell in cells if cell.startswith("["))
     signals = []
     for row, (cell, column) in enumerate(zip(cells, columns, strict=True)):
         part = column.rpartition(".")[2] if "." in column else ""  # as in response.Q0
         if part == "keys" and cell.startswith("["):
             cell = _typed(cell, place(row))
-        elif cell[:2] in ('{"', "{'") or (
-            cell[:2] in ('["', "['") and (are_answers or part.isdecimal())
-        ):
+        elif re.match(r"""[{[]['"]""", cell) and (cell[0] == "{" or are_answers or part.isdigit()):
             cell = _answer(cell, part, place(row))
         signals.append(cell.removesuffix("\\n") if part == "text" else cell)  # the Enter key
     return signals

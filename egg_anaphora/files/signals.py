@@ -26,7 +26,7 @@ _LIST = re.compile(rf"(?:{_CALL}|[\[(]){{1,3}}[^\[\]()]*[\])]{{1,3}}")
 _INNER = re.compile(rf"""'[^']*'|"[^"]*"|(?<=.){_CALL}[^()\[\]]*\)""")  # an item may hold brackets
 _KEYWORD = re.compile(r",\s*[a-z_]+=(?:<[^>]*>|\([^)]*\)|'[^']*'|[\w.]+)")
 _ITEM = re.compile(rf"""{_CALL}|'([^']*)'|"([^"]*)"|([^\s,;\[\]()]+)""")
-_PRINTED = re.compile(rf"""(?:{_CALL}|\[)+\s*(?:[0-9'"].*[\])]|[\])].*)""", re.DOTALL)
+_PRINTED = re.compile(rf"""(?:{_CALL}|\[)+\s*(?:[0-9].*[\])]|['"\])].*)""", re.DOTALL)
 _JOINED = re.compile(r"[^\s,;|]+([,;|])\s*[^\s,;|]+(?:\1\s*[^\s,;|]+)*")
 
 # What programs make of a signal, and no flag can undo.
@@ -62,12 +62,6 @@ def plain_text(text: str) -> str:
 def folded(text: str) -> str:
     """What all spellings share that differ only in the case or the width of their letters."""
     return unicodedata.normalize("NFKC", text).casefold()
-
-
-def in_first_spelling(labels: list[str]) -> list[str]:
-    """Labels that differ only in case, such as Ann and ann, are all spelt as the first of them."""
-    firsts = {folded(label): label for label in reversed(labels)}
-    return [firsts[folded(label)] for label in labels]
 
 
 def plain_number(token: str) -> str:
@@ -148,7 +142,8 @@ def _symbols(cell: str, separator: str | None) -> list[str]:
     text = plain_text(cell_text(cell))
     is_list = separator is not None and _PRINTED.fullmatch(text)  # whatever the separator is
     symbols = split_tokens(text, None if is_list else separator)
-    if is_list and any(len(split_tokens(s, separator)) > 1 for s in symbols if s[0].isalpha()):
+    words = (symbol for symbol in symbols if symbol[0].isalpha() or symbol[:2] in ('["', "['"))
+    if is_list and any(len(split_tokens(word, separator)) > 1 for word in words):
         raise InputError(
             "is a list. If its items are symbols, leave --symbol_separator out; if they are "
             "answers, name one after its column, as in --signal response.1"

@@ -189,7 +189,8 @@ def _csv_rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
             yield Row(line, list(map(sys.intern, cells)))  # equal cells share their memory
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}, line {line}: a quote is not closed; correct it") from error
+        fault = "a quote is not closed, or the line is damaged"
+        raise InputError(f"{path}, line {line}: {fault}; correct it") from error
 
 
 def _find_header(

@@ -219,6 +219,10 @@ def test_a_list_of_answers_is_not_spelt_into_the_signal(tmp_path, spell):
     assert read(["ka", "lu"], ["mi", "ne"], signal="response.2") == ["lu", "ne"]
     with pytest.raises(InputError, match="line 2: .* is a list.*--signal response.1"):
         read(["ka", "lu"], ["mi"])
+    for cut_short in '["kalu', '["ka", "lu':
+        rows = [["colour", "shape", "response"], ["red", "box", cut_short]]
+        with pytest.raises(InputError, match="line 2: .*(is damaged|is a list)"):
+            read_language(write(tmp_path / "a.csv", rows), **NAMED)
 
 
 @pytest.mark.parametrize("key", ["left", "tab", "delete"])

@@ -127,6 +127,7 @@ def test_a_workbook(tmp_path):
         (("well ... no", "(a) b", "['(', ']']"), {}, ["well ... no", "(a) b", "( ]"]),
         (("ka", "['m', 'i']", "[]"), {"symbol_separator": "none"}, ["k a", "m i", ""]),
         (("['ka']", "['mi', 'lu']", "[]"), {}, ["ka", "mi lu", ""]),
+        (("['ka' 'mi']", "['lu']", "[]"), {}, ["ka mi", "lu", ""]),
         (("123", "4", ""), {"symbol_separator": "space"}, ["123", "4", ""]),
     ],
 )
