@@ -33,3 +33,9 @@ def draw_splits(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
             splits[rows[: max(1, round(len(rows) / 10))]] = 1
             splits[rows[-max(1, round(len(rows) / 5)) :]] = 2
     return np.array(SPLITS)[splits]
+
+
+def first_words(count: int, stock: str) -> list[str]:
+    """When the stock runs out, its words come again: Mary2, sits2."""
+    laps = (divmod(number, len(stock.split())) for number in range(count))
+    return [stock.split()[place] + (str(lap + 1) if lap else "") for lap, place in laps]

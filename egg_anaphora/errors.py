@@ -20,6 +20,11 @@ class RunError(RuntimeError):
     """Work that began and could not finish. The message says how to go on. Status 1."""
 
 
+@functools.cache
+def warn_once(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr, flush=True)
+
+
 def shell_line(*words: object) -> str:
     """A command to suggest, quoted for this system's shell."""
     return " ".join(map(_windows_quote if os.name == "nt" else shlex.quote, map(str, words)))

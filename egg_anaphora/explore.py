@@ -40,10 +40,8 @@ def main(params: list[str]) -> None:
 
 def open_timeline(folder: RunFolder) -> "Timeline":
     from .display.explorer.timeline import Timeline
-    from .sentences.views.checkpoint import SentenceCheckpoint
-    from .stories.views.checkpoint import StoryCheckpoint
 
-    return Timeline(folder, StoryCheckpoint if folder.tells_mentions else SentenceCheckpoint)
+    return Timeline(folder, folder.subject.explorer())
 
 
 def _listening(port: int) -> socket.socket:

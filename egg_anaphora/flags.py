@@ -31,21 +31,17 @@ class Flag:
     metavar: str = "TEXT"
     alias: str | None = None  # another name for it on the command line
     many: bool = False  # it takes several texts, which are kept as one, with AND between them
-    needs: tuple[str, object] | None = None  # another flag's value, without which it does nothing
     off: float | None = None  # a value of a world's flag that the other worlds accept too
-    brings_world: bool = False  # if it is given, its world is the default
+    before: object = None  # its value in folders from before it came, if that is not its default
     shapes: bool = False  # weights fit only a run that agrees on it
     inherited: bool = False  # by default, a run has that of the run whose weights it takes
     for_new_agents: bool = False  # it sets initial weights
     in_lesson: bool = False  # it also holds while a new generation is taught
     any_in_paper: bool = False  # whatever its value, a condition can be one of the paper's
 
-    def is_heeded(self, values: Values) -> bool:
-        return self.needs is None or values[self.needs[0]] == self.needs[1]
-
     @property
     def incidental(self) -> bool:
-        """It says where or how a run is carried out, not which run it is."""
+        """It says where or how a run is trained, not which run it is."""
         return self.about == PLACE
 
 

@@ -36,3 +36,8 @@ class Language:
         """The word in each role that the language has."""
         words = zip(self.roles.names, self.meanings[row].tolist(), strict=True)
         return {role: self.words[word] for role, word in words if self.has_conj or role != "conj"}
+
+
+def numerals(vocab_size: int) -> list[str]:
+    """The text of symbols that are just numbers. EOS has none."""
+    return ["", *map(str, range(1, vocab_size))]

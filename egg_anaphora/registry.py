@@ -1,4 +1,4 @@
-"""Measures, agents and worlds by name. The built-in ones and users' own come in by one door."""
+"""Measures, agents and worlds by name. Built-in ones and plugins register in the same way."""
 
 import importlib
 import pkgutil
@@ -36,17 +36,19 @@ class Registry(Generic[Entry]):
     def __init__(self, kind: str, folder: str) -> None:
         self.kind, self.folder = kind, folder
         self.entries: dict[str, Entry] = {}
+        self.definitions: dict[str, object] = {}  # the class or function of each
         self.homes: dict[str, str | None] = {}  # the plugin that has each; None if it is built in
 
-    def add(self, name: str, entry: Entry, source: object) -> None:
+    def add(self, name: str, entry: Entry, definition: object) -> None:
         """A user's entry may be defined again, as when a notebook's cell is run twice."""
         if not (isinstance(name, str) and name.isidentifier()):
             raise InputError(f'give the {self.kind} a name of one word: @{self.kind}("my_name")')
-        home = getattr(source, "__module__", "")
+        home = getattr(definition, "__module__", "")
         is_built_in = home.startswith(f"{__package__}.")
         if not is_built_in and name in self.all() and self.homes[name] is None:
             raise InputError(f"{name} is a built-in {self.kind}; give yours another name")
-        self.entries[name], self.homes[name] = entry, None if is_built_in else home
+        self.entries[name], self.definitions[name] = entry, definition
+        self.homes[name] = None if is_built_in else home
 
     def all(self) -> dict[str, Entry]:
         subject_modules(self.folder)

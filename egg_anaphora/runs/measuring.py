@@ -10,13 +10,12 @@ import functools
 import inspect
 import math
 import numbers
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..display.tables import Table, format_cell
-from ..errors import InputError
+from ..errors import InputError, warn_once
 from ..registry import Registry, Result, describe_failure
 from .results import MeasureResult, null_paths
 
@@ -203,7 +202,7 @@ def _run_safely(measure: Measure, available: Mapping[str, Any]) -> tuple[Any, st
         return _as_numbers(measure.compute(**copies)), "it gave no number"
     except Exception as error:  # the user's code can raise anything, and a run must outlast it
         why = describe_failure(error, MEASURES.homes[measure.name])
-        _warn_once(f"the measure {measure.name} failed, and is left empty: {why}")
+        warn_once(f"the measure {measure.name} failed, and is left empty: {why}")
         return None, why
 
 
@@ -218,8 +217,3 @@ def _as_numbers(value: object) -> Any:
     if isinstance(value, numbers.Real):
         return float(value) if math.isfinite(value) else None
     raise TypeError(f"a measure gives a number or a dict of numbers, not {type(value).__name__}")
-
-
-@functools.cache
-def _warn_once(text: str) -> None:
-    print(f"warning: {text}", file=sys.stderr, flush=True)

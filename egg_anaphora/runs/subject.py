@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from ..language import Language
 from ..registry import Result, modules_in
 from ..roles import Roles
 from .answer import Answer
@@ -51,6 +52,10 @@ class Subject(ABC):
     @abstractmethod
     def read_table(self, folder: "RunFolder") -> Any:
         """A finished run's table."""
+
+    @abstractmethod
+    def spoken_language(self, plan: "Plan") -> Language:
+        """A finished run's table, with words and symbols numbered as its agents have them."""
 
     @abstractmethod
     def write_table(self, path: Path, table: Any) -> None:

@@ -1,26 +1,26 @@
-"""What every world is: its flags, its presets, its meanings and its own tests."""
+"""What every world is: its flags, its presets and its dataset."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-import numpy as np
 from typing_extensions import dataclass_transform
 
-from ..dataset import Dataset, draw_splits
+from ..dataset import Dataset
 from ..errors import InputError
-from ..flags import MAX_SEED, Values, flag
+from ..flags import MAX_SEED, Preset, Values, checked, flag
 from ..language import Language
 from ..registry import Registry
 from ..roles import Roles
 from .subject import Subject, subject_named
 
+if TYPE_CHECKING:
+    from .config.settings import Settings
+    from .planning.plan import Plan
 
-class SpeakAndListen(NamedTuple):
-    """The two agents, as a test sees them. Signals are padded with EOS."""
-
-    speak: Callable[[np.ndarray], np.ndarray]  # meanings (N, roles) to signals (N, L)
-    listen: Callable[[np.ndarray, np.ndarray], np.ndarray]  # signals and context to (N, told)
+FILE = "FILE"  # the name under which the world of a user's table is registered
+Rows = TypeVar("Rows", Dataset, Language)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,18 +28,23 @@ class World:
     """A subclass declares its flags as fields, and needs no method but `dataset`."""
 
     name: ClassVar[str] = ""
-    presets: ClassVar[dict[str, Any]] = {}  # by game: its defaults for the flags of play or learn
-    tells_mentions: ClassVar[bool] = False  # its dataset is a Storybook, and not one of sentences
-
     subject_name: ClassVar[str] = "sentences"
+    presets: ClassVar[dict[str, Any]] = {}  # by game: its defaults for the flags of play or learn
+    conditional_presets: ClassVar[dict[str, list[Preset]]] = {}  # by game
+    language_names: ClassVar[Sequence[str]] = ()  # those that `language_named` knows
+    file_flag: ClassVar[str | None] = None  # the flag that can give it a file's rows
+
+    def __str__(self) -> str:
+        """What --world is, for this one."""
+        return self.name
 
     @property
     def subject(self) -> Subject:
         return subject_named(self.subject_name)
 
-    def __str__(self) -> str:
-        """What --world is, for this one."""
-        return self.name
+    @classmethod
+    def from_values(cls, values: Values) -> "World":
+        return cls(**checked(cls, values))
 
     @classmethod
     def derived(cls, values: Values) -> dict[str, Any]:
@@ -49,23 +54,35 @@ class World:
     def check(self) -> None:
         """Raise InputError if its flags don't go together."""
 
-    def check_game(self, values: Values) -> None:
-        """Raise InputError if it can't be played with these settings."""
+    def check_run(self, plan: "Plan") -> None:
+        """Raise InputError if a new run has settings that can't work here, or change nothing."""
 
     def dataset(self) -> Dataset:
         raise InputError(f"the world {self.name} needs a method dataset(); write one")
 
     def dataset_of(self, source: Language) -> Dataset:
-        """Its dataset, with the rows of a language that was spoken in it."""
-        return replace(self.dataset(), meanings=source.meanings, splits=np.asarray(source.splits))
+        """Its dataset, with the rows of a file or of a language that was spoken in it."""
+        return replace(self.dataset(), meanings=source.meanings, splits=source.splits)  # type: ignore[arg-type]
 
-    def tests(self, pair: SpeakAndListen, split: str) -> dict[str, Any]:
-        """Its own tests of the agents. Their keys go into the log and into result.json."""
-        return {}
+    def read_file(self, path: Path, settings: "Settings", with_signals: bool) -> Language:
+        """The rows of a user's file, with their splits. Only a world with a `file_flag` has it."""
+        raise NotImplementedError
 
-    def control(self, language: Language) -> Language | None:
-        """If this world is a control, the language with its frequent pairs counted as repeats."""
-        return None
+    def language_named(self, plan: "Plan") -> Language:
+        """The built-in language that this run of `learn` names, for each row of its dataset."""
+        raise NotImplementedError
+
+    def without_leaks(self, rows: Rows) -> Rows:
+        """Drop the rows that an earlier release held out, although training had them in effect."""
+        return rows
+
+    def pack(self, dataset: Any) -> dict[str, Any]:
+        """A dataset as arrays and JSON values, for the run folder."""
+        parts = {field.name: getattr(dataset, field.name) for field in fields(Dataset)}
+        return parts | {"roles": asdict(dataset.roles)}
+
+    def unpack(self, parts: dict[str, Any]) -> Dataset:
+        return Dataset(**parts | dict(roles=Roles(**parts["roles"]), words=tuple(parts["words"])))
 
     def cautions(self) -> list[str]:
         """What a user should know before training."""
@@ -76,17 +93,6 @@ class World:
         summary = (type(self).__doc__ or "").strip()
         is_generated = summary.startswith(f"{type(self).__name__}(")  # by dataclass
         return f"The {self.name} world." if is_generated else summary.partition("\n")[0]
-
-    @staticmethod
-    def split(roles: Roles, sentences: Iterable[Sequence[str]], seed: int = 0) -> Dataset:
-        """The dataset of these sentences, each a word for each role, split 70 / 10 / 20."""
-        rows = [tuple(sentence) for sentence in sentences]
-        if {len(row) for row in rows} != {len(roles.names)}:
-            raise InputError(f"each of a world's sentences needs a word for each of {roles.names}")
-        words, meanings = np.unique(np.array(rows, dtype=str), return_inverse=True)
-        meanings = meanings.reshape(len(rows), -1)
-        splits = split_by_group(roles, meanings, seed)
-        return Dataset(roles, tuple(words.tolist()), meanings, splits)
 
 
 WORLDS: Registry[type[World]] = Registry("world", "worlds")
@@ -105,21 +111,14 @@ def world(name: str) -> Callable[[WorldClass], WorldClass]:
     return register
 
 
-def split_by_group(roles: Roles, meanings: np.ndarray, seed: int) -> np.ndarray:
-    """Each redundancy group is split on its own, and all rows of a meaning stay together."""
-    distinct, place = np.unique(meanings, axis=0, return_inverse=True)
-    groups = np.array([*roles.groups(distinct).values()]).T
-    strata = np.unique(groups, axis=0, return_inverse=True)[1].ravel()
-    return draw_splits(strata, np.random.default_rng(seed))[place.ravel()]
+def world_class(text: object) -> type[World]:
+    """A name that no world has is the path of a table."""
+    return WORLDS.all().get(str(text or "paper")) or WORLDS.entries[FILE]
+
+
+def language_names() -> list[str]:
+    return sorted({name for one in WORLDS.all().values() for name in one.language_names})
 
 
 def seed_flag() -> Any:
     return flag(0, "seed of the world and of its splits", (0, MAX_SEED), any_in_paper=True)
-
-
-def lexicon_flag(default: int, kind: str) -> Any:
-    return flag(default, f"{kind} in the lexicon", (2, 500), too_low="allows only repeats")
-
-
-def context_flag(default: int) -> Any:
-    return flag(default, "clauses that the listener knows already", (0, 4), off=0)

@@ -21,6 +21,7 @@ from .readers.groups import read_groups
 from .readers.interactions import unpack_interaction
 from .readers.language_table import read_language
 from .readers.selection import Layout
+from .subject import SUBJECT
 
 EXPORTS = {"export_elcc": elcc_corpus, "export_csar": csar_corpus}
 TABLE_FLAGS = "roles", "meaning", "signal", "where", "symbol_separator", "empty_signal", "encoding"
@@ -36,7 +37,7 @@ def show_run(run: RunFolder, options: Namespace) -> None:
         raise InputError(f"{run.config_path} is damaged: uniqueness_top is {top!r}; restore it")
     language, recorded, notes = read_record(run, options.epoch)
     if options.eos and options.epoch is None:
-        language = run.read_language(eos=options.eos)
+        language = SUBJECT.read_table(run, options.eos)
     if config.get("false_pairing"):
         notes.append(_OF_A_CONTROL)
     roles = run.roles if options.context is None else with_context(run.roles, options.context)

@@ -16,6 +16,7 @@ from .analysis import analyse_language
 from .measures.mantel import Mantel, mantel
 from .measures.transmission import expressivity, transmission_error
 from .readers.groups import Groups
+from .subject import SUBJECT
 
 _HEADINGS = dict(n_rows="Rows", expressivity="Signals", signal_length="Length")
 _HEADINGS |= dict(mantel_r="r", mantel_z="z", mantel_p="p", transmission_error="Error")
@@ -50,7 +51,7 @@ def chain_of_run(run: RunFolder, seed: int) -> Chain:
     numbers, languages, results = range(1, count + 1), [], []
     for number in numbers:
         folder = run.generation(number)
-        result, language = folder.read_result(), folder.read_language()
+        result, language = folder.read_result(), SUBJECT.read_table(folder)
         with blaming(folder.result_path):
             recorded = result | {"reasons": dict(result["reasons"])}
         test = mantel(language, seed)

@@ -11,8 +11,8 @@ from ..registry import Result
 from ..roles import EOS, UNSEEN, WUG
 from ..runs.measuring import measure_built_in
 from ..runs.training.pair import Pair
-from ..runs.world import SpeakAndListen
 from .measures.equations import mean_by_group, role_entropies
+from .worlds.base import SentenceWorld, SpeakAndListen, handcrafted_speaker
 
 _OF_FALSE_PAIRS = "anaphora", "links", "signal_length_by_split", "accuracy_by_group"
 
@@ -63,9 +63,9 @@ class SentencePair(Pair):
     def further_tests(self, split: str, table: Language) -> Result:
         """A world's tests need a signal for any meaning, which a taught table lacks."""
         world = self.plan.settings.world
-        if self.is_taught and not self.plan.is_handcrafted:
+        assert isinstance(world, SentenceWorld)
+        if not (speak := handcrafted_speaker(self.plan) if self.is_taught else self.speak):
             return {}
-        speak = self.plan.handcrafted_signals if self.is_taught else self.speak
         found = world.tests(SpeakAndListen(speak, self.listen), split)
         if split == "test" and not self.is_taught and (control := world.control(table)):
             measures = measure_built_in(language=control)

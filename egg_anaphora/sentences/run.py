@@ -12,7 +12,6 @@ import pandas as pd
 
 from ..errors import InputError
 from ..language import Language
-from ..runs.planning.plan import spoken_language
 from ..runs.training.run import Run, Text
 from .worlds.pairing import word_ranges
 
@@ -32,7 +31,9 @@ class SentenceRun(Run):
         """language.csv, with its words numbered as in `words`; or an earlier checkpoint's."""
         if not self._is_last:
             return self.measured[1]
-        language = spoken_language(dataclasses.replace(self.plan, folder=self._folder))
+        self._folder.read_result()
+        plan = dataclasses.replace(self.plan, folder=self._folder)
+        language = self._folder.subject.spoken_language(plan)
         return dataclasses.replace(language, symbols=self.plan.spelling)
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,12 +1,14 @@
 """What sentences give the rest of the package."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..language import Language
+from ..errors import InputError
+from ..language import Language, numerals
 from ..registry import Result
 from ..roles import Roles
 from ..runs.subject import Subject
@@ -15,7 +17,7 @@ from .grammar import induce_grammar, render_examples
 from .measures.compositionality import topographic_similarity
 from .measures.length import Length
 from .measures.link_names import link_in_words
-from .readers.language_table import write_language
+from .readers.language_table import read_language, write_language
 from .verdict import SentenceAnswer, judge
 
 if TYPE_CHECKING:
@@ -51,8 +53,29 @@ class Sentences(Subject):
 
         return SentenceCheckpoint
 
-    def read_table(self, folder: "RunFolder") -> Language:
-        return folder.read_language()
+    def read_table(self, folder: "RunFolder", eos: str = "none") -> Language:
+        if folder.subject is not self:
+            raise InputError(f"{folder.path} has no sentences; use analyse, report or load_run")
+        language = read_language(
+            folder.table_path, eos=eos, symbol_separator="space", keep_case=True, roles=folder.roles
+        )
+        folder.check_row_count(len(language.meanings))
+        return language
+
+    def spoken_language(self, plan: "Plan") -> Language:
+        read, known = self.read_table(plan.folder), plan.dataset.words
+        spelt = read.symbols or numerals(int(read.signals.max()) + 1)
+        if read.guesses is None or set(read.words) - set(known) or set(spelt) - set(plan.symbols):
+            raise InputError(f"{plan.folder.table_path} is not this run's; restore it")
+        words = np.array([*map(known.index, read.words)])
+        return replace(
+            read,
+            meanings=words[read.meanings],
+            guesses=words[read.guesses],
+            words=known,
+            signals=np.array([*map(plan.symbols.index, spelt)])[read.signals],
+            symbols=plan.symbols,
+        )
 
     def write_table(self, path: Path, table: Language) -> None:
         write_language(path, table)

@@ -56,7 +56,7 @@ class StoryRun(Run):
         if not self._is_last:
             return self.measured[1].copy()
         self._folder.read_result()
-        return self._folder.read_mentions()
+        return self._folder.subject.read_table(self._folder)
 
     def retell(self, corpus: "pd.DataFrame") -> "pd.DataFrame":
         """As `to_frame`, for the chains of a corpus from `read_mentions`. No text that the agents

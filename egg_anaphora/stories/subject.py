@@ -4,14 +4,19 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..display.wording import spelt
 from ..files import csv_text, write_atomically
+from ..language import Language
 from ..registry import Result
 from ..roles import Roles
 from ..runs.answer import Answer
+from ..runs.storage.folder import RunFolder, blaming
 from ..runs.subject import Subject
 from .measures.mentions import FORMS
 from .measures.narration import SILENCE
+from .readers.mention_tables import read_own_mentions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +24,6 @@ if TYPE_CHECKING:
 
     from ..display.explorer.timeline import Checkpoint
     from ..runs.planning.plan import Plan
-    from ..runs.storage.folder import RunFolder
     from .pair import StoryPair
     from .run import StoryRun
 
@@ -49,8 +53,22 @@ class Stories(Subject):
 
         return StoryCheckpoint
 
-    def read_table(self, folder: "RunFolder") -> "pd.DataFrame":
-        return folder.read_mentions()
+    def read_table(self, folder: RunFolder) -> "pd.DataFrame":
+        with blaming(folder.table_path):
+            mentions = read_own_mentions(folder.table_path)
+        folder.check_row_count(len(mentions))
+        return mentions
+
+    def spoken_language(self, plan: "Plan") -> Language:
+        dataset, cells = plan.dataset, self.read_table(plan.folder)["signal"]
+        signals = np.zeros((len(cells), plan.max_len), dtype=int)
+        with blaming(plan.folder.table_path):
+            for cell, rows in cells.groupby(cells).indices.items():
+                symbols = [] if cell == SILENCE else cell.split()
+                signals[rows, : len(symbols)] = [*map(plan.symbols.index, symbols)]
+        parts = dataset.meanings, signals, dataset.words, None, dataset.splits
+        annotations = plan.source.annotations if plan.source else {}
+        return Language(*parts, plan.symbols, roles=dataset.roles, annotations=annotations)
 
     def write_table(self, path: Path, table: "pd.DataFrame") -> None:
         write_atomically(path, csv_text(table))

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tiny import read_json
 
 from egg_anaphora import load_run
+from egg_anaphora.sentences.worlds.base import handcrafted_speaker
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -80,7 +81,7 @@ def test_only_a_reading_that_moves_with_the_swap_is_said_to_follow_it(page, serv
 
     def taught(*words):
         meaning = np.array([[*map(agents.words.index, words)]])
-        return [int(symbol) for symbol in agents.plan.handcrafted_signals(meaning)[0] if symbol]
+        return [int(symbol) for symbol in handcrafted_speaker(agents.plan)(meaning)[0] if symbol]
 
     for _ in range(20):  # so small a listener misreads some sentences
         press(page, "2", "a")

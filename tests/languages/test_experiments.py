@@ -280,7 +280,7 @@ def test_a_mistake_in_the_flags_is_named(tmp_path, monkeypatch, capsys, flags, m
 def test_agents_learn_the_rows_that_were_chosen(tmp_path):
     flags = [f"--language={CHAIN}", *COLUMNS, "--where", "generation=3,4", "phase=test"]
     learn.main([*flags, *TINY[2:], f"--run_dir={tmp_path}"])
-    taught = RunFolder(tmp_path).read_language()
+    taught = (folder := RunFolder(tmp_path)).subject.read_table(folder)
     chosen = read_language(CHAIN, **NAMED, where={"generation": [3, 4]})
     assert taught.roles.names == ["colour", "shape"] and len(taught.meanings) == 18
     assert sorted(signals(taught)) == sorted(signals(chosen))

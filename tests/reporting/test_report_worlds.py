@@ -13,7 +13,7 @@ from egg_anaphora import report
 from egg_anaphora.display.report import page
 from egg_anaphora.language import Language
 from egg_anaphora.roles import PAPER, Roles
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.sentences.subject import SUBJECT
 
 STORY = Roles(
     dict(subj1="noun", verb1="verb", obj1="noun", subj2="noun", verb2="verb", obj2="noun"),
@@ -37,7 +37,7 @@ def set_roles(folder, roles):
 
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
-    root, read_language = tmp_path_factory.mktemp("mixed"), RunFolder.read_language
+    root, read_language = tmp_path_factory.mktemp("mixed"), SUBJECT.read_table
 
     def language(folder):
         if (world := folder.path.parent.name) == "paper":
@@ -56,7 +56,7 @@ def mixed(tmp_path_factory):
                     play_run(root / world, seed, result, length_cost=cost, world=world), roles
                 )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(RunFolder, "read_language", language)
+        patch.setattr(SUBJECT, "read_table", language)
         patch.setattr(page, "_files", undrawn_files)
         report.main([str(root)])
     return root

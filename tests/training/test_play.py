@@ -103,6 +103,8 @@ def test_config_records_every_flag(trained):
         "given",
         "roles",
         "plugins",
+        "plugin_digests",
+        "n_rows",
         "description",
         *planned().settings.flags(),
     }

@@ -12,6 +12,7 @@ from tiny import events, logged, outcome, read_json, run
 from egg_anaphora import InputError, analyse, learn, load_run
 from egg_anaphora.runs.planning.request import plan_run
 from egg_anaphora.runs.training.lesson import Lesson
+from egg_anaphora.sentences.worlds.base import handcrafted_speaker
 
 WORLD = ["--world=discourse", "--n_subjects=8", "--n_verbs=2", "--wug_words=2", "--n_meanings=1500"]
 LINKS = ["subj2=subj1", "subj2=obj1"]
@@ -100,7 +101,7 @@ def test_the_swap_and_the_stories_of_listeners_whose_ways_are_known(
     language, always_copies, follows, without_repeat
 ):
     plan = plan_run("learn", dict(world="discourse", language=language, n_meanings=2000))
-    forms = plan.handcrafted_signals(np.arange(29).repeat(6).reshape(29, 6) * [0, 0, 0, 1, 1, 1])[
+    forms = handcrafted_speaker(plan)(np.arange(29).repeat(6).reshape(29, 6) * [0, 0, 0, 1, 1, 1])[
         :, 2:4
     ]
     words = {tuple(form): word for word, form in enumerate(forms.tolist())}

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 from ...errors import InputError
 from ...flags import HEADINGS, declared_defaults, flags_of, types_of
 from ...registry import load_plugins
-from ...sentences.worlds.table import Table
 from ..world import WORLDS, World
+from .presets import presets_of
 from .settings import GAMES, Settings
 
 # Likely guesses that spelling alone would lead to the wrong flag, or to none.
@@ -56,7 +56,7 @@ class Parser(argparse.ArgumentParser):
 
 def flag_owners(game: str) -> list[type[Settings] | type[World]]:
     """All that declares flags of this game: its settings, and each world."""
-    return [GAMES[game], *_worlds(), Table]
+    return [GAMES[game], *_worlds()]
 
 
 def _worlds() -> list[type[World]]:
@@ -113,10 +113,7 @@ def _help(game: str, name: str, owners: list[type[Settings] | type[World]]) -> s
             continue
         if is_shown:
             notes.append(f"default: {default}")
-        for world in _worlds():
-            if name in world.presets.get(game, {}):
-                notes.append(f"{world.name}: {world.presets[game][name]}")
-    for preset in (*GAMES[game].first_presets, *GAMES[game].last_presets):
+    for preset in presets_of(game, *_worlds()):
         if name in preset.values:
             notes.append(f"{preset.name}: {preset.values[name]}")
     if spec.within:

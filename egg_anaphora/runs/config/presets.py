@@ -1,15 +1,16 @@
 """Defaults that follow from other settings. The flags' own defaults are those of `fast`.
 
-Later presets override earlier ones.
+Later presets override earlier ones. One that sets `receiver_lr` sets its ratio to `lr`.
 """
 
 from ...flags import Preset, Values
+from ..world import World
 
 # Adam and the initial recurrent weights as PyTorch has them.
-UNTUNED = dict(adam_beta1=0.9, adam_beta2=0.999, outer_lr_factor=1.0, recurrent_init_gain=1.0)
+_UNTUNED = dict(adam_beta1=0.9, adam_beta2=0.999, outer_lr_factor=1.0, recurrent_init_gain=1.0)
 # The flags' own defaults are tuned to the paper's networks and channel. Others go more slowly.
 _OTHER_NETWORKS = dict(
-    UNTUNED,
+    _UNTUNED,
     n_epochs=32,
     lr=0.0025,
     lr_decay=0.45,
@@ -20,14 +21,12 @@ _OTHER_NETWORKS = dict(
     cost_ramp=0.1,
     eos_init_penalty=3.0,
 )
+_ATTENDING = dict(sender_agent="attending", receiver_agent="attending", embed_dim=16)
 _LSTM = dict(sender_entropy_coeff=0.5, output_init_gain=3.0, update_gate_bias=2.0)
 _RNN = dict(lr=4e-4, receiver_lr=4e-4, sender_entropy_coeff=0.4, symbol_init_gain=2.0)
 _GUMBEL = dict(samples_per_meaning=1, n_epochs=36, rounds_per_epoch=6400, batch_size=64, lr=0.0015)
-# Chosen on validation texts. People's chains are harder to learn than made-up ones, and a dearer
-# symbol or a better memory costs accuracy without bringing the agents nearer to people.
-_CORPUS = dict(n_verbs=1, length_cost=0.4, choice_temperature=0.2, blur=0.3, cue=0.6)
 _GENTLE = dict(  # for agents that have a language to lose
-    UNTUNED,
+    _UNTUNED,
     n_epochs=10,
     lr=5e-4,
     lr_decay=0.45,
@@ -39,13 +38,14 @@ _SPEAKER = dict(  # who learns too slowly on the paper's schedule for listeners
     n_epochs=20, batch_size=128, lr=0.005, lr_decay=0.5, outer_lr_factor=4.0, adam_beta2=0.95
 )
 _PAPER = dict(
-    UNTUNED,
+    _UNTUNED,
     precision="float32",
     n_epochs=3000,
     rounds_per_epoch=0,
     passes_per_epoch=20,
     batch_size=5000,
     lr=1e-3,
+    receiver_lr=1e-3,
     lr_decay=0.0,
     weight_decay=0.0,
     samples_per_meaning=1,
@@ -73,21 +73,22 @@ def _has_rnn(values: Values) -> bool:
     return "rnn" in (values["sender_cell"], values["receiver_cell"])
 
 
-_ATTENDING = Preset(
-    "with a context",
-    lambda values: values.get("context"),
-    dict(sender_agent="attending", receiver_agent="attending", embed_dim=16),
-)
-
-# What comes before a world's presets, and what comes after them.
-PLAY_FIRST = [_ATTENDING, Preset("other networks", _has_other_networks, _OTHER_NETWORKS)]
-PLAY_LAST = [
-    Preset("lstm", lambda values: values["sender_cell"] == "lstm", _LSTM),
-    Preset("rnn", _has_rnn, _RNN),
-    Preset("gs", lambda values: values["mode"] == "gs", _GUMBEL),
-    Preset("with --corpus", lambda values: values.get("corpus"), _CORPUS),
-    Preset("with --start_from", lambda values: values["start_from"], _GENTLE),
-    Preset("recipe paper", lambda values: values["recipe"] == "paper", _PAPER),
-]
-LEARN_FIRST = [_ATTENDING]
-LEARN_LAST = [Preset("with --speaker", lambda values: values["speaker"], _SPEAKER)]
+def presets_of(game: str, *worlds: type[World]) -> list[Preset]:
+    """In the order in which they apply."""
+    attending = Preset("with a context", lambda values: values.get("context"), _ATTENDING)
+    own = [Preset(world.name, lambda _: True, world.presets.get(game, {})) for world in worlds]
+    conditional = [one for world in worlds for one in world.conditional_presets.get(game, [])]
+    if game == "learn":
+        speaker = Preset("with --speaker", lambda values: values["speaker"], _SPEAKER)
+        return [attending, *own, *conditional, speaker]
+    return [
+        attending,
+        Preset("other networks", _has_other_networks, _OTHER_NETWORKS),
+        *own,
+        Preset("lstm", lambda values: values["sender_cell"] == "lstm", _LSTM),
+        Preset("rnn", _has_rnn, _RNN),
+        Preset("gs", lambda values: values["mode"] == "gs", _GUMBEL),
+        *conditional,
+        Preset("with --start_from", lambda values: values["start_from"], _GENTLE),
+        Preset("recipe paper", lambda values: values["recipe"] == "paper", _PAPER),
+    ]

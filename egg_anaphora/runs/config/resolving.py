@@ -10,21 +10,19 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...flags import WORLD, Values, checked, declared_defaults, flags_of
-from ...registry import agent_names
-from ...sentences.worlds.table import Table
-from ..world import WORLDS, World
+from ..world import WORLDS, World, world_class
 from .parsing import flag_owners, flag_types, nearest_flags
-from .settings import GAMES, LearnSettings, Offspring, PlaySettings, Settings
+from .presets import presets_of
+from .settings import GAMES, GENERATION_FLAGS, LearnSettings, Offspring, PlaySettings, Settings
 
 LESSON = dict(speaker=True, rounds_per_epoch=12_800)  # of each later generation
 _EPOCH_SIZES = "rounds_per_epoch", "passes_per_epoch"  # one displaces the other
-_FIRST_ONLY = "generations", "generation_sample", "generation_epochs", "load_from_checkpoint"
 
 
 class Inheritance(NamedTuple):
     """What a run takes from the run or file that it starts from."""
 
-    origin: str = ""  # such as --start_from runs/a
+    name: str = ""  # for messages, such as --start_from runs/a
     defaults: Values = {}
     fixed: Values = {}  # which a flag may repeat, but not change
 
@@ -44,54 +42,42 @@ def resolve(game: str, given: Values, inheritance: Inheritance = NOTHING) -> Set
         elif value != inheritance.fixed.get(name, value):
             theirs = "the default" if inherited[name] is None else inherited[name]
             raise InputError(
-                f"--{name} {value} does not fit {inheritance.origin}, which has {theirs}; "
+                f"--{name} {value} does not fit {inheritance.name}, which has {theirs}; "
                 "leave it out"
             )
     settings = _complete(kind, world, own, inherited)
-    _check(settings)
+    settings.check()
     if any(name in flags_of(world) for name in settings.chosen) or "world" not in inherited:
         settings.world.check()
     return with_offspring(settings)
 
 
 def with_world(given: Values) -> Values:
-    """The values with the world that one of them implies, unless they name a world."""
-    for name, world in WORLDS.all().items():
-        if any(spec.brings_world and given.get(one) for one, spec in flags_of(world).items()):
-            return {"world": name, **given}
-    return given
-
-
-def world_class(text: object) -> type[World]:
-    """A name that no world has is the path of a table."""
-    return WORLDS.all().get(str(text or "paper"), Table)
+    """A world's own flag for a file, such as --corpus, implies that world."""
+    implied = [name for name, world in WORLDS.all().items() if given.get(world.file_flag or "")]
+    return {"world": implied[0], **given} if implied else given
 
 
 def defaults(kind: type[Settings], world: type[World], values: Values) -> dict[str, Any]:
     """What each setting is by default, when the others have these values."""
     usual = declared_defaults(kind) | declared_defaults(world)
-    worlds_own = world.presets.get(kind.game, {})
-    known = usual | worlds_own | dict(values)
-    for preset in kind.first_presets:
-        usual |= preset.values if preset.applies(known) else {}
-    usual |= worlds_own
-    for preset in kind.last_presets:
-        usual |= preset.values if preset.applies(known) else {}
+    known = usual | world.presets.get(kind.game, {}) | dict(values)
+    receiver_factor = 2.0
+    for preset in presets_of(kind.game, world):
+        if preset.applies(known):
+            usual |= preset.values
+            if "receiver_lr" in preset.values:  # a preset sets only its ratio to --lr
+                receiver_factor = usual["receiver_lr"] / usual["lr"]
     known = usual | dict(values)
-    derived = kind.derived(known) | world.derived(known)
-    return usual | {name: value for name, value in derived.items() if usual[name] is None}
+    if "receiver_lr" in usual:
+        usual["receiver_lr"] = receiver_factor * known["lr"]
+    return usual | {name: x for name, x in world.derived(known).items() if usual[name] is None}
 
 
-def assemble(
-    kind: type[Settings],
-    values: Values,
-) -> Settings:
+def assemble(kind: type[Settings], values: Values) -> Settings:
     """The settings that have these values, whether they are new or were stored."""
-    world = world_class(values["world"])
-    path = dict(path=values["world"]) if world is Table else {}
-    own = checked(kind, values)
-    own["world"] = world(**checked(world, values), **path)
-    return kind(**own)
+    world = world_class(values["world"]).from_values(values)
+    return kind(**checked(kind, values) | {"world": world})
 
 
 def with_offspring(first: Settings) -> Settings:
@@ -102,12 +88,12 @@ def with_offspring(first: Settings) -> Settings:
     if not isinstance(first, PlaySettings) or first.generations == 1:
         return first
     flags, values, world = first.flags(), first.values(), type(first.world)
-    kept = {name: values[name] for name in flags if flags[name].inherited}
-    kept |= {name: values[name] for name in flags if flags[name].about == WORLD}
+    kept = first.values_where(lambda spec: spec.inherited or spec.about == WORLD)
     chosen = {
         name: values[name]
         for name in first.chosen
-        if name not in _FIRST_ONLY and not flags[name].for_new_agents
+        if name not in (*GENERATION_FLAGS, "load_from_checkpoint")
+        and not flags[name].for_new_agents
     }
     taught = {name: value for name, value in chosen.items() if flags[name].in_lesson}
     taught |= dict(LESSON, sample_size=first.generation_sample, n_epochs=first.generation_epochs)
@@ -131,25 +117,6 @@ def _complete(
     settings = assemble(kind, values)
     chosen = [name for name, value in settings.identity().items() if value != usual[name]]
     return replace(settings, chosen=tuple(chosen))
-
-
-def _check(settings: Settings) -> None:
-    values = settings.values()
-    for name in settings.chosen:
-        if (spec := settings.flags()[name]).needs and not spec.is_heeded(values):
-            raise InputError("--{} works only with --{} {}".format(name, *spec.needs))
-    for message, applies in settings.refusals().items():
-        if applies:
-            raise InputError(message)
-    for role, name in settings.agents().items():
-        if name not in (known := agent_names(role)):
-            raise InputError(
-                f"--{role}_agent {name} is unknown; use one of {', '.join(known)}, or give the "
-                "--plugin that has it"
-            )
-    settings.world.check_game(values)
-    if shared := flags_of(type(settings)).keys() & flags_of(type(settings.world)).keys():
-        raise InputError(f"--{min(shared)} is a flag of {settings.game}; rename it in the world")
 
 
 def _check_other_worlds_flag(game: str, name: str, value: Any, world: type[World]) -> None:

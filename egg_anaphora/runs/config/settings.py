@@ -3,16 +3,17 @@
 A run's name lists flags in this order, so moving one would lose the folders of earlier runs.
 """
 
-from dataclasses import MISSING, dataclass, field
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
-from ...flags import GAME, MAX_SEED, PLACE, READING, TRAINING, Flag, Preset, Values, flag, flags_of
-from ...sentences.measures.equations import TOP
-from ...sentences.worlds.handcrafted import LANGUAGES
+from ...errors import InputError
+from ...flags import GAME, MAX_SEED, PLACE, READING, TRAINING, Flag, flag, flags_of
+from ...registry import agent_names
 from ..world import World
-from . import presets
 
+GENERATION_FLAGS = "generations", "generation_sample", "generation_epochs"
 CELLS = ("gru", "lstm", "rnn")
 
 game_flag = partial(flag, about=GAME)
@@ -21,8 +22,7 @@ channel_flag = partial(game_flag, inherited=True)
 reading_flag = partial(flag, about=READING)
 column_flag = partial(reading_flag, None, metavar="COLUMN")
 training_flag = partial(flag, about=TRAINING)
-adam_flag = partial(training_flag, within=(0, 0.9999), needs=("optimizer", "adam"))
-reinforce_flag = partial(training_flag, needs=("mode", "rf"))
+adam_flag = partial(training_flag, within=(0, 0.9999))
 initial_flag = partial(training_flag, for_new_agents=True)
 place_flag = partial(flag, about=PLACE, in_lesson=True)
 shared_flag = partial(shape_flag, False, "one embedding for a word, whatever its role")
@@ -34,8 +34,6 @@ class Settings:
 
     game: ClassVar[str]
     title_flag: ClassVar[str]  # always part of a run's name
-    first_presets: ClassVar[list[Preset]]  # before the world's own
-    last_presets: ClassVar[list[Preset]]
 
     chosen: tuple[str, ...] = field(default=(), compare=False)  # those not at their default
 
@@ -57,9 +55,7 @@ class Settings:
     mode: str = shape_flag(
         "rf", "REINFORCE, or straight-through Gumbel-Softmax", choices=("rf", "gs")
     )
-    temperature: float = channel_flag(
-        2.0, "of Gumbel-Softmax in play", (0.01, 100), needs=("mode", "gs"), in_lesson=True
-    )
+    temperature: float = channel_flag(2.0, "of Gumbel-Softmax in play", (0.01, 100), in_lesson=True)
 
     n_epochs: int = training_flag(50, "epochs to train", (1, 100_000), any_in_paper=True)
     rounds_per_epoch: int = training_flag(
@@ -80,15 +76,20 @@ class Settings:
         0.7, "last share of the run, over which the rate falls to 0", (0, 1)
     )
     weight_decay: float = training_flag(0.09, "weight decay; with adam it is AdamW's", (0, 10))
-    adam_beta1: float = adam_flag(0.6, "the share of Adam's mean gradient that a step keeps")
-    adam_beta2: float = adam_flag(0.95, "the share of Adam's mean square that a step keeps")
+    adam_beta1: float = adam_flag(
+        0.6, "the share of Adam's mean gradient that a step keeps", before=0.9
+    )
+    adam_beta2: float = adam_flag(
+        0.95, "the share of Adam's mean square that a step keeps", before=0.999
+    )
     outer_lr_factor: float = training_flag(
-        4.0, "all but the recurrent weights learn this many times as fast", (0.01, 100)
+        4.0, "all but the recurrent weights learn this many times as fast", (0.01, 100), before=1.0
     )
     precision: str = training_flag(
         "auto",
         "of the tuned GRUs in training; auto is bfloat16 where that is faster",
         choices=("auto", "float32", "bfloat16"),
+        before="float32",
         in_lesson=True,
     )
     plain_step: bool = training_flag(
@@ -134,11 +135,6 @@ class Settings:
     fp16: bool = place_flag(False, "EGG's flag; refused here")
     distributed_port: int | None = place_flag(None, "EGG's flag; refused here")
 
-    @classmethod
-    def derived(cls, values: Values) -> dict[str, Any]:
-        """The defaults that are worked out from other settings."""
-        return {}
-
     def flags(self) -> dict[str, Flag]:
         """The world's flags come first, but its switches stand with the game's."""
         own, worlds = [*flags_of(type(self)).items()], flags_of(type(self.world)).items()
@@ -152,10 +148,13 @@ class Settings:
         values = vars(self.world) | vars(self) | {"world": str(self.world)}
         return {name: values[name] for name in self.flags()}
 
+    def values_where(self, test: Callable[[Flag], object]) -> dict[str, Any]:
+        flags = self.flags()
+        return {name: value for name, value in self.values().items() if test(flags[name])}
+
     def identity(self) -> dict[str, Any]:
         """The settings that say which run of its game this is."""
-        flags = self.flags()
-        return {name: value for name, value in self.values().items() if not flags[name].incidental}
+        return self.values_where(lambda spec: not spec.incidental)
 
     def agents(self) -> dict[str, str]:
         """The name of each of the run's agents, by its role."""
@@ -167,23 +166,44 @@ class Settings:
         has_gru = "gru" in (getattr(self, f"{role}_cell") for role in self.agents())
         return has_gru and self.mode == "rf" and self.device != "cuda" and not self.plain_step
 
-    def refusals(self) -> dict[str, object]:
-        """Messages about settings that don't go together, and whether each applies."""
-        return {
-            "--fp16 is refused: leave it out, and see --precision": self.fp16,
-            "--distributed_port is refused: a run is one process; leave it out, and spread seeds "
-            "over machines with a sweep": self.distributed_port is not None,
-            "--checkpoint_dir would have no effect: checkpoints go to --run_dir; give only one": (
-                self.run_dir and self.checkpoint_dir
-            ),
-            "--no_cuda contradicts --device cuda": self.no_cuda and self.device == "cuda",
-            "give one of --rounds_per_epoch and --passes_per_epoch, above 0": (
-                bool(self.rounds_per_epoch) == bool(self.passes_per_epoch)
-            ),
-            "--precision bfloat16 is only for the tuned GRUs, on a CPU; leave it out": (
-                self.precision == "bfloat16" and not self.may_be_tuned
-            ),
-        }
+    def check(self) -> None:
+        """Refuse settings that can't work."""
+        if self.fp16:
+            raise InputError("--fp16 is refused: leave it out, and see --precision")
+        if self.distributed_port is not None:
+            raise InputError("--distributed_port is refused: a run is one process; use a sweep")
+        if self.run_dir and self.checkpoint_dir:
+            raise InputError("give only one of --checkpoint_dir and --run_dir")
+        if self.no_cuda and self.device == "cuda":
+            raise InputError("--no_cuda contradicts --device cuda")
+        if bool(self.rounds_per_epoch) == bool(self.passes_per_epoch):
+            raise InputError("give one of --rounds_per_epoch and --passes_per_epoch, above 0")
+        for role, name in self.agents().items():
+            if name not in (known := agent_names(role)):
+                raise InputError(
+                    f"--{role}_agent {name} is unknown; use one of {', '.join(known)}, or give the "
+                    "--plugin that has it"
+                )
+        if shared := flags_of(type(self)).keys() & flags_of(type(self.world)).keys():
+            raise InputError(f"--{min(shared)} is a flag of {self.game}; rename it in the world")
+
+    def check_effects(self) -> None:
+        """Refuse flags that would change nothing. A run that has begun with one may go on."""
+        if self.mode != "gs":
+            self.refuse("temperature", because="works only with --mode gs")
+        if self.optimizer != "adam":
+            self.refuse("adam_beta1", "adam_beta2", because="works only with --optimizer adam")
+        if self.precision == "bfloat16" and not self.may_be_tuned:
+            self.refuse("precision", because="bfloat16 is only for the tuned GRUs, on a CPU")
+        stages = self, *(getattr(self, "offspring", None) or ())
+        if not any(replace(stage, plain_step=False).may_be_tuned for stage in stages):
+            self.refuse("plain_step", because="changes nothing, as this run has no tuned path")
+
+    def refuse(self, *names: str, because: str) -> None:
+        """Raise InputError if any of these flags was given a value other than its default."""
+        for name in self.chosen:
+            if name in names:
+                raise InputError(f"--{self.flags()[name].alias or name} {because}; leave it out")
 
 
 def _default(name: str, value: Any) -> Any:
@@ -196,10 +216,9 @@ class LearnSettings(Settings):
     """Teach a receiver a language: one of the paper's, your own, or another run's."""
 
     game, title_flag = "learn", "language"
-    first_presets, last_presets = presets.LEARN_FIRST, presets.LEARN_LAST
 
     language: str = game_flag(
-        MISSING, f"required: {', '.join(LANGUAGES)}, a file or a run", metavar="NAME_OR_PATH"
+        MISSING, "required: no_elision, pronoun, pro_drop, a file or a run", metavar="NAME_OR_PATH"
     )
     speaker: bool = shape_flag(False, "teach a sender too")
     sample_size: int = game_flag(0, "utterances to learn from; 0 for all", (0, 10_000_000))
@@ -233,11 +252,11 @@ class LearnSettings(Settings):
     def agents(self) -> dict[str, str]:
         return super().agents() if self.speaker else dict(receiver=self.receiver_agent)
 
-    def refusals(self) -> dict[str, object]:
-        senders = {"sender_cell", "temperature"}.intersection(self.chosen)
-        return super().refusals() | {
-            f"--{min(senders, default='')} works only with --speaker": senders and not self.speaker
-        }
+    def check_effects(self) -> None:
+        if not self.speaker:
+            senders = "sender_cell", "sender_agent", "temperature"
+            self.refuse(*senders, because="works only with --speaker")
+        super().check_effects()
 
 
 class Offspring(NamedTuple):
@@ -252,7 +271,6 @@ class PlaySettings(Settings):
     """Train a sender and a receiver to communicate, and measure their language."""
 
     game, title_flag = "play", "length_cost"
-    first_presets, last_presets = presets.PLAY_FIRST, presets.PLAY_LAST
 
     offspring: Offspring | None = None
 
@@ -271,7 +289,7 @@ class PlaySettings(Settings):
     )
     shared_embeddings: bool = shared_flag()
     uniqueness_top: int = channel_flag(
-        TOP, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000), any_in_paper=True
+        100, "n-grams that uniqueness keeps; 0 for all", (0, 1_000_000), any_in_paper=True
     )
 
     start_from: str | None = game_flag(
@@ -287,16 +305,16 @@ class PlaySettings(Settings):
 
     n_epochs: int = _default("n_epochs", 17)
     receiver_lr: float = training_flag(
-        None, "the receiver's rate; by default twice --lr, and with recipe paper the same", (0, 20)
+        None, "the receiver's rate; by default twice --lr, or in a preset's ratio to it", (0, 20)
     )
     receiver_decay_factor: float = training_flag(
         3.0, "the receiver's multiple of --weight_decay", (0, 100)
     )
-    samples_per_meaning: int = reinforce_flag(
+    samples_per_meaning: int = training_flag(
         4, "signals for a meaning, each other's baseline; 1 for EGG's running mean", (1, 256)
     )
-    sender_entropy_coeff: float = reinforce_flag(0.9, "the entropy bonus at the start", (0, 100))
-    entropy_growth: float = reinforce_flag(
+    sender_entropy_coeff: float = training_flag(0.9, "the entropy bonus at the start", (0, 100))
+    entropy_growth: float = training_flag(
         1.9,
         "the bonus ends this many times as large; lower it if accuracy falls late in a run",
         (0, 100),
@@ -325,18 +343,15 @@ class PlaySettings(Settings):
         3.0, "factor on both cells' initial input weights", (0, 100)
     )
     recurrent_init_gain: float = initial_flag(
-        0.2, "factor on their initial recurrent weights", (0, 100)
+        0.2, "factor on their initial recurrent weights", (0, 100), before=1.0
     )
-    estimator: str = reinforce_flag(
+    estimator: str = training_flag(
         "sampled",
         "whether training samples where a signal ends, or sums over every place",
         choices=("sampled", "summed"),
     )
     prefix_floor: float = training_flag(
-        0.4,
-        "share of a round's weight that goes evenly to all beginnings of its signal",
-        (0, 1),
-        needs=("estimator", "summed"),
+        0.4, "share of a round's weight that goes evenly to all beginnings of its signal", (0, 1)
     )
 
     @property
@@ -347,27 +362,40 @@ class PlaySettings(Settings):
     def may_be_tuned(self) -> bool:
         return super().may_be_tuned and not self.sums_endings
 
-    @classmethod
-    def derived(cls, values: Values) -> dict[str, Any]:
-        return dict(receiver_lr=values["lr"] * (1 if values["recipe"] == "paper" else 2))
+    def check(self) -> None:
+        super().check()
+        if short := -self.batch_size % self.samples_per_meaning:
+            raise InputError(
+                f"--batch_size {self.batch_size} must be a multiple of --samples_per_meaning "
+                f"{self.samples_per_meaning}; use {self.batch_size + short}, for instance"
+            )
+        if self.channel_noise and self.vocab_size < 3:
+            raise InputError("--channel_noise needs two symbols; use a --vocab_size of 3 or more")
 
-    def refusals(self) -> dict[str, object]:
-        short = -self.batch_size % self.samples_per_meaning
-        initial = [name for name in self.chosen if self.flags()[name].for_new_agents]
-        return super().refusals() | {
-            f"--batch_size {self.batch_size} must be a multiple of --samples_per_meaning "
-            f"{self.samples_per_meaning}; use {self.batch_size + short}, for instance": short,
-            f"--{min(initial, default='')} is for new agents, not for --start_from; leave it out": (
-                initial and self.start_from
-            ),
-            "--generation_sample and --generation_epochs need --generations of 2 or more": (
-                self.generations == 1
-                and {"generation_sample", "generation_epochs"}.intersection(self.chosen)
-            ),
-            "--channel_noise needs two symbols to mix up; use a --vocab_size of 3 or more": (
-                self.channel_noise > 0 and self.vocab_size < 3
-            ),
-        }
+    def check_effects(self) -> None:
+        super().check_effects()
+        if self.mode != "rf":
+            sampling = "samples_per_meaning", "sender_entropy_coeff", "entropy_growth", "estimator"
+            self.refuse(*sampling, "prefix_floor", because="works only with --mode rf")
+        if self.estimator != "summed":
+            self.refuse("prefix_floor", because="works only with --estimator summed")
+        if self.start_from or self.load_from_checkpoint:
+            initial = self.values_where(lambda spec: spec.for_new_agents)
+            self.refuse(*initial, because="is for new agents, and this run takes over others")
+        if self.sender_cell == self.receiver_cell == "rnn":
+            self.refuse("update_gate_bias", because="is for cells with gates, which rnn lacks")
+        if self.generations == 1:
+            self.refuse(*GENERATION_FLAGS, because="needs --generations of 2 or more")
+        if not self.weight_decay:
+            self.refuse("receiver_decay_factor", because="needs a --weight_decay above 0")
+        if not self.sender_entropy_coeff:
+            self.refuse("entropy_growth", because="needs a --sender_entropy_coeff above 0")
+        starts = "cost_start_accuracy", "cost_deadline"
+        if not self.length_cost:
+            self.refuse(*starts, "cost_ramp", because="needs a --length_cost above 0")
+        for name, other in (starts, starts[::-1]):
+            if getattr(self, name) and not getattr(self, other):
+                self.refuse(name, because=f"changes nothing: --{other} 0 starts the cost at once")
 
 
 GAMES: dict[str, type[Settings]] = {"play": PlaySettings, "learn": LearnSettings}

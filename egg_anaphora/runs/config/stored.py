@@ -3,20 +3,14 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...errors import InputError
 from ...flags import TRAINING, Values, flags_of
-from ...registry import AGENTS, Registry
-from ...sentences.worlds.handcrafted import LANGUAGES
-from ...sentences.worlds.table import Table
-from ..measuring import MEASURES
-from ..world import WORLDS, World
-from .resolving import assemble, defaults, with_offspring, world_class
+from ..world import World, language_names, world_class
+from .resolving import assemble, defaults, with_offspring
 from .settings import GAMES, LearnSettings, Offspring, PlaySettings, Settings
 
-_REGISTRIES: dict[str, Registry[Any]] = dict(AGENTS, world=WORLDS, measure=MEASURES)
 # What config.json holds beside the settings.
 _FACTS = {"format_version", "game", "given", "offspring", "plugins", "description", "roles"}
-_FACTS |= {"n_meanings", "fingerprint", "versions"}
+_FACTS |= {"n_meanings", "n_rows", "fingerprint", "plugin_digests", "versions"}
 
 
 class Description(NamedTuple):
@@ -51,29 +45,6 @@ def from_config(config: Values) -> Settings:
     return replace(settings, offspring=Offspring(lesson, play))
 
 
-def plugins_used(settings: Settings) -> dict[str, dict[str, str]]:
-    """The users' own parts that a run has, by kind and name, each with where it was defined."""
-    names = {role: [name] for role, name in settings.agents().items()}
-    names |= dict(world=[str(settings.world)], measure=[*MEASURES.entries])
-    used: dict[str, dict[str, str]] = {}
-    for kind, some in names.items():
-        for name in some:
-            if home := _REGISTRIES[kind].homes.get(name):
-                used.setdefault(kind, {})[name] = home
-    return used
-
-
-def require_plugins(config: Values, where: object, with_measures: bool) -> None:
-    """A folder never makes us run code. It can only say what the user has to load."""
-    for kind, homes in config["plugins"].items():
-        for name, home in homes.items():
-            if name not in _REGISTRIES[kind].entries and (with_measures or kind != "measure"):
-                remedy = f"give --plugin {home}" if home.endswith(".py") else "give its --plugin"
-                raise InputError(
-                    f"{where} needs the {kind} {name}; {remedy}, or in Python define it first"
-                )
-
-
 def stored_world(config: Values) -> type[World]:
     """The class of a run's world, or plain `World` if it is a user's own."""
     return World if "world" in config.get("plugins", {}) else world_class(config.get("world"))
@@ -81,14 +52,10 @@ def stored_world(config: Values) -> type[World]:
 
 def paths_of(values: Values, world: type[World]) -> dict[str, str]:
     """The settings that name a file or a run, the one that the world comes from first."""
-    names = dict(
-        start_from=True,
-        language=values.get("language") not in LANGUAGES,
-        world=world is Table,
-        corpus=True,
-        load_from_checkpoint=True,
-    )
-    return {name: values[name] for name, is_path in names.items() if is_path and values.get(name)}
+    names = ["start_from", "language", world.file_flag or "", "load_from_checkpoint"]
+    if values.get("language") in language_names():
+        names.remove("language")
+    return {name: values[name] for name in names if values.get(name)}
 
 
 def describe(config: Values) -> Description:

@@ -47,7 +47,7 @@ def read_checkpoint(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def load_weights(game: torch.nn.Module, saved: dict[str, Any]) -> None:
-    """Only a game with several samples of a meaning has a spread, and the two may be swapped."""
+    """`advantages.spread` exists only if samples > 1, so accept a checkpoint with or without it."""
     spread = "advantages.spread"
     own = {key: saved.get(key, value) for key, value in game.state_dict().items() if key == spread}
     try:

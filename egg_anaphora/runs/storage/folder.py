@@ -4,25 +4,19 @@ import contextlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
 from ...files import write_atomically, write_json
-from ...language import Language
 from ...roles import Roles
-from ...sentences.readers.language_table import read_language
-from ...stories.readers.mention_tables import read_own_mentions
-from ...stories.worlds.story_dataset import MENTION
 from ..config.settings import Settings
-from ..config.stored import Description, describe, from_config, require_plugins, to_config
+from ..config.stored import Description, describe, from_config, stored_world, to_config
+from ..plugins import require_plugins
 from ..subject import Subject, subject_named
 from . import locks
 from .migrations import FORMAT_VERSION, check_version, complete_config
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class RunFolder:
@@ -34,6 +28,7 @@ class RunFolder:
         self.language_path = self.path / "language.csv"
         self.mentions_path = self.path / "mentions.csv"
         self.result_path = self.path / "result.json"
+        self.dataset_path = self.path / "dataset.npz"
         self.source_path = self.path / "source.npz"
         self.origin_path = self.path / "origin.pt"
 
@@ -91,9 +86,7 @@ class RunFolder:
 
     def read_settings(self) -> Settings:
         config = self.read_config()
-        with blaming(self.config_path):
-            plugins = {kind: dict(homes) for kind, homes in config["plugins"].items()}
-        require_plugins({"plugins": plugins}, self.path, with_measures=False)
+        require_plugins(config, self.path, with_measures=False)
         with blaming(self.config_path):
             return from_config(config)
 
@@ -107,41 +100,18 @@ class RunFolder:
         return Roles(**self.read_config()["roles"])
 
     @property
-    def tells_mentions(self) -> bool:
-        return self.roles == MENTION
-
-    @property
     def subject(self) -> Subject:
-        return subject_named("stories" if self.tells_mentions else "sentences")
+        return subject_named(stored_world(self.read_config()).subject_name)
 
     @property
     def table_path(self) -> Path:
         return self.path / self.subject.table_name
 
-    def read_language(self, **options: Any) -> Language:
-        """language.csv, which must have a row for each of the run's meanings."""
-        if self.tells_mentions:
+    def check_row_count(self, n_rows: int) -> None:
+        if n_rows != (expected := self.read_config()["n_rows"] or n_rows):
             raise InputError(
-                f"{self.path} is a run of stories, with mentions.csv and no language of sentences; "
-                "use analyse, report or load_run on it"
-            )
-        exactly = {"symbol_separator": "space", "eos": "none", "keep_case": True}
-        options = {**exactly, "roles": self.roles, **options}
-        language = read_language(self.language_path, **options)
-        self._check_whole(len(language.meanings))
-        return language
-
-    def read_mentions(self) -> "pd.DataFrame":
-        with blaming(self.mentions_path):
-            mentions = read_own_mentions(self.mentions_path)
-        self._check_whole(len(mentions))
-        return mentions
-
-    def _check_whole(self, n_rows: int) -> None:
-        if n_rows != (n_meanings := self.read_config().get("n_meanings", n_rows)):
-            raise InputError(
-                f"{self.table_path} has {n_rows:,} rows, and the run has {n_meanings:,} "
-                "meanings: it was cut short or changed. Restore it, or delete result.json and run "
+                f"{self.table_path} has {n_rows:,} rows, and the run has {expected:,}: "
+                "it was cut short or changed. Restore it, or delete result.json and run "
                 "the command again, which writes both from the checkpoint"
             )
 

@@ -1,7 +1,7 @@
 """What earlier formats stored, as today's code needs it. The files themselves stay as they are.
 
-A setting that a folder lacks takes its default, which must therefore be how the game behaved
-before that setting came. If a default has to differ, fill in the old value here.
+A setting that a folder lacks takes its flag's `before`, or else its default, which must then be how
+the game behaved before that setting came.
 """
 
 import dataclasses
@@ -11,15 +11,12 @@ from typing import Any
 from ...errors import InputError
 from ...flags import GAME, WORLD, checked, flags_of
 from ...roles import PAPER
-from ..config.presets import UNTUNED
 from ..config.resolving import defaults
 from ..config.settings import GAMES
 from ..config.stored import stored_world
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 FORMAT_1_EVENTS = "events.out.tfevents.0.egg_anaphora"
-_BEFORE_THEY_CAME = UNTUNED | dict(precision="float32")
-_BEFORE_THEY_CAME |= dict(one_way=True, combined_scores=True, blur=0.0, cue=0.0)
 _PREFIXES = dict(sender=("sender.sender.", "speaker."), receiver=("receiver.",))  # until format 3
 
 
@@ -36,16 +33,23 @@ def complete_config(config: dict[str, Any]) -> dict[str, Any]:
     kind, world = GAMES[config["game"]], stored_world(config)
     flags, stored = flags_of(kind) | flags_of(world), checked(kind, config) | checked(world, config)
     usual = defaults(kind, world, stored)
-    added = usual | {name: value for name, value in _BEFORE_THEY_CAME.items() if name in flags}
-    added |= {kind.title_flag: None, "roles": dataclasses.asdict(PAPER), "plugins": {}}
+    added = usual | {name: spec.before for name, spec in flags.items() if spec.before is not None}
+    added |= {kind.title_flag: None, "roles": dataclasses.asdict(PAPER)}
+    added["n_rows"] = config.get("n_meanings")
     # Format 1 does not say. The game's and the world's defaults, the paper's, never change.
     fixed = [name for name in stored if flags[name].about in (GAME, WORLD)]
     added["given"] = [name for name in fixed if stored[name] != usual[name]]
-    return config | {key: value for key, value in added.items() if key not in config}
+    config = config | {key: value for key, value in added.items() if key not in config}
+    config["plugins"] = {kind: dict(homes) for kind, homes in config.get("plugins", {}).items()}
+    config["plugin_digests"] = dict(config.get("plugin_digests", {}))
+    if stages := config.get("offspring"):
+        plugins = {"plugins": config["plugins"]}
+        config["offspring"] = {name: complete_config(one | plugins) for name, one in stages.items()}
+    return config
 
 
 def complete_checkpoint(state: dict[str, Any]) -> dict[str, Any]:
-    plugins = {"plugins": state.get("plugins", {})}
+    plugins = {key: state.get(key, {}) for key in ("plugins", "plugin_digests")}
     state = state | {"settings": complete_config(state["settings"] | plugins)}
     if state["format_version"] < 2:
         state = _from_format_1(state)

@@ -1,12 +1,13 @@
-"""A run's own copy of what it started from, which outlives the user's file or the parent run."""
+"""A run's own copies of its dataset and of what it started from, as NumPy archives."""
 
 import dataclasses
 import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,29 +16,39 @@ from ...files import write_atomically
 from ...language import Language
 from ...roles import Roles
 
+Parts = dict[str, Any]  # arrays, and values that JSON can hold
+Whole = TypeVar("Whole")
 
-def _arrays(language: Language) -> dict[str, np.ndarray]:
-    names: dict[str, object] = dict(
-        roles=dataclasses.asdict(language.roles), words=list(language.words)
-    )
-    names["symbols"] = language.symbols and list(language.symbols)
-    names["notes"] = language.notes
-    if language.annotations:
-        names["annotations"] = language.annotations
-    return dict(
-        names=np.array(json.dumps(names)),
-        meanings=language.meanings,
-        signals=language.signals,
-        splits=np.asarray(language.splits),
-    )
+
+def write_archive(path: Path, parts: Parts) -> None:
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, **_as_arrays(parts))
+    write_atomically(path, buffer.getvalue())
+
+
+def read_archive(path: Path, unpack: Callable[[Parts], Whole]) -> Whole:
+    try:
+        with np.load(path) as archive:
+            arrays = dict(archive)
+        return unpack(json.loads(str(arrays.pop("names"))) | arrays)
+    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is missing or damaged; restore it, or start a new run") from error
+
+
+def write_source(path: Path, language: Language) -> None:
+    write_archive(path, _parts_of(language))
+
+
+def read_source(path: Path) -> Language:
+    return read_archive(path, lambda parts: Language(**parts | {"roles": Roles(**parts["roles"])}))
 
 
 def are_same(one: Language, other: Language) -> bool:
     """Whether they hold the same, whatever was noted in reading them and however wide they are."""
 
-    def content(language: Language) -> Iterable[np.ndarray]:
+    def content(language: Language) -> Any:
         signals = language.signals[:, language.signals.any(axis=0)]
-        return _arrays(dataclasses.replace(language, signals=signals, notes=())).values()
+        return _as_arrays(_parts_of(language) | dict(signals=signals, notes=())).values()
 
     return all(map(np.array_equal, content(one), content(other)))
 
@@ -52,17 +63,15 @@ def weights_digest(checkpoint: Path) -> str:
     return hashlib.sha256(b"".join(tensors)).hexdigest()
 
 
-def write_source(path: Path, language: Language) -> None:
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, **_arrays(language))  # type: ignore[arg-type]
-    write_atomically(path, buffer.getvalue())
+def _parts_of(language: Language) -> Parts:
+    names = "meanings", "signals", "splits", "words", "symbols", "notes", "annotations"
+    parts = {name: getattr(language, name) for name in names}
+    return parts | {"roles": dataclasses.asdict(language.roles)}
 
 
-def read_source(path: Path) -> Language:
-    try:
-        with np.load(path) as archive:
-            arrays = dict(archive)
-        names = json.loads(str(arrays.pop("names")))
-        return Language(**arrays, **names | {"roles": Roles(**names["roles"])})
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} is missing or damaged; restore it, or start a new run") from error
+def _as_arrays(parts: Parts) -> Parts:
+    """Nothing is pickled: an array of objects becomes one of text, and the rest one JSON text."""
+    arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+    names = json.dumps({name: part for name, part in parts.items() if name not in arrays})
+    plain = {name: x.astype(str) if x.dtype == object else x for name, x in arrays.items()}
+    return plain | {"names": np.array(names)}

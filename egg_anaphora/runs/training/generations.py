@@ -7,24 +7,20 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from operator import eq
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from ...files import write_atomically, write_json
-from ...language import Language
-from ..config.settings import PlaySettings, Settings
-from ..planning.inheriting import agents_of, language_of
+from ..config.settings import GENERATION_FLAGS, PlaySettings, Settings
+from ..planning.inheriting import Start, agents_of, language_of
 from ..planning.plan import Plan, stored_plan
-from ..planning.request import placed_like
 from ..storage.folder import RunFolder
 from .device import for_this_machine
 from .progress import Display
 from .train import start_folder, train
 
-_OWN = "generations", "generation_sample", "generation_epochs"  # of the whole, and of no stage
 _COUNTS = "epoch", "rounds"  # which go on from one generation to the next in the log
 
 
@@ -33,9 +29,10 @@ def train_generations(plan: Plan, display: Display) -> None:
     with plan.folder.claim():
         start_folder(plan)
         for stage in _stages(plan):
-            whole = replace(plan.settings, run_dir=str(stage.folder.path), label=None)
-            settings = placed_like(stage.settings, replace(whole, checkpoint_dir=None))
-            train(replace(stage, settings=for_this_machine(settings, whole.engine)[0]), display)
+            place = plan.settings.values_where(lambda spec: spec.incidental)
+            place |= dict(run_dir=str(stage.folder.path), label=None, checkpoint_dir=None)
+            settings = for_this_machine(replace(stage.settings, **place), plan.settings.engine)[0]
+            train(replace(stage, settings=settings), display)
         _gather(plan.settings.generations, plan.folder)
 
 
@@ -43,30 +40,29 @@ def _stages(plan: Plan) -> Iterator[Plan]:
     """The unfinished stages. Each is planned only when the one before it has finished."""
     whole, folder = plan.settings, plan.folder
     assert isinstance(whole, PlaySettings) and whole.offspring
-    alone = {name: getattr(PlaySettings, name) for name in _OWN}
-    chosen = tuple(name for name in whole.chosen if name not in _OWN)
+    alone = {name: getattr(PlaySettings, name) for name in GENERATION_FLAGS}
+    chosen = tuple(name for name in whole.chosen if name not in GENERATION_FLAGS)
     first = replace(whole, **alone, offspring=None, chosen=chosen)
-    yield from _stage(first, folder.generation(1), plan.source, plan.weights)
+    start = Start(source=plan.source, weights=plan.weights, dataset=plan.whole_dataset)
+    yield from _stage(first, folder.generation(1), start)
     for number in range(2, whole.generations + 1):
         parents, pupils = folder.generation(number - 1), folder.generation(number, "-learning")
         if folder.generation(number).finished:
             continue
         seed = int(np.random.SeedSequence([whole.random_seed, number]).generate_state(1)[0])
         lesson = replace(whole.offspring.lesson, random_seed=seed, language=str(parents.path))
-        yield from _stage(lesson, pupils, language_of(parents).source, None)
+        yield from _stage(lesson, pupils, language_of(parents))
         play = replace(whole.offspring.play, random_seed=seed, start_from=str(pupils.path))
-        taught = agents_of(pupils)
-        yield from _stage(play, folder.generation(number), taught.source, taught.weights)
+        taught = agents_of(pupils)._replace(dataset=plan.whole_dataset)
+        yield from _stage(play, folder.generation(number), taught)
 
 
-def _stage(
-    settings: Settings, folder: RunFolder, source: Language | None, weights: Path | None
-) -> Iterator[Plan]:
+def _stage(settings: Settings, folder: RunFolder, start: Start) -> Iterator[Plan]:
     if not folder.has_begun:
-        yield Plan(settings, folder, source, weights, is_new=True)
+        yield start.plan(settings, folder)
     elif not folder.finished:
         stored = stored_plan(folder)
-        yield replace(stored, weights=stored.weights or weights)
+        yield replace(stored, weights=stored.weights or start.weights)
 
 
 def _gather(count: int, folder: RunFolder) -> None:

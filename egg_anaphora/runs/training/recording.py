@@ -10,7 +10,7 @@ import torch
 
 from ...engine import core
 from ...errors import RunError, stoppable
-from ..config.stored import plugins_used
+from ..plugins import plugin_facts
 from ..storage.checkpoints import write_checkpoint
 from .events import EventFile
 from .progress import Display
@@ -133,7 +133,7 @@ class Recorder(core.Callback):
             "epoch": self.epoch,
             "rounds": self.rounds,
             "settings": {"game": self.settings.game, **self.settings.identity()},
-            "plugins": plugins_used(self.settings),
+            **plugin_facts(self.settings),
             "agents": {
                 role: dict(name=self.settings.agents()[role], weights=agent.state_dict())
                 for role, agent in self.task.agents.items()

@@ -1,7 +1,6 @@
 """One run from start to finish, for `play` and `learn` alike: start or resume, train, measure."""
 
 import contextlib
-import dataclasses
 from typing import Any
 
 import torch
@@ -10,12 +9,10 @@ from ... import engine
 from ...archs import Schedule, build_optimizer
 from ...engine import core
 from ...errors import InputError
-from ...files import write_atomically, write_json
+from ...files import write_json
 from ...version import __version__
-from ..config.stored import plugins_used
 from ..planning.plan import Plan
 from ..storage.checkpoints import load_weights, read_checkpoint
-from ..storage.sources import write_source
 from .communication import Communication
 from .device import engine_started
 from .lesson import Lesson
@@ -93,27 +90,5 @@ def load_parent(task: Task) -> State | None:
 
 
 def start_folder(plan: Plan) -> None:
-    """Write what a new run's folder starts with. After that, it needs nothing outside."""
-    folder, settings = plan.folder, plan.settings
-    if not plan.is_new:
-        folder.relabel(settings.label)
-        return
-    if folder.has_begun:
-        raise InputError(f"another run has just begun in {folder.path}; use another folder")
-    if plan.source:
-        write_source(folder.source_path, plan.source)
-    if plan.weights:
-        write_atomically(folder.origin_path, plan.weights.read_bytes())
-    versions = dict(
-        egg_anaphora=__version__, torch=str(torch.__version__), egg=engine.egg_version()
-    )
-    facts: dict[str, Any] = dict(
-        n_meanings=len(plan.dataset.meanings),
-        description=settings.world.describe(),
-        roles=dataclasses.asdict(plan.dataset.roles),
-        plugins=plugins_used(settings),
-        versions=versions,
-    )
-    if "world" in facts["plugins"]:
-        facts["fingerprint"] = plan.fingerprint()
-    folder.write_config(settings, facts)
+    torch_version, egg_version = str(torch.__version__), engine.egg_version()
+    plan.start_folder(dict(egg_anaphora=__version__, torch=torch_version, egg=egg_version))

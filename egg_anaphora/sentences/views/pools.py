@@ -7,6 +7,7 @@ import numpy as np
 from ...roles import EOS, WUG, Link
 from ...runs.training.run import Run
 from ..measures.link_names import link_in_words
+from ..worlds.base import handcrafted_speaker
 
 NO_REPEAT, WUG_REPEAT = "no repeat", "a repeated wug word"
 
@@ -51,8 +52,8 @@ class SentencePools:
         if run.sender is not None:
             context, sentence = listed[: run.roles.n_known], listed[run.roles.n_known :]
             return [str(symbol) for symbol in run.speak(sentence, context or None)]
-        if plan.is_handcrafted:
-            signals = plan.handcrafted_signals(np.array([[*map(run.words.index, listed)]]))
+        if speak := handcrafted_speaker(plan):
+            signals = speak(np.array([[*map(run.words.index, listed)]]))
         else:
             signals = plan.taught_signals[self.rows_of(words)]
         return [plan.symbols[n] for n in signals[0] if n != EOS] if len(signals) else None

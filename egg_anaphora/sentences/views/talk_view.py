@@ -11,8 +11,8 @@ from ...display.wording import spelt
 from ...errors import InputError
 from ...files.signals import split_tokens
 from ...roles import EOS, Link
-from ...runs.planning.own_files import MAX_LENGTH
 from ...runs.planning.plan import Plan
+from ...runs.teachable import MAX_LENGTH
 from ...runs.training.run import Run
 from ..grammar import Grammar
 from ..measures.link_names import link_in_words

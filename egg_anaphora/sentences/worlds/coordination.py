@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...dataset import Dataset, draw_splits
+from ...dataset import Dataset, draw_splits, first_words
 from ...errors import InputError
 from ...roles import PAPER
 
@@ -10,12 +10,6 @@ N_MEANINGS = 20_000
 NOUNS = "Mary John Ada Omar Lucy Ivan Nina Paul Rosa Theo Vera Hugo Iris Kofi Yuki"
 VERBS = "sits reads walks smiles dances sings runs sleeps writes laughs swims jumps"
 VERBS += " waits eats talks"
-
-
-def first_words(count: int, stock: str) -> list[str]:
-    """When the stock runs out, its words come again: Mary2, sits2."""
-    laps = (divmod(number, len(stock.split())) for number in range(count))
-    return [stock.split()[place] + (str(lap + 1) if lap else "") for lap, place in laps]
 
 
 def kinds_of(meanings: np.ndarray) -> np.ndarray:

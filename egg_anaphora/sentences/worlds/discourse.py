@@ -5,19 +5,20 @@ sampled, so the world's size does not depend on how many there could be.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ...dataset import Dataset, draw_splits
+from ...dataset import Dataset, draw_splits, first_words
 from ...errors import InputError
 from ...flags import flag
 from ...language import Language
 from ...roles import SPLITS, UNSEEN, WUG, Link, Roles
-from ...runs.world import SpeakAndListen, World, context_flag, lexicon_flag, seed_flag, world
+from ...runs.world import Rows, seed_flag, world
 from ..measures.story_test import StoryTest
 from . import coordination
-from .coordination import first_words
+from .base import SentenceWorld, SpeakAndListen, context_flag, lexicon_flag
 from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors
 from .wugs import check_wugs, describe_wugs, wug_flag
 
@@ -52,7 +53,7 @@ _PLAY = dict(
 
 
 @world("discourse")
-class Discourse(World):
+class Discourse(SentenceWorld):
     presets = {"play": _PLAY}
 
     n_subjects: int = lexicon_flag(24, "nouns")
@@ -181,6 +182,14 @@ class Discourse(World):
         classes = np.zeros(len(words), dtype=int)
         classes[1 : 1 + self.n_subjects] = 1 + np.arange(self.n_subjects) % self.noun_classes
         return Dataset(roles, words, meanings, splits, classes=classes)
+
+    def without_leaks(self, rows: Rows) -> Rows:
+        """Before format 3, a wug row or a control's true repeat could tell a trained clause."""
+        clauses = np.ravel_multi_index(rows.meanings[:, self.roles.n_known :].T, self._clauses)
+        is_trained = rows.splits == "train"
+        kept = is_trained | ~np.isin(clauses, clauses[is_trained])
+        columns = vars(rows).keys() & {"meanings", "splits", "signals"}
+        return replace(rows, **{name: getattr(rows, name)[kept] for name in columns})
 
     def tests(self, pair: SpeakAndListen, split: str) -> dict[str, Any]:
         """Fresh stories, of which the listener is given only the opening, and then its guesses."""

@@ -10,14 +10,15 @@ from ...errors import InputError
 from ...flags import Values, flag
 from ...language import Language
 from ...roles import PAPER, SPLITS
-from ...runs.world import World, lexicon_flag, seed_flag, world
+from ...runs.world import seed_flag, world
+from .base import SentenceWorld, lexicon_flag
 from .coordination import N_MEANINGS, draw_meanings, kinds_of, paper_dataset
 from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors
 from .wugs import describe_wugs, with_wugs, wug_flag
 
 
 @world("paper")
-class Paper(World):
+class Paper(SentenceWorld):
     """The defaults give the paper's world."""
 
     n_subjects: int = lexicon_flag(15, "nouns")

@@ -2,18 +2,22 @@
 
 from dataclasses import replace
 from itertools import count, islice
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...dataset import draw_splits
+from ...dataset import draw_splits, first_words
 from ...errors import InputError
-from ...flags import Values, flag
+from ...files.reading import Reading
+from ...flags import Preset, Values, flag
 from ...language import Language
 from ...roles import SPLITS
+from ...runs.config.settings import Settings
+from ...runs.planning.plan import Plan
+from ...runs.teachable import teachable
 from ...runs.world import World, seed_flag, world
-from ...sentences.worlds.coordination import first_words
-from ...sentences.worlds.handcrafted import LANGUAGES
+from ..readers.mention_tables import read_told_stories
 from .cards import Cast
 from .chains import BIASES, Plot, chains_of
 from .corpus import annotations_of, chains_in, split_texts
@@ -30,10 +34,11 @@ NAMES = (
 )
 VERBS = "greets amazes admires sees annoys thanks meets frightens blames"
 MAX_NAMES, MAX_MENTIONS, MAX_CARDS = 500, 500_000, 3_000_000
+MAX_CARD_STATES = 50_000_000  # numbers in a batch's embedded cards; training holds some 15 copies
 MIN_POOL = 5  # names of a class, for the five parts of a matched story
 
 _PLOT = tuple(Plot.__dataclass_fields__)
-_MADE_UP = "n_subjects", "noun_classes", "n_stories", "n_clauses", "equal_names", *_PLOT
+_MADE_UP = "n_verbs", "noun_classes", "n_stories", "n_clauses", "equal_names", *_PLOT
 _AGENTS = dict(sender_agent="cards", receiver_agent="cards", hidden_size=64, embed_dim=16)
 _PLAY = dict(
     _AGENTS,
@@ -61,12 +66,35 @@ _PLAY = dict(
     eos_init_penalty=2.0,
     symbol_init_gain=2.0,
 )
+# Chosen on validation texts. People's chains are harder to learn than made-up ones, and a dearer
+# symbol or a better memory costs accuracy without bringing the agents nearer to people.
+_CORPUS = dict(n_verbs=1, length_cost=0.4, choice_temperature=0.2, blur=0.3, cue=0.6)
+# As many mentions, and as many signals for each, as a sender with two ways gets.
+_ONE_WAY = dict(samples_per_meaning=4, batch_size=384, rounds_per_epoch=46_080)
+
+
+def _cannot_train_gate(values: Values) -> bool:
+    return values["mode"] != "rf" or values.get("estimator") == "sampled"
+
+
+def _reinforces_one_way(values: Values) -> bool:
+    return values["mode"] == "rf" and (values["one_way"] or values["estimator"] == "sampled")
+
+
+_NO_GATE = Preset("gs or sampled", _cannot_train_gate, dict(one_way=True))
+_WHEN_PLAYING = [
+    _NO_GATE,
+    Preset("with --one_way", _reinforces_one_way, _ONE_WAY),
+    Preset("with --equal_names", lambda values: values["equal_names"], dict(cue=0.0)),
+    Preset("with --corpus", lambda values: values["corpus"], _CORPUS),
+]
 
 
 @world("narrative")
 class Narrative(World):
     presets = {"play": _PLAY, "learn": dict(_AGENTS, speaker=True)}
-    tells_mentions = True
+    conditional_presets = {"play": _WHEN_PLAYING, "learn": [_NO_GATE]}
+    file_flag = "corpus"
     subject_name = "stories"
 
     n_subjects: int = flag(48, "names, wug names included", (MIN_POOL, MAX_NAMES))
@@ -89,10 +117,16 @@ class Narrative(World):
     memory: int = flag(6, "referents that the agents remember, each on a card", (1, 64))
     role_blind: bool = flag(False, "cards don't tell whether a referent was a subject or an object")
     blur: float = flag(
-        0.2, "the chance that the receiver has a card's distance, role, count or verb wrong", (0, 1)
+        0.2,
+        "the chance that the receiver has a card's distance, role, count or verb wrong",
+        (0, 1),
+        before=0.0,
     )
     cue: float = flag(
-        0.5, "the chance that the receiver can rule out a card that is not the referent's", (0, 1)
+        0.5,
+        "the chance that the receiver can rule out a card that is not the referent's",
+        (0, 1),
+        before=0.0,
     )
     forgetting: float = flag(
         0.0,
@@ -100,15 +134,18 @@ class Narrative(World):
         "at 5 and four times at 9",
         (0, 1),
     )
-    one_way: bool = flag(False, "the sender always speaks in context, and so has no gate")
+    one_way: bool = flag(
+        False, "the sender always speaks in context, and so has no gate", shapes=True, before=True
+    )
     choice_temperature: float = flag(
         0.15,
         "T: the higher, the more often the sender takes the costlier of its two ways",
         (0, 100),
-        needs=("one_way", False),
     )
     combined_scores: bool = flag(
-        False, "the receiver adds a name's score to its card's, instead of going by either"
+        False,
+        "the receiver adds a name's score to its card's, instead of going by either",
+        before=True,
     )
     equal_names: bool = flag(False, "the control: every name is equally likely to come next")
     data_seed: int = seed_flag()
@@ -117,13 +154,10 @@ class Narrative(World):
         "tell the texts of this corpus, a file or a folder, and be compared with its people; "
         "it implies --world narrative",
         metavar="PATH",
-        brings_world=True,
     )
 
     def check(self) -> None:
         if self.corpus:
-            if idle := [name for name in self._changed(*_MADE_UP) if name != "n_subjects"]:
-                raise InputError(f"--{idle[0]} is for made-up stories, not --corpus; leave it out")
             return
         if (least := self.noun_classes * self.least_pool + self.wug_words) > self.n_subjects:
             raise InputError(
@@ -137,20 +171,40 @@ class Narrative(World):
                 f"{MAX_MENTIONS:,}; lower one of them"
             )
         self._check_cards(size)
-        if self.equal_names and (idle := self._changed(*_PLOT)):
-            raise InputError(f"--{idle[0]} changes nothing with --equal_names; leave it out")
 
-    def check_game(self, values: Values) -> None:
-        for role in ("sender", "receiver"):
-            if (name := values[f"{role}_agent"]) in ("generic", "attending"):
+    def check_run(self, plan: Plan) -> None:
+        settings = plan.settings
+        for role, name in settings.agents().items():
+            if name in ("generic", "attending"):
                 raise InputError(f"--{role}_agent {name} can't read a story's cards; leave it out")
-        if values.get("input_init_std"):
-            raise InputError("--input_init_std is for agents that read sentences; leave it out")
-        if values.get("language") in LANGUAGES or not values.get("speaker", True):
+        if settings.game == "learn" and not (plan.source and "sender" in settings.agents()):
             raise InputError(
-                "the narrative world teaches a speaker and a listener from a table of mentions; "
+                "the narrative world teaches a sender and a receiver from a table of mentions; "
                 "give --speaker, and such a table or a narrative run as --language"
             )
+        if self.one_way:
+            settings.refuse("choice_temperature", because="is for a sender with two ways to speak")
+        elif _cannot_train_gate(settings.values()):
+            raise InputError(
+                "a sender with two ways to speak learns only with --mode rf and --estimator "
+                "summed; use those, or start from a run that has --one_way"
+            )
+        of_sentences = "input_init_std", "shared_embeddings", "uniqueness_top"
+        settings.refuse(*of_sentences, because="is for sentences, not stories")
+        if plan.source:
+            settings.refuse(*_MADE_UP, because="is for made-up stories, not for a file's")
+        if self.equal_names:
+            settings.refuse(*_PLOT, because="changes nothing with --equal_names")
+        if self.n_verbs == 1:
+            settings.refuse("verb_bias", because="changes nothing, as the only verb favours nobody")
+        if not self.given_subjects:
+            settings.refuse("verb_bias", because="needs a --given_subjects above 0")
+        if not (self.given_subjects or self.given_objects):
+            settings.refuse("recency", "subject_weight", because="needs referents that come again")
+        formula, size = "--memory × --hidden_size", self.memory * settings.hidden_size
+        if settings.mode == "gs":  # the receiver then reads its cards at each step
+            formula, size = f"{formula} × (--max_len + 1)", size * (plan.max_len + 1)
+        plan.check_batch(formula, size, MAX_CARD_STATES)
 
     @property
     def least_pool(self) -> int:
@@ -185,6 +239,32 @@ class Narrative(World):
         book = self._book(cast, source.meanings, np.asarray(source.splits))
         return replace(book, annotations=source.annotations)
 
+    def pack(self, dataset: Storybook) -> dict[str, Any]:
+        own = dict(verbs=dataset.verbs, annotations=dataset.annotations)
+        cast = dict(classes=dataset.cast.classes, is_trained=dataset.cast.is_trained)
+        return super().pack(dataset) | own | cast
+
+    def unpack(self, parts: dict[str, Any]) -> Storybook:
+        cast = Cast(tuple(parts["words"]), parts["classes"], parts["is_trained"])
+        book = self._book(cast, parts["meanings"], parts["splits"])
+        return replace(book, verbs=parts["verbs"], annotations=parts["annotations"])
+
+    def read_file(self, path: Path, settings: Settings, with_signals: bool) -> Language:
+        columns = "role_columns", "meaning", "signal", "where"
+        settings.refuse(*columns, because="is for a table of sentences, not stories")
+        if not with_signals:
+            from ..readers.corpus_files import read_mentions  # only a corpus needs pandas
+
+            settings.refuse("keep_case", because="is not for a corpus")
+            return self.source_of(read_mentions(path, encoding=settings.encoding))
+        settings.refuse("corpus", "n_subjects", because="is not for a table, which has its own")
+        values = settings.values()
+        reading = Reading(**{name: values[name] for name in Reading._fields if name in values})
+        table = read_told_stories(path, reading, settings.encoding)
+        if table.splits is not None:
+            settings.refuse("data_seed", because=f"changes nothing, as {path} has its own splits")
+        return self.with_splits(teachable(table, path, with_signals))
+
     def source_of(self, mentions: "pd.DataFrame") -> Language:
         """A corpus's chains, with names dealt to them, whole texts held out, and no signals."""
         if len(mentions) > MAX_MENTIONS:
@@ -218,10 +298,6 @@ class Narrative(World):
 
     def with_splits(self, table: Language) -> Language:
         """A user's stories, with wug names added, and whole texts held out unless it has splits."""
-        if self.corpus:
-            raise InputError("--corpus is for play, and a table has its own stories; leave it out")
-        if idle := self._changed(*_MADE_UP):
-            raise InputError(f"--{idle[0]} is for made-up stories, not for a table; leave it out")
         texts, splits = table.meanings[:, 0], table.splits
         if splits is None:
             splits = draw_splits(np.zeros(texts.max() + 1), np.random.default_rng(self.data_seed))
@@ -261,9 +337,6 @@ class Narrative(World):
             f"Stories are told one mention at a time. Both agents remember the last {self.memory} "
             f"referents{but}, and the listener {lapses}. {plot}"
         )
-
-    def _changed(self, *flags: str) -> list[str]:
-        return [name for name in flags if getattr(self, name) != getattr(Narrative, name)]
 
     def _check_cards(self, n_mentions: int) -> None:
         if n_mentions * self.memory > MAX_CARDS:
