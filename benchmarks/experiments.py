@@ -8,7 +8,7 @@ from types import ModuleType
 
 from egg_anaphora.display.statistics import PLAIN, SHARE, interval
 from egg_anaphora.display.tables import format_cell
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
 
 
 def run(command: ModuleType, path: Path, flags: str, seed: int, *more: str) -> RunFolder:

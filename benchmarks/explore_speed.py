@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from egg_anaphora.stories.views.drafts import MAX_CLAUSES, draw_story, written  # noqa: E402
 
 from egg_anaphora.display.explorer.server import open_timeline, server_for  # noqa: E402
-from egg_anaphora.runs.storage.folder import RunFolder  # noqa: E402
+from egg_anaphora.runs.folder import RunFolder  # noqa: E402
 from egg_anaphora.runs.training.run import Run  # noqa: E402
 from egg_anaphora.stories.run import StoryRun  # noqa: E402
 

@@ -20,7 +20,7 @@ import torch
 from egg_anaphora import engine
 from egg_anaphora.archs import build_optimizer
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.planning import plan_run
 from egg_anaphora.runs.training.train import build_task
 
 NARRATIVE = "--world=narrative"

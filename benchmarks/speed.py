@@ -26,8 +26,8 @@ from egg_anaphora.archs import build_optimizer
 from egg_anaphora.engine.fast_gru.pieces import ShuffledInPieces
 from egg_anaphora.engine.fast_gru.precision import training_type
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.runs.config.parsing import read_flags
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.parsing import read_flags
+from egg_anaphora.runs.planning import plan_run
 from egg_anaphora.runs.training.device import for_this_machine
 from egg_anaphora.runs.training.train import build_task
 

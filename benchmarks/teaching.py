@@ -11,7 +11,7 @@ from pathlib import Path
 
 from egg_anaphora import learn, play
 from egg_anaphora.display.statistics import two_sample
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
 
 from .experiments import cell, row, run
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from egg_anaphora import play
-from egg_anaphora.runs.config.resolving import resolve
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
+from egg_anaphora.runs.resolving import resolve
 
 from .experiments import cell, row, run
 

@@ -10,8 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 
 import torch
 
-from egg_anaphora.runs.config.parsing import read_flags
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.parsing import read_flags
+from egg_anaphora.runs.planning import plan_run
 from egg_anaphora.runs.training.train import build_task
 
 from .speed import own_peak_megabytes

@@ -4,7 +4,7 @@ import sys
 
 from .analyse_options import check_flags, check_outputs, make_parser
 from .errors import command
-from .runs.storage.folder import RunFolder
+from .runs.folder import RunFolder
 from .sentences import analyse_command as sentences
 from .sentences.readers.interactions import load_interaction
 from .stories import analyse_command as stories
@@ -16,7 +16,7 @@ def main(params: list[str]) -> None:
     options = make_parser(str(__doc__)).parse_args(params)
     check_outputs(options)
     names_columns = options.roles or options.meaning or options.signal
-    if (run := RunFolder(options.path)).is_meant:
+    if (run := RunFolder(options.path)).looks_like_run:
         check_flags(options, f"a run of {run.subject.name}")
         run.subject.analyse_run(run, options)
     elif (interaction := load_interaction(options.path)) is not None:

@@ -7,8 +7,8 @@ from .errors import InputError
 from .files import user_path
 from .files.responses import EMPTY_SIGNALS
 from .files.spreadsheets import files_in
-from .runs.config.parsing import Parser
-from .runs.storage.folder import RunFolder
+from .runs.folder import RunFolder
+from .runs.parsing import Parser
 from .sentences.analyse_command import EXPORTS, TABLE_FLAGS
 from .sentences.grammar import FORMATS
 from .sentences.measures.equations import TOP
@@ -178,7 +178,9 @@ def check_outputs(options: argparse.Namespace) -> None:
     if options.plot and options.plot.suffix.lower() not in _PICTURES:
         raise InputError(f"--plot {options.plot} must end in one of {', '.join(_PICTURES)}")
     run = RunFolder(options.path)
-    inputs = [run.language_path, run.mentions_path] if run.is_meant else files_in(options.path)
+    inputs = (
+        [run.language_path, run.mentions_path] if run.looks_like_run else files_in(options.path)
+    )
     if options.corpus:
         inputs = [*inputs, *files_in(options.corpus)]
     taken = [path.resolve() for path in inputs]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from .display.tables import console, printable
 from .errors import InputError, command
 from .files import user_path
-from .runs.config.parsing import Parser
-from .runs.storage.folder import RunFolder
+from .runs.folder import RunFolder
+from .runs.parsing import Parser
 
 if TYPE_CHECKING:
     from .display.explorer.timeline import Timeline

@@ -3,8 +3,8 @@
 import sys
 
 from .errors import command
-from .runs.config.parsing import read_flags
-from .runs.planning.request import plan_run
+from .runs.parsing import read_flags
+from .runs.planning import plan_run
 from .runs.training import finish_run
 
 

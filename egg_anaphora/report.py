@@ -13,7 +13,7 @@ from .display.report.page import build_report
 from .display.tables import printable
 from .errors import InputError, command
 from .files import user_path
-from .runs.config.parsing import Parser
+from .runs.parsing import Parser
 
 
 @command

@@ -14,8 +14,8 @@ from typing import Any
 
 from .errors import InputError, RunError, command, shell_line, stoppable
 from .files import user_path, write_atomically
-from .runs.config.parsing import Parser
-from .runs.config.settings import GAMES
+from .runs.parsing import Parser
+from .runs.settings import GAMES
 from .runs.sweeping import local, slurm
 from .runs.sweeping.grids import find_grid, read_grid, shipped_grids
 from .runs.sweeping.jobs import Job, plan

@@ -9,8 +9,8 @@ import jinja2
 
 from .errors import InputError, command
 from .files import user_path, write_atomically
-from .runs.config.parsing import Parser
-from .runs.config.resolving import resolve
+from .runs.parsing import Parser
+from .runs.resolving import resolve
 from .version import __version__
 
 PACKAGE = Path(__file__).parent

@@ -11,8 +11,8 @@ from egg_anaphora.display.charts import Picture
 from egg_anaphora.display.report.loading import make_run_set, read_runs
 from egg_anaphora.display.report.page import _files, section_modules
 from egg_anaphora.roles import PAPER, SPLITS
-from egg_anaphora.runs.config.resolving import Inheritance, resolve
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
+from egg_anaphora.runs.resolving import Inheritance, resolve
 
 LANGUAGE = """subj1,verb1,conj,subj2,verb2,signal,guess,split
 Mary,sits,and,John,walks,7 7 7 7,Mary sits and John walks,train

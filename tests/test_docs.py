@@ -14,9 +14,9 @@ from tiny import ROOT, forget_plugins, read_json
 from werkzeug.serving import BaseWSGIServer
 
 import egg_anaphora as ea
-from egg_anaphora.runs.config.parsing import read_flags
-from egg_anaphora.runs.config.settings import GAMES
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.parsing import read_flags
+from egg_anaphora.runs.planning import plan_run
+from egg_anaphora.runs.settings import GAMES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = ROOT / "docs/reference.md"

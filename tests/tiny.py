@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from egg_anaphora import play, registry
-from egg_anaphora.runs.config.parsing import read_flags
 from egg_anaphora.runs.measuring import MEASURES
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.parsing import read_flags
+from egg_anaphora.runs.planning import plan_run
 from egg_anaphora.runs.world import WORLDS
 
 ROOT = Path(__file__).parent.parent

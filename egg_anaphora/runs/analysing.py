@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..display.printing import result_tables
 from ..files import write_atomically
 from ..registry import Result
-from .storage.folder import RunFolder, blaming
+from .folder import RunFolder, report_as_damaged
 
 _ALWAYS_RECORDED = "epochs_to_perfect", "train_loss", "measures", "measures_on"
 
@@ -26,7 +26,7 @@ def read_record(run: RunFolder, epoch: int | None) -> RunRecord:
         result, table = run.read_result(), run.subject.read_table(run)
     else:
         result, table = run.subject.open_run(run.path, epoch).measured
-    with blaming(run.result_path):
+    with report_as_damaged(run.result_path):
         notes = [f"The run ended with a warning: {text}." for text in result.get("warnings", [])]
         return RunRecord(table, recorded_measures(result, run.subject.recorded), notes)
 

@@ -14,8 +14,8 @@ from typing import Any
 from ..errors import InputError, warn_once
 from ..flags import Values
 from ..registry import AGENTS, Registry
-from .config.settings import Settings
 from .measuring import MEASURES
+from .settings import Settings
 from .world import WORLDS
 
 _REGISTRIES: dict[str, Registry[Any]] = dict(AGENTS, world=WORLDS, measure=MEASURES)

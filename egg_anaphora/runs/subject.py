@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from torch import nn
 
     from ..display.explorer.timeline import Checkpoint
-    from .planning.plan import Plan
-    from .storage.folder import RunFolder
+    from .folder import RunFolder
+    from .plan import Plan
     from .training.pair import Pair
     from .training.run import Run
 

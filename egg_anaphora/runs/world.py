@@ -16,8 +16,8 @@ from ..roles import Roles
 from .subject import Subject, subject_named
 
 if TYPE_CHECKING:
-    from .config.settings import Settings
-    from .planning.plan import Plan
+    from .plan import Plan
+    from .settings import Settings
 
 FILE = "FILE"  # the name under which the world of a user's table is registered
 Rows = TypeVar("Rows", Dataset, Language)

@@ -9,7 +9,7 @@ from ..files.reading import Reading
 from ..language import Language
 from ..registry import Result
 from ..runs.analysing import print_json, read_record, write_output
-from ..runs.storage.folder import RunFolder
+from ..runs.folder import RunFolder
 from .analysis import ambiguity_of, analyse_language
 from .evidence_tables import print_language
 from .generations import Chain, analyse_groups, chain_of_run, chains_of, groups_csv, print_groups

@@ -11,7 +11,7 @@ from ..display.tables import Cell, Table, console
 from ..errors import InputError
 from ..language import Language
 from ..registry import Result
-from ..runs.storage.folder import RunFolder, blaming
+from ..runs.folder import RunFolder, report_as_damaged
 from .analysis import analyse_language
 from .measures.mantel import Mantel, mantel
 from .measures.transmission import expressivity, transmission_error
@@ -52,7 +52,7 @@ def chain_of_run(run: RunFolder, seed: int) -> Chain:
     for number in numbers:
         folder = run.generation(number)
         result, language = folder.read_result(), SUBJECT.read_table(folder)
-        with blaming(folder.result_path):
+        with report_as_damaged(folder.result_path):
             recorded = result | {"reasons": dict(result["reasons"])}
         test = mantel(language, seed)
         values = test._asdict() if test else dict.fromkeys(Mantel._fields)

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from torch import nn
 
     from ..display.explorer.timeline import Checkpoint
-    from ..runs.planning.plan import Plan
-    from ..runs.storage.folder import RunFolder
+    from ..runs.folder import RunFolder
+    from ..runs.plan import Plan
     from .pair import SentencePair
     from .run import SentenceRun
 

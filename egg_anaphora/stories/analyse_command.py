@@ -10,8 +10,8 @@ from ..errors import InputError
 from ..files import csv_text
 from ..registry import Result
 from ..runs.analysing import print_json, read_record, write_output
+from ..runs.folder import RunFolder
 from ..runs.measuring import measure_all
-from ..runs.storage.folder import RunFolder
 from .subject import SUBJECT
 
 

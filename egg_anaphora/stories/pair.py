@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ..data import Batch
 from ..engine.agents import score
 from ..engine.summed import SummedEndingGame
-from ..runs.planning.plan import Plan
+from ..runs.plan import Plan
 from ..runs.training.pair import Pair, chunks
 from .measures.narration import Narration
 from .subject import SUBJECT

@@ -12,7 +12,7 @@ from ..language import Language
 from ..registry import Result
 from ..roles import Roles
 from ..runs.answer import Answer
-from ..runs.storage.folder import RunFolder, blaming
+from ..runs.folder import RunFolder, report_as_damaged
 from ..runs.subject import Subject
 from .measures.mentions import FORMS
 from .measures.narration import SILENCE
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from torch import nn
 
     from ..display.explorer.timeline import Checkpoint
-    from ..runs.planning.plan import Plan
+    from ..runs.plan import Plan
     from .pair import StoryPair
     from .run import StoryRun
 
@@ -54,7 +54,7 @@ class Stories(Subject):
         return StoryCheckpoint
 
     def read_table(self, folder: RunFolder) -> "pd.DataFrame":
-        with blaming(folder.table_path):
+        with report_as_damaged(folder.table_path):
             mentions = read_own_mentions(folder.table_path)
         folder.check_row_count(len(mentions))
         return mentions
@@ -62,7 +62,7 @@ class Stories(Subject):
     def spoken_language(self, plan: "Plan") -> Language:
         dataset, cells = plan.dataset, self.read_table(plan.folder)["signal"]
         signals = np.zeros((len(cells), plan.max_len), dtype=int)
-        with blaming(plan.folder.table_path):
+        with report_as_damaged(plan.folder.table_path):
             for cell, rows in cells.groupby(cells).indices.items():
                 symbols = [] if cell == SILENCE else cell.split()
                 signals[rows, : len(symbols)] = [*map(plan.symbols.index, symbols)]

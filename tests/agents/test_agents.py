@@ -11,8 +11,8 @@ from torch.nn import functional as F
 
 import egg_anaphora as ea
 from egg_anaphora.engine.noise import NoisyChannel
-from egg_anaphora.runs.config.resolving import resolve
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
+from egg_anaphora.runs.resolving import resolve
 
 SMALL = ["--n_subjects=3", "--n_verbs=3", "--hidden_size=48", "--max_len=4", "--n_epochs=3"]
 SMALL += ["--batch_size=64", "--rounds_per_epoch=6400", "--lr=0.008"]

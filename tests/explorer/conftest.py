@@ -16,7 +16,7 @@ from tiny import run
 from egg_anaphora import learn, play
 from egg_anaphora.display.explorer.server import server_for
 from egg_anaphora.explore import open_timeline
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
 from egg_anaphora.stories.worlds.chains import ROLES
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"

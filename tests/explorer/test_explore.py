@@ -14,7 +14,7 @@ from tiny import ROOT, contents, fails, forget_plugins, read_json, run, spawn
 
 from egg_anaphora import analyse, explore, play
 from egg_anaphora.display.explorer.server import create_app
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
 from egg_anaphora.sentences.grammar.rendering import NO_LEXICON
 
 RELEASED = ROOT / "tests" / "fixtures" / "format_1"

@@ -15,8 +15,8 @@ from torch.testing import assert_close
 
 from egg_anaphora.archs import Dense, build_optimizer
 from egg_anaphora.losses import reconstruction_loss
-from egg_anaphora.runs.config.parsing import read_flags
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.parsing import read_flags
+from egg_anaphora.runs.planning import plan_run
 from egg_anaphora.runs.training.communication import Communication
 
 RECORD = Path(__file__).parents[1] / "fixtures" / "stock_egg.json"

@@ -17,7 +17,7 @@ from egg_anaphora.engine import core, egg_version
 from egg_anaphora.engine.fast_gru import pieces, precision, small, tree
 from egg_anaphora.engine.fast_gru.forward import listen, speak
 from egg_anaphora.engine.fast_gru.tuning import TunedForward, tune
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.planning import plan_run
 from egg_anaphora.runs.training.communication import Communication
 
 pytestmark = [pytest.mark.egg] if egg_version() else []

@@ -1,6 +1,6 @@
 import pytest
 
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -7,7 +7,7 @@ import pytest
 from tiny import contents, fails, outcome, read_json, run
 
 from egg_anaphora import InputError, analyse, load_run
-from egg_anaphora.runs.config.settings import PlaySettings
+from egg_anaphora.runs.settings import PlaySettings
 
 
 @pytest.fixture(scope="module")

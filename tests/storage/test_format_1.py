@@ -9,10 +9,10 @@ from tiny import ROOT, contents, events, logged, planned, read_json
 
 import egg_anaphora
 from egg_anaphora import analyse, learn, load_run, play, report
-from egg_anaphora.runs.config.parsing import read_flags
-from egg_anaphora.runs.config.resolving import resolve
-from egg_anaphora.runs.config.run_names import run_name
-from egg_anaphora.runs.config.settings import PlaySettings
+from egg_anaphora.runs.parsing import read_flags
+from egg_anaphora.runs.resolving import resolve
+from egg_anaphora.runs.run_names import run_name
+from egg_anaphora.runs.settings import PlaySettings
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format_1"
 FLAGS = ["--n_subjects=3", "--n_verbs=3", "--hidden_size=8", "--embed_dim=4", "--vocab_size=6"]

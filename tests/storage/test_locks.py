@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.runs.storage import locks
+from egg_anaphora.runs import locks
 
 fcntl = pytest.importorskip("fcntl")
 LEASE = 1.0
@@ -20,7 +20,7 @@ import errno, fcntl, pathlib, socket, sys
 def flock(*_):
     raise OSError(errno.ENOSYS, "no flock")
 fcntl.flock, socket.gethostname = flock, lambda: "another-node"
-from egg_anaphora.runs.storage import locks
+from egg_anaphora.runs import locks
 locks.LEASE_SECONDS = {LEASE}
 with locks.claim(pathlib.Path(sys.argv[1])):
     print("claimed", flush=True)

@@ -11,9 +11,9 @@ import fake_runs
 import pytest
 
 from egg_anaphora import sweep
-from egg_anaphora.runs.config.parsing import read_flags
-from egg_anaphora.runs.config.run_names import run_name
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
+from egg_anaphora.runs.parsing import read_flags
+from egg_anaphora.runs.run_names import run_name
 from egg_anaphora.runs.sweeping import grids, slurm
 from egg_anaphora.runs.sweeping.jobs import plan
 from egg_anaphora.runs.sweeping.monitor import Monitor, _progress_of

@@ -16,9 +16,9 @@ from egg_anaphora import engine as engines
 from egg_anaphora import games, learn, play
 from egg_anaphora.engine import builtin
 from egg_anaphora.flags import flags_of
-from egg_anaphora.runs.config.resolving import resolve
-from egg_anaphora.runs.config.settings import PlaySettings
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.folder import RunFolder
+from egg_anaphora.runs.resolving import resolve
+from egg_anaphora.runs.settings import PlaySettings
 from egg_anaphora.runs.training import recording
 from egg_anaphora.runs.training.device import choose_device
 

@@ -10,11 +10,11 @@ from tiny import fails, outcome, planned, read_json, stop_at
 
 from egg_anaphora import InputError, learn, load_run, play
 from egg_anaphora.flags import WORLD, types_of
-from egg_anaphora.runs.config.resolving import resolve
-from egg_anaphora.runs.config.run_names import run_name
-from egg_anaphora.runs.config.stored import from_config, to_config
-from egg_anaphora.runs.planning.plan import stored_plan
-from egg_anaphora.runs.storage.folder import RunFolder
+from egg_anaphora.runs.config import from_config, to_config
+from egg_anaphora.runs.folder import RunFolder
+from egg_anaphora.runs.plan import stored_plan
+from egg_anaphora.runs.resolving import resolve
+from egg_anaphora.runs.run_names import run_name
 from egg_anaphora.runs.training import device as machine
 
 SHORT = ["--rounds_per_epoch=128", "--batch_size=32", "--n_epochs=1", "--n_threads=1"]

@@ -10,7 +10,7 @@ import torch
 from tiny import events, logged, outcome, read_json, run
 
 from egg_anaphora import InputError, analyse, learn, load_run
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.planning import plan_run
 from egg_anaphora.runs.training.lesson import Lesson
 from egg_anaphora.sentences.worlds.base import handcrafted_speaker
 

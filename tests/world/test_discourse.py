@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.runs.planning.request import plan_run
+from egg_anaphora.runs.planning import plan_run
 from egg_anaphora.sentences.worlds import handcrafted
 
 

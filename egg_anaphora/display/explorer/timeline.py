@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 from ...errors import InputError
 from ...registry import Result
-from ...runs.storage.folder import RunFolder
+from ...runs.folder import RunFolder
 from ...runs.training.notebook import load_run
 from ...runs.training.run import Run
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...runs.storage.folder import RunFolder
+from ...runs.folder import RunFolder
 from ..tables import printable
 from .finished_runs import FinishedRun, settings_of
 from .naming import numbered, spell_settings

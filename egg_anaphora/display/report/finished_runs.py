@@ -15,8 +15,8 @@ from ...files import is_number
 from ...roles import Roles
 from ...runs.analysing import check_result
 from ...runs.answer import Answer
-from ...runs.config.stored import Description
-from ...runs.storage.folder import RunFolder, blaming
+from ...runs.config import Description
+from ...runs.folder import RunFolder, report_as_damaged
 from ...runs.subject import Subject
 from ..tables import Number, printable
 
@@ -181,7 +181,7 @@ def _how_far(folder: RunFolder) -> str:
 def _read_run(name: str, folder: RunFolder) -> FinishedRun:
     config, about = folder.read_config(), folder.describe()
     roles, settings = Roles(**config["roles"]), settings_of(about)
-    with blaming(folder.result_path):
+    with report_as_damaged(folder.result_path):
         result, seeds = folder.read_result(), (config["random_seed"],)
         run = FinishedRun(
             name, folder, folder.subject, config, about, roles, result, settings, seeds

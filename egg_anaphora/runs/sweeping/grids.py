@@ -11,7 +11,7 @@ from typing import Any
 from ...errors import InputError
 from ...files import user_path
 from ...files.spreadsheets import read_text
-from ..config.parsing import flag_types, nearest_flags
+from ..parsing import flag_types, nearest_flags
 
 
 @dataclass(frozen=True)

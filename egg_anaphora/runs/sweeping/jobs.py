@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ..config.parsing import read_flags
-from ..config.settings import Settings
-from ..planning.request import plan_run
-from ..storage.folder import RunFolder
+from ..folder import RunFolder
+from ..parsing import read_flags
+from ..planning import plan_run
+from ..settings import Settings
 from .grids import Grid
 
 MAX_JOBS = 10_000

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Column
 
 from ...errors import InputError, drop_output
-from ..storage.folder import RunFolder
+from ..folder import RunFolder
 from .jobs import Job
 
 _STEPS = 1000  # of a run's bar

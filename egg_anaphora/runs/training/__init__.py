@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ... import engine
-from ..config.settings import PlaySettings
-from ..planning.plan import Plan
+from ..plan import Plan
+from ..settings import PlaySettings
 
 
 def finish_run(plan: Plan, is_quiet: bool = False) -> None:

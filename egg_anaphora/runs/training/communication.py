@@ -13,8 +13,8 @@ from ...length_penalty import CostSchedule, LengthPenalisedSender
 from ...losses import reconstruction_loss
 from ...registry import Result
 from ...roles import SPLITS
-from ..config.settings import PlaySettings
-from ..planning.plan import Plan
+from ..plan import Plan
+from ..settings import PlaySettings
 from .task import Task
 
 

@@ -10,7 +10,7 @@ import torch
 from ...engine import core
 from ...engine.fast_gru.precision import is_bfloat16_faster
 from ...errors import InputError
-from ..config.settings import Settings
+from ..settings import Settings
 
 # EGG starts distributed training, or calls scontrol, when it finds all of a set of variables.
 _TASK_COUNTS = ("WORLD_SIZE", "SLURM_NTASKS")

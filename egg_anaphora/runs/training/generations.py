@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from ...files import write_atomically, write_json
-from ..config.settings import GENERATION_FLAGS, PlaySettings, Settings
-from ..planning.inheriting import Start, agents_of, language_of
-from ..planning.plan import Plan, stored_plan
-from ..storage.folder import RunFolder
+from ..folder import RunFolder
+from ..parents import Start, agents_of, language_of
+from ..plan import Plan, stored_plan
+from ..settings import GENERATION_FLAGS, PlaySettings, Settings
 from .device import for_this_machine
 from .progress import Display
 from .train import start_folder, train

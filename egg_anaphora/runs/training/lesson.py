@@ -14,7 +14,7 @@ from ...engine.agents import hear
 from ...games import Outcome
 from ...registry import Result
 from ...roles import SPLITS
-from ..planning.plan import Plan
+from ..plan import Plan
 from .pair import Pair
 from .task import Task
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...files import user_path
 from ...registry import load_plugins
-from ..planning.request import plan_run
-from ..storage.folder import RunFolder
+from ..folder import RunFolder
+from ..planning import plan_run
 from . import finish_run
 from .run import Run
 

@@ -13,7 +13,7 @@ from ...data import Batch
 from ...engine.agents import hear, say, score
 from ...engine.summed import SummedEndingGame
 from ...registry import Result
-from ..planning.plan import Plan
+from ..plan import Plan
 
 EVALUATION_BATCH = 1000
 

@@ -13,8 +13,8 @@ from ...display.printing import missing_values, result_tables
 from ...display.tables import Table, console, printable
 from ...errors import shell_line
 from ...registry import Result
-from ..planning.plan import Plan
-from ..storage.folder import blaming
+from ..folder import report_as_damaged
+from ..plan import Plan
 
 _SHARES = dict(
     speaker_accuracy="The sender says it right",
@@ -86,7 +86,7 @@ class Display:
         folder = plan.folder
         result = folder.read_result()
         table, rows = folder.subject.read_table(folder), folder.subject.row_name
-        with blaming(folder.result_path):
+        with report_as_damaged(folder.result_path):
             headlines = folder.subject.headlines(result)
             scores = (
                 f"The receiver gets {result['accuracy']['test']:.1%} of held-out {rows} right, and "

@@ -10,8 +10,8 @@ import torch
 
 from ...engine import core
 from ...errors import RunError, stoppable
+from ..checkpoints import write_checkpoint
 from ..plugins import plugin_facts
-from ..storage.checkpoints import write_checkpoint
 from .events import EventFile
 from .progress import Display
 from .task import Task

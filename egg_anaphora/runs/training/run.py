@@ -18,9 +18,9 @@ from ...errors import InputError
 from ...files import user_path
 from ...registry import Result
 from ...roles import EOS
-from ..planning.plan import stored_plan
-from ..storage.checkpoints import load_weights, read_checkpoint
-from ..storage.folder import RunFolder
+from ..checkpoints import load_weights, read_checkpoint
+from ..folder import RunFolder
+from ..plan import stored_plan
 from .train import build_task
 
 if TYPE_CHECKING:

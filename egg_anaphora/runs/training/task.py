@@ -14,7 +14,7 @@ from ...engine.fast_gru.tuning import tune
 from ...errors import InputError
 from ...registry import AGENTS, Result
 from ..measuring import measure_run, measure_validation, with_reasons
-from ..planning.plan import Plan
+from ..plan import Plan
 from .pair import chunks
 
 

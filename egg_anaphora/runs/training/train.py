@@ -11,8 +11,8 @@ from ...engine import core
 from ...errors import InputError
 from ...files import write_json
 from ...version import __version__
-from ..planning.plan import Plan
-from ..storage.checkpoints import load_weights, read_checkpoint
+from ..checkpoints import load_weights, read_checkpoint
+from ..plan import Plan
 from .communication import Communication
 from .device import engine_started
 from .lesson import Lesson

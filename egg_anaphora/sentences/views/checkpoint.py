@@ -10,7 +10,7 @@ from ...display.wording import as_sentence, spelt
 from ...language import Language
 from ...registry import Result
 from ...runs.analysing import recorded_measures
-from ...runs.storage.folder import blaming
+from ...runs.folder import report_as_damaged
 from ..analysis import analyse_language
 from ..grammar import Grammar, induce_grammar
 from ..grammar.rendering import summary
@@ -75,7 +75,7 @@ class SentenceCheckpoint(Checkpoint):
     @functools.cached_property
     def analysis(self) -> Result:
         """What `analyse` gives, with the evidence."""
-        with blaming(self.run.plan.folder.result_path):
+        with report_as_damaged(self.run.plan.folder.result_path):
             recorded = recorded_measures(self.result, SUBJECT.recorded)
         return analyse_language(self.language, recorded=recorded)
 
@@ -83,7 +83,7 @@ class SentenceCheckpoint(Checkpoint):
     def answer(self) -> SentenceAnswer:
         """The result of an earlier release names no forms, so its language is tested again."""
         result = self.result if "summary" in self.result else self.analysis
-        with blaming(self.run.plan.folder.result_path):
+        with report_as_damaged(self.run.plan.folder.result_path):
             return judge(result)
 
     @functools.cached_property

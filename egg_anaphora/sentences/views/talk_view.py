@@ -11,7 +11,7 @@ from ...display.wording import spelt
 from ...errors import InputError
 from ...files.signals import split_tokens
 from ...roles import EOS, Link
-from ...runs.planning.plan import Plan
+from ...runs.plan import Plan
 from ...runs.teachable import MAX_LENGTH
 from ...runs.training.run import Run
 from ..grammar import Grammar

@@ -11,7 +11,7 @@ from ...flags import flag
 from ...language import Language, numerals
 from ...roles import Roles
 from ...runs import world
-from ...runs.planning.plan import MAX_LOGITS, Plan
+from ...runs.plan import MAX_LOGITS, Plan
 from . import handcrafted
 
 

@@ -12,7 +12,7 @@ from ...files.spreadsheets import NoTable
 from ...flags import AND, READING, Values, checked
 from ...language import Language
 from ...roles import SPLITS, Roles
-from ...runs.config.settings import Settings
+from ...runs.settings import Settings
 from ...runs.teachable import teachable
 from ...runs.world import FILE, WORLDS, seed_flag
 from ..readers.interactions import load_interaction, unpack_interaction

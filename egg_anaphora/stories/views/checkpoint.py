@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...display.explorer.timeline import Checkpoint, Query, View
-from ...runs.storage.folder import blaming
+from ...runs.folder import report_as_damaged
 from ..measures.mentions import REDUCED
 from ..run import StoryRun
 from ..worlds.chains import BIASES, ROLES
@@ -44,7 +44,7 @@ class StoryCheckpoint(Checkpoint):
 
     @functools.cached_property
     def summary(self) -> str:
-        with blaming(self.run.plan.folder.result_path):
+        with report_as_damaged(self.run.plan.folder.result_path):
             return self.result["summary"]
 
     @functools.cached_property

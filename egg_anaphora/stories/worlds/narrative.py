@@ -13,8 +13,8 @@ from ...files.reading import Reading
 from ...flags import Preset, Values, flag
 from ...language import Language
 from ...roles import SPLITS
-from ...runs.config.settings import Settings
-from ...runs.planning.plan import Plan
+from ...runs.plan import Plan
+from ...runs.settings import Settings
 from ...runs.teachable import teachable
 from ...runs.world import World, seed_flag, world
 from ..readers.mention_tables import read_told_stories

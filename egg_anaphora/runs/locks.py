@@ -9,7 +9,7 @@ from pathlib import Path
 
 import filelock
 
-from ...errors import InputError, RunError
+from ..errors import InputError, RunError
 
 LEASE_SECONDS = 30.0
 _NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)

@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...errors import InputError, warn_once
-from ...files import user_path
-from ...flags import READING, Values, checked, flags_of
-from ..config.resolving import Inheritance, resolve, with_world
-from ..config.run_names import default_folder
-from ..config.settings import GAMES, Settings
-from ..config.stored import paths_of
-from ..plugins import require_plugins
-from ..storage.folder import RunFolder
-from ..storage.migrations import FORMAT_VERSION
-from ..storage.sources import are_same, weights_digest
-from ..world import FILE, WORLDS, language_names, world_class
-from .inheriting import WEIGHT_FLAGS, Start, agents_of, check_fit, checkpoint_of, language_of
+from ..errors import InputError, warn_once
+from ..files import user_path
+from ..flags import READING, Values, checked, flags_of
+from .archives import are_same, weights_digest
+from .config import paths_of
+from .folder import RunFolder
+from .migrations import FORMAT_VERSION
+from .parents import WEIGHT_FLAGS, Start, agents_of, check_fit, checkpoint_of, language_of
 from .plan import Plan, stored_plan
+from .plugins import require_plugins
+from .resolving import Inheritance, resolve, with_world
+from .run_names import default_folder
+from .settings import GAMES, Settings
+from .world import FILE, WORLDS, language_names, world_class
 
 LEAST_EPOCH = 14_000  # rounds, as in the paper's world: a small file is read several times over
 

@@ -8,12 +8,12 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
-from ...flags import GAME, WORLD, checked, flags_of
-from ...roles import PAPER
-from ..config.resolving import defaults
-from ..config.settings import GAMES
-from ..config.stored import stored_world
+from ..errors import InputError
+from ..flags import GAME, WORLD, checked, flags_of
+from ..roles import PAPER
+from .config import stored_world
+from .resolving import defaults
+from .settings import GAMES
 
 FORMAT_VERSION = 4
 FORMAT_1_EVENTS = "events.out.tfevents.0.egg_anaphora"

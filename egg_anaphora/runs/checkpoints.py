@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
-from ...errors import InputError
-from ...files import write_atomically
+from ..errors import InputError
+from ..files import write_atomically
 from .migrations import FORMAT_VERSION, check_version, complete_checkpoint
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from ...files import user_path
+from ..files import user_path
 from .settings import Settings
 
 LONGEST_NAME = 100

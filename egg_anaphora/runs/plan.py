@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ...dataset import Dataset
-from ...errors import InputError
-from ...files import write_atomically
-from ...language import Language, numerals
-from ..config.settings import LearnSettings, PlaySettings, Settings
-from ..config.stored import paths_of
-from ..plugins import plugin_facts
-from ..storage.folder import RunFolder
-from ..storage.migrations import FORMAT_VERSION
-from ..storage.sources import read_archive, read_source, write_archive, write_source
-from ..world import World
+from ..dataset import Dataset
+from ..errors import InputError
+from ..files import write_atomically
+from ..language import Language, numerals
+from .archives import read_archive, read_source, write_archive, write_source
+from .config import paths_of
+from .folder import RunFolder
+from .migrations import FORMAT_VERSION
+from .plugins import plugin_facts
+from .settings import LearnSettings, PlaySettings, Settings
+from .world import World
 
 # Numbers in a batch's largest tensors. Training holds several of each, at four bytes a number.
 MAX_STATES, MAX_LOGITS = 150_000_000, 100_000_000

@@ -8,12 +8,12 @@ default that is spelt out changes nothing.
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...errors import InputError
-from ...flags import WORLD, Values, checked, declared_defaults, flags_of
-from ..world import WORLDS, World, world_class
+from ..errors import InputError
+from ..flags import WORLD, Values, checked, declared_defaults, flags_of
 from .parsing import flag_owners, flag_types, nearest_flags
 from .presets import presets_of
 from .settings import GAMES, GENERATION_FLAGS, LearnSettings, Offspring, PlaySettings, Settings
+from .world import WORLDS, World, world_class
 
 LESSON = dict(speaker=True, rounds_per_epoch=12_800)  # of each later generation
 _EPOCH_SIZES = "rounds_per_epoch", "passes_per_epoch"  # one displaces the other

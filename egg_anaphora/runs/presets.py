@@ -3,8 +3,8 @@
 Later presets override earlier ones. One that sets `receiver_lr` sets its ratio to `lr`.
 """
 
-from ...flags import Preset, Values
-from ..world import World
+from ..flags import Preset, Values
+from .world import World
 
 # Adam and the initial recurrent weights as PyTorch has them.
 _UNTUNED = dict(adam_beta1=0.9, adam_beta2=0.999, outer_lr_factor=1.0, recurrent_init_gain=1.0)

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from ...errors import InputError
-from ...flags import HEADINGS, declared_defaults, flags_of, types_of
-from ...registry import load_plugins
-from ..world import WORLDS, World
+from ..errors import InputError
+from ..flags import HEADINGS, declared_defaults, flags_of, types_of
+from ..registry import load_plugins
 from .presets import presets_of
 from .settings import GAMES, Settings
+from .world import WORLDS, World
 
 # Likely guesses that spelling alone would lead to the wrong flag, or to none.
 _ALIASES = dict(seed="random_seed", alpha="length_cost", n_nouns="n_subjects", epoch="n_epochs")

@@ -8,10 +8,10 @@ from dataclasses import MISSING, dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
-from ...errors import InputError
-from ...flags import GAME, MAX_SEED, PLACE, READING, TRAINING, Flag, flag, flags_of
-from ...registry import agent_names
-from ..world import World
+from ..errors import InputError
+from ..flags import GAME, MAX_SEED, PLACE, READING, TRAINING, Flag, flag, flags_of
+from ..registry import agent_names
+from .world import World
 
 GENERATION_FLAGS = "generations", "generation_sample", "generation_epochs"
 CELLS = ("gru", "lstm", "rnn")

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...dataset import Dataset
-from ...errors import InputError
-from ...flags import READING, WORLD
-from ...language import Language
-from ..config.resolving import NOTHING, Inheritance
-from ..config.settings import Settings
-from ..config.stored import from_config, paths_of
-from ..plugins import require_plugins
-from ..storage.folder import RunFolder
-from ..storage.sources import weights_digest
+from ..dataset import Dataset
+from ..errors import InputError
+from ..flags import READING, WORLD
+from ..language import Language
+from .archives import weights_digest
+from .config import from_config, paths_of
+from .folder import RunFolder
 from .plan import Plan, needs_source, stored_plan
+from .plugins import require_plugins
+from .resolving import NOTHING, Inheritance
+from .settings import Settings
 
 WEIGHT_FLAGS = "start_from", "load_from_checkpoint"
 
@@ -167,7 +167,7 @@ def _checkpoint_at(path: Path) -> Path:
 
 
 def _config_in(checkpoint: Path) -> dict[str, Any]:
-    from ..storage.checkpoints import read_checkpoint  # only this needs PyTorch
+    from .checkpoints import read_checkpoint  # only this needs PyTorch
 
     return read_checkpoint(checkpoint, {})["settings"]
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...flags import TRAINING, Values, flags_of
-from ..world import World, language_names, world_class
+from ..flags import TRAINING, Values, flags_of
 from .resolving import assemble, defaults, with_offspring
 from .settings import GAMES, LearnSettings, Offspring, PlaySettings, Settings
+from .world import World, language_names, world_class
 
 # What config.json holds beside the settings.
 _FACTS = {"format_version", "game", "given", "offspring", "plugins", "description", "roles"}

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...errors import InputError
-from ...files import write_atomically
-from ...language import Language
-from ...roles import Roles
+from ..errors import InputError
+from ..files import write_atomically
+from ..language import Language
+from ..roles import Roles
 
 Parts = dict[str, Any]  # arrays, and values that JSON can hold
 Whole = TypeVar("Whole")

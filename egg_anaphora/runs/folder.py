@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
-from ...files import write_atomically, write_json
-from ...roles import Roles
-from ..config.settings import Settings
-from ..config.stored import Description, describe, from_config, stored_world, to_config
-from ..plugins import require_plugins
-from ..subject import Subject, subject_named
+from ..errors import InputError
+from ..files import write_atomically, write_json
+from ..roles import Roles
 from . import locks
+from .config import Description, describe, from_config, stored_world, to_config
 from .migrations import FORMAT_VERSION, check_version, complete_config
+from .plugins import require_plugins
+from .settings import Settings
+from .subject import Subject, subject_named
 
 
 class RunFolder:
@@ -41,7 +41,7 @@ class RunFolder:
         return self.config_path.exists()
 
     @property
-    def is_meant(self) -> bool:
+    def looks_like_run(self) -> bool:
         """Whether the path is a run's or a sweep's, and not a folder of somebody's tables."""
         found = self.has_begun or self.finished or self.checkpoint_path.exists()
         return found or any(self.path.glob("*/config.json"))
@@ -70,7 +70,7 @@ class RunFolder:
             raise InputError(f"{self.path} is not a run folder: it has no config.json{hint}")
         config = _read_object(self.config_path)
         check_version(config, self.config_path)
-        with blaming(self.config_path):
+        with report_as_damaged(self.config_path):
             config = complete_config(config)
             Roles(**config["roles"]).groups(np.zeros((0, len(config["roles"]["kinds"]))))
             return config | {"given": sorted(config["given"])}
@@ -87,12 +87,12 @@ class RunFolder:
     def read_settings(self) -> Settings:
         config = self.read_config()
         require_plugins(config, self.path, with_measures=False)
-        with blaming(self.config_path):
+        with report_as_damaged(self.config_path):
             return from_config(config)
 
     def describe(self) -> Description:
         config = self.read_config()
-        with blaming(self.config_path):
+        with report_as_damaged(self.config_path):
             return describe(config)
 
     @property
@@ -129,7 +129,7 @@ class RunFolder:
                 if line.endswith(b"\n"):
                     where = f"{self.metrics_path}, line {number},"
                     logged = _parse_object(line, where)
-                    with blaming(where):
+                    with report_as_damaged(where):
                         range(logged["epoch"])
                     yield logged
 
@@ -156,7 +156,7 @@ class RunFolder:
 
 
 @contextlib.contextmanager
-def blaming(where: object) -> Iterator[None]:
+def report_as_damaged(where: object) -> Iterator[None]:
     """Put it down to a damaged file if what was read from it turns out to be of the wrong shape."""
     try:
         yield
@@ -172,5 +172,5 @@ def _read_object(path: Path) -> dict[str, Any]:
 
 
 def _parse_object(text: bytes, where: str) -> dict[str, Any]:
-    with blaming(where):
+    with report_as_damaged(where):
         return {**json.loads(text)}

@@ -1,1 +1,0 @@
-"""Settings, recipes and flags. No torch."""

@@ -1,1 +1,0 @@
-"""Run folders, their formats and migrations."""
