@@ -18,12 +18,12 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from egg_anaphora.stories.views.drafts import MAX_CLAUSES, draw_story, written  # noqa: E402
-
-from egg_anaphora.display.explorer.server import open_timeline, server_for  # noqa: E402
+from egg_anaphora.display.explorer.server import server_for  # noqa: E402
+from egg_anaphora.display.explorer.timeline import Timeline  # noqa: E402
 from egg_anaphora.runs.folder import RunFolder  # noqa: E402
 from egg_anaphora.runs.training.run import Run  # noqa: E402
 from egg_anaphora.stories.run import StoryRun  # noqa: E402
+from egg_anaphora.stories.views.editing import MAX_CLAUSES, draw_story, written  # noqa: E402
 
 N_ANSWERS = 50
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -49,7 +49,7 @@ def sentence_work(run: Run) -> Work:
 
 
 def time_run(path: str) -> None:
-    timeline = open_timeline(RunFolder(path))
+    timeline = Timeline(RunFolder(path))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         server = server_for(timeline, listener)
     threading.Thread(target=server.serve_forever, daemon=True).start()

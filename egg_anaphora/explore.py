@@ -2,16 +2,12 @@
 
 import socket
 import sys
-from typing import TYPE_CHECKING
 
 from .display.tables import console, printable
 from .errors import InputError, command
 from .files import user_path
 from .runs.folder import RunFolder
 from .runs.parsing import Parser
-
-if TYPE_CHECKING:
-    from .display.explorer.timeline import Timeline
 
 LOOPBACK = "127.0.0.1"
 
@@ -27,8 +23,9 @@ def main(params: list[str]) -> None:
     folder.read_config()
     with _listening(options.port) as listener:
         from .display.explorer.server import server_for  # bad flags don't wait for PyTorch
+        from .display.explorer.timeline import Timeline
 
-        timeline = open_timeline(folder)
+        timeline = Timeline(folder)
         server = server_for(timeline, listener)
         answer = "This run has not finished."
         if timeline.last.is_final:
@@ -36,12 +33,6 @@ def main(params: list[str]) -> None:
         address = f"http://{LOOPBACK}:{server.port}/"
         console().print(f"{answer} Open {address} in a browser. Ctrl-C stops it.", soft_wrap=True)
         server.serve_forever()
-
-
-def open_timeline(folder: RunFolder) -> "Timeline":
-    from .display.explorer.timeline import Timeline
-
-    return Timeline(folder, folder.subject.explorer())
 
 
 def _listening(port: int) -> socket.socket:

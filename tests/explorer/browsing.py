@@ -1,7 +1,6 @@
 """What the browser tests do again and again."""
 
 import pytest
-from playwright.sync_api import expect
 
 LAPTOP, PHONE = 1280, 390
 # For a test of where things are on the page. Any other test runs once, at a laptop's width.
@@ -17,14 +16,25 @@ def assert_fits(page):
     page.set_viewport_size(size)
 
 
+def wait_until_gone(page, selector):
+    """Playwright's `expect` would look again only after pauses of up to half a second."""
+    script = """async (selector) => {
+        const deadline = Date.now() + 30_000;
+        while (document.querySelector(selector) && Date.now() < deadline)
+            await new Promise((resolve) => setTimeout(resolve, 5));
+        return !document.querySelector(selector);
+    }"""
+    assert page.evaluate(script, selector)
+
+
 def settle(page):
-    expect(page.locator("[aria-busy=true], [data-pending]")).to_have_count(0)
+    wait_until_gone(page, "[aria-busy=true], [data-pending]")
 
 
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-        expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        wait_until_gone(page, "[aria-busy=true]")
 
 
 def retype(page, key, text):

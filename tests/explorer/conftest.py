@@ -15,7 +15,7 @@ from tiny import run
 
 from egg_anaphora import learn, play
 from egg_anaphora.display.explorer.server import server_for
-from egg_anaphora.explore import open_timeline
+from egg_anaphora.display.explorer.timeline import Timeline
 from egg_anaphora.runs.folder import RunFolder
 from egg_anaphora.stories.worlds.chains import ROLES
 
@@ -151,7 +151,7 @@ def browser():
 @pytest.fixture(scope="session")
 def timeline_of():
     """A run is measured once, for all the tests that open it."""
-    return functools.cache(lambda folder: open_timeline(RunFolder(folder)))
+    return functools.cache(lambda folder: Timeline(RunFolder(folder)))
 
 
 @pytest.fixture(scope="package")

@@ -14,6 +14,7 @@ from tiny import ROOT, contents, fails, forget_plugins, read_json, run, spawn
 
 from egg_anaphora import analyse, explore, play
 from egg_anaphora.display.explorer.server import create_app
+from egg_anaphora.display.explorer.timeline import Timeline
 from egg_anaphora.runs.folder import RunFolder
 from egg_anaphora.sentences.grammar.rendering import NO_LEXICON
 
@@ -27,7 +28,7 @@ def reader(timeline):
 
 
 def opened(folder):
-    return reader(explore.open_timeline(RunFolder(folder)))
+    return reader(Timeline(RunFolder(folder)))
 
 
 def said(text):

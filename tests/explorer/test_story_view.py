@@ -1,22 +1,27 @@
 """The Story view, in a real browser and against the run's own methods."""
 
+import html
 import itertools
 import re
+from urllib.parse import parse_qsl
 
+import numpy as np
 import pytest
 from browsing import at_both_widths, press, retype, settle
 from playwright.sync_api import expect
 from tiny import read_json
 
 from egg_anaphora.display.explorer.server import create_app
+from egg_anaphora.display.wording import spelt
 from egg_anaphora.stories.views.editing import (
     MAX_CLAUSES,
     mentions_in,
-    read_story,
     rounds_in,
     written,
 )
-from egg_anaphora.stories.views.likely_signals import LEAST_CHANCE, likely_signals
+from egg_anaphora.stories.views.likely_signals import likely_signals
+from egg_anaphora.stories.views.people_view import PAGE
+from egg_anaphora.stories.worlds.chains import BIASES
 
 STORY = "Ada greets Omar. Ada sees Ivan. Ivan greets Vera."
 
@@ -126,23 +131,66 @@ def test_a_held_out_text_shows_what_the_person_said(page, serve, corpus_run, tim
     expect(page.locator("i")).to_have_count(0)
 
 
-def test_each_choice_is_what_the_run_itself_gives(stories, timeline_of):
-    run = timeline_of(stories).last.run
-    story, _ = read_story(STORY + " Vera amazes Ada. Omar admires Vera.", run.narration.book)
-    chosen = likely_signals(run, rounds_in([story], run.narration.book))
-    assert max(len(choice.likely) for choice in chosen) > 1
-    for mention, choice in zip(mentions_in(story), chosen, strict=True):
-        started = story[mention.clause][: 2 * mention.role]
-        context = " ".join([written(story[: mention.clause]), *started])
-        assert choice.said.signal == (" ".join(run.speak(mention.name, context)) or "∅")
-        likely = [one for one in run.signals(mention.name, context, 30) if one[1] >= LEAST_CHANCE]
-        for option, (signal, chance) in zip(choice.likely, likely, strict=True):
-            assert (option.signal, option.chance) == (
-                " ".join(signal) or "∅",
-                pytest.approx(chance, 1e-3),
-            )
-            assert option.heard == run.listen(signal, context)
-            assert option.form == run.form(signal, mention.name, context)
+def shown_in(client, **query):
+    """The form and the signal of each mention on a page, and then those of each preview."""
+    page = client.get("/", query_string=query).text
+    says = r'class="says"><span class="badge (\w+)">\w+</span> <bdi class="symbols">(.*?)</bdi>'
+    rows, detail = page.split('<aside id="detail"')
+    previews = re.findall(r'class="change">\s*<a class="button" href="\?(.*?)"', detail)
+    queries = (dict(parse_qsl(html.unescape(query))) for query in previews)
+    return re.findall(says, rows), list(zip(queries, re.findall(says, detail), strict=True))
+
+
+def as_shown(mentions):
+    return list(zip(mentions["form"], mentions["signal"].replace("[]", "∅"), strict=True))
+
+
+def test_a_mention_has_the_same_form_in_every_place(corpus_run, timeline_of):
+    timeline, rng = timeline_of(corpus_run), np.random.default_rng(0)
+    run, client = timeline.last.run, create_app(timeline).test_client()
+    table, verbs = run.to_frame(), dict(zip(BIASES, run.lexicon["verb"], strict=False))
+    assert table["form"].nunique() >= 3
+    for text in rng.choice(table["text"].unique(), 3, replace=False):
+        mentions = table[table["text"] == text]
+        story = [
+            [clause["name"].iloc[0], verbs[clause["verb_bias"].iloc[0]], *clause["name"].iloc[1:]]
+            for _, clause in mentions.groupby("clause")
+        ]
+        shown, previews = shown_in(client, view="story", story=written(story))
+        assert len(shown) == len(mentions)
+        offered = likely_signals(run, rounds_in([story], run.narration.book))
+        for at, mention in enumerate(mentions_in(story)):
+            started = story[mention.clause][: 2 * mention.role]
+            context = " ".join([written(story[: mention.clause]), *started])
+            said = run.speak(mention.name, context)
+            assert shown[at] == (run.form(said, mention.name, context), spelt(map(str, said)))
+
+            # The table draws one of the signals that the view offers, with the same chances.
+            likely, shares = offered[at].likely, offered[at].shares
+            assert as_shown(mentions)[at] in [(one.form, one.signal) for one in likely]
+            reduced = shares["pronoun"] + shares["zero"]
+            assert reduced == pytest.approx(mentions["p_reduced"].iloc[at], abs=1e-4)
+            for one in likely:
+                signal = one.signal.replace("∅", "")
+                assert one.form == run.form(signal, mention.name, context)
+                assert one.heard == run.listen(signal, context)
+
+        # What comes later can't matter, and a preview is what its link opens.
+        for n_clauses in rng.integers(1, len(story), 2):
+            beginning = shown_in(client, view="story", story=written(story[:n_clauses]))[0]
+            assert beginning == shown[: len(beginning)]
+        assert previews
+        for query, preview in previews:
+            assert shown_in(client, **query)[0][int(query["mention"])] == preview
+
+
+def test_the_people_view_has_the_forms_of_the_table(corpus_run, timeline_of):
+    timeline = timeline_of(corpus_run)
+    client, table = create_app(timeline).test_client(), timeline.last.run.to_frame()
+    assert table["form"].nunique() > 1
+    for number, (_, text) in enumerate(table.query("split == 'test'").groupby("text", sort=False)):
+        pages = (shown_in(client, text=number, mention=at)[0] for at in range(0, len(text), PAGE))
+        assert list(itertools.chain(*pages)) == as_shown(text)
 
 
 def test_any_short_story_opens_and_a_long_one_is_cut(stories, timeline_of):

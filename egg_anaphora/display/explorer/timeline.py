@@ -77,8 +77,8 @@ class Checkpoint:
 class Timeline:
     """The checkpoints that a run had when it was opened, even if it goes on training."""
 
-    def __init__(self, given: RunFolder, kind: type[Checkpoint]) -> None:
-        folder = given.latest()
+    def __init__(self, given: RunFolder) -> None:
+        folder, kind = given.latest(), given.subject.explorer()
         self.name = given.path.resolve().name
         if folder is not given:
             self.name += f"/{folder.path.name}"

@@ -16,6 +16,7 @@ from ..grammar import Grammar, induce_grammar
 from ..grammar.rendering import summary
 from ..measures.anaphora import PAPER_NAMES
 from ..measures.link_names import link_in_words
+from ..run import SentenceRun
 from ..subject import SUBJECT
 from ..verdict import SentenceAnswer, judge
 from .lexicon_view import MAX_TRIES, LexiconView
@@ -35,6 +36,7 @@ def role_name(role: str) -> str:
 
 
 class SentenceCheckpoint(Checkpoint):
+    run: SentenceRun
     template_folder = Path(__file__).parent / "templates"
     template_helpers = dict(
         as_sentence=as_sentence,

@@ -1,6 +1,5 @@
 """The Lexicon view: every word and pronoun, each form with a sentence that has it."""
 
-import re
 import unicodedata
 from typing import NamedTuple
 
@@ -47,7 +46,6 @@ class LexiconView:
     def search(self, query: Query) -> dict[str, object]:
         """The pronouns and the words that match `find`: by the word, a form or its gloss."""
         wanted = " ".join(unicodedata.normalize("NFC", query.get("find", "")).split())
-        wanted = re.sub(r" \(\d+%\)$", "", wanted)  # a form may be pasted with its share
         tables = [
             {
                 word: by_role

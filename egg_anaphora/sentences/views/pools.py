@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 
 from ...roles import EOS, WUG, Link
-from ...runs.training.run import Run
 from ..measures.link_names import link_in_words
+from ..run import SentenceRun
 from ..worlds.base import handcrafted_speaker
 
 NO_REPEAT, WUG_REPEAT = "no repeat", "a repeated wug word"
@@ -15,7 +15,7 @@ Words = dict[str, str]  # by role
 
 
 class SentencePools:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: SentenceRun) -> None:
         dataset = run.plan.dataset
         self.run, self.dataset, roles, splits = run, dataset, dataset.roles, dataset.splits
         held: dict[str, np.ndarray] = {

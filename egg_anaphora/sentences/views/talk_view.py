@@ -13,9 +13,9 @@ from ...files.signals import split_tokens
 from ...roles import EOS, Link
 from ...runs.plan import Plan
 from ...runs.teachable import MAX_LENGTH
-from ...runs.training.run import Run
 from ..grammar import Grammar
 from ..measures.link_names import link_in_words
+from ..run import SentenceRun
 from .pools import SentencePools, Words
 
 HEARD = "heard."  # before a role of the context, it names the word that the receiver has there
@@ -67,7 +67,7 @@ def talk_view(
     return shown | dict(problem=None, is_edited=is_edited, hearing=hearing, owners=owners)
 
 
-def _hearing(run: Run, signal: list[str], words: Words, context: Words) -> Hearing:
+def _hearing(run: SentenceRun, signal: list[str], words: Words, context: Words) -> Hearing:
     chances = [_chances(run, signal[:end], context) for end in range(len(signal) + 1)]
     reading = {role: ranked[0][0] for role, ranked in chances[-1].items()}
     moves = {(words[role], word) for role, word in context.items() if word != words[role]}
@@ -76,13 +76,13 @@ def _hearing(run: Run, signal: list[str], words: Words, context: Words) -> Heari
     return Hearing(reading, follows, list(zip(["", *signal], chances, strict=True)))
 
 
-def _chances(run: Run, signal: list[str], context: Words) -> Chances:
+def _chances(run: SentenceRun, signal: list[str], context: Words) -> Chances:
     symbols = signal if run.plan.spelling else [*map(int, signal)]
     by_role = run.probabilities(symbols, [*context.values()] or None)
     return {role: sorted(by.items(), key=lambda pair: -pair[1]) for role, by in by_role.items()}
 
 
-def _chosen(run: Run, query: Query, prefix: str, usual: Query) -> Words:
+def _chosen(run: SentenceRun, query: Query, prefix: str, usual: Query) -> Words:
     words = {role: query.get(prefix + role, word) for role, word in usual.items()}
     for role, word in words.items():
         if word not in run.lexicon[role]:
@@ -107,7 +107,7 @@ def _read_signal(text: str, plan: Plan) -> list[str]:
     return signal
 
 
-def _swap(run: Run, words: Words, context: Words) -> Words:
+def _swap(run: SentenceRun, words: Words, context: Words) -> Words:
     """The query that gives the antecedent, or else the context's first role, the next unused word.
 
     As in the swap test, one of the same noun class comes first.

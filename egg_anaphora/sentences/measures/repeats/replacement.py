@@ -1,4 +1,8 @@
-"""What becomes of a repeated word: is it gone, and what stands in its place?"""
+"""What becomes of a repeated word: is it gone, and what stands in its place?
+
+The thresholds were set on the synthetic languages of benchmarks/calibration.py, which measures the
+error rates on others. Run it again after changing one.
+"""
 
 from typing import NamedTuple
 
