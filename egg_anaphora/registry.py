@@ -1,5 +1,6 @@
 """Measures, agents and worlds by name. Built-in ones and plugins register in the same way."""
 
+import functools
 import importlib
 import pkgutil
 import runpy
@@ -20,6 +21,7 @@ SUBJECTS = "sentences", "stories"
 _loaded: dict[Path, bytes] = {}  # each plugin's source, as it was when it ran
 
 
+@functools.cache
 def modules_in(package: str) -> list[ModuleType]:
     found = pkgutil.iter_modules(importlib.import_module(package).__path__)
     return [importlib.import_module(f"{package}.{module.name}") for module in found]

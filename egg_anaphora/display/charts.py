@@ -63,7 +63,11 @@ def stored(title: str, unit: Unit, along: str, key: str, ending: str = "") -> Pa
 
 
 def dots(title: str, unit: Unit, rows: Callable[[Condition], Mapping[str, Source]]) -> Panel:
-    return Panel(title, unit, lambda c: pd.DataFrame({k: c[v] for k, v in rows(c).items()}).T)
+    def seeds(condition: Condition) -> pd.DataFrame:
+        sources = rows(condition)
+        return pd.DataFrame(map(condition.values, sources.values()), list(sources), dtype=float)
+
+    return Panel(title, unit, seeds)
 
 
 def leading(conditions: list[Condition], needs: str = "") -> list[Condition]:

@@ -67,7 +67,7 @@ def _users_table(result: Result) -> Table:
             for key, part in value.items():
                 yield from cells(f"{title}: {key}", part, spec)
         else:
-            value = from_json(float | None, value, f"measures/{title}")
+            value = from_json(float | int | None, value, f"measures/{title}")
             number = None if value is None else Number(value, format_cell(value, spec))
             yield {"Measure": title, "Value": number}
 

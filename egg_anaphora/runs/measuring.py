@@ -24,7 +24,7 @@ _NEVER_PERFECT = "the receiver never got the whole test split right"
 
 
 @dataclass(frozen=True)
-class Measure:
+class MeasureSpec:
     name: str
     compute: Callable[..., Any]
     title: str
@@ -52,7 +52,7 @@ class Measure:
         return [name for name in required if name not in available]
 
 
-MEASURES: Registry[Measure] = Registry("measure", "measures")
+MEASURES: Registry[MeasureSpec] = Registry("measure", "measures")
 
 
 def measure(
@@ -80,22 +80,17 @@ def measure(
 
     def register(function: Function) -> Function:
         old = why_null, merged, show, place
-        entry = Measure(name, function, title or name, format, logged, slow, *old)
+        entry = MeasureSpec(name, function, title or name, format, logged, slow, *old)
         MEASURES.add(name, entry, function)
         return function
 
     return register
 
 
-def measure_run(**given: Any) -> Result:
+def measure_run(with_users: bool = True, **given: Any) -> Result:
     """All the measures of a run's result.json."""
-    return _measure([one for one in MEASURES.all().values() if not one.slow], given, {})
-
-
-def measure_built_in(**given: Any) -> Result:
-    """The same without users' measures."""
-    measures = [one for one in MEASURES.all().values() if one.is_built_in and not one.slow]
-    return _measure(measures, given, {})
+    measures = [one for one in MEASURES.all().values() if with_users or one.is_built_in]
+    return _measure([one for one in measures if not one.slow], given, {})
 
 
 def measure_all(recorded: Result | None = None, **given: Any) -> Result:
@@ -119,7 +114,9 @@ def measure_validation(**given: Any) -> Result:
     return log
 
 
-def run_users_measures(measures: list[Measure], given: Mapping[str, Any], result: Result) -> Result:
+def run_users_measures(
+    measures: list[MeasureSpec], given: Mapping[str, Any], result: Result
+) -> Result:
     """The keys `measures`, `measures_on` and `reasons`, or none if all `measures` are built in.
 
     Where the built-in measures take held-out rows, `given["held_out_data"]` has the arguments that
@@ -155,7 +152,7 @@ def with_reasons(result: Result) -> Result:
     return kept | {"reasons": reasons}
 
 
-def _measure(measures: list[Measure], given: dict[str, Any], recorded: Result) -> Result:
+def _measure(measures: list[MeasureSpec], given: dict[str, Any], recorded: Result) -> Result:
     given = {"seed": 0, **given}
     result = _run_built_in(measures, given, recorded)[1]
     result |= run_users_measures(measures, given, result)
@@ -170,11 +167,11 @@ def _measure(measures: list[Measure], given: dict[str, Any], recorded: Result) -
 
 
 def _run_built_in(
-    measures: list[Measure], given: dict[str, Any], recorded: Result
+    measures: list[MeasureSpec], given: dict[str, Any], recorded: Result
 ) -> tuple[list[MeasureResult], Result]:
     """What they found, and the same as JSON together with `recorded`."""
 
-    def turn(one: Measure) -> tuple[bool, bool]:
+    def turn(one: MeasureSpec) -> tuple[bool, bool]:
         """A measure waits for those whose results it takes."""
         return "result" in one.parameters, not MEASURES.entries.keys().isdisjoint(one.parameters)
 
@@ -192,7 +189,7 @@ def _run_built_in(
     return ordered, {key: result[key] for one in ordered for key in one.to_json()} | result
 
 
-def _run_safely(measure: Measure, available: Mapping[str, Any]) -> tuple[Any, str]:
+def _run_safely(measure: MeasureSpec, available: Mapping[str, Any]) -> tuple[Any, str]:
     """A user's value, and why any of it is null. It gets copies, so that it can spoil nothing."""
     if missing := measure.missing(available):
         return None, f"it needs {' and '.join(missing)}, which is not available here"

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from typing_extensions import Self
 
 from ..display.tables import Table
+from ..files import is_number
 from ..registry import Result
 
 _field_types = functools.cache(typing.get_type_hints)
@@ -73,8 +74,9 @@ def from_json(kind: Any, value: Any, path: str = "") -> Any:
         return {key(name): from_json(item, value[name], f"{path}/{name}") for name in value}
     if origin is list and isinstance(value, list):
         return [from_json(arguments[0], item, path) for item in value]
-    accepted = (int, float) if kind is float else origin
-    if kind is Any or (not is_record and isinstance(value, accepted)):
+    if kind is float and is_number(value):
+        return float(value)
+    if kind is Any or (not is_record and isinstance(value, origin)):
         return value
     expected = "a number" if kind in (int, float) else f"a {origin.__name__}"
     raise TypeError(f"{path.lstrip('/')} should be {expected}, and is {str(value)[:40]!r}")

@@ -13,7 +13,7 @@ from .measures.anaphora import PAPER_NAMES, Anaphora
 from .measures.link_names import link_in_words
 from .measures.repeats.decision import LEVEL, LinkTest
 from .measures.repeats.evidence import Evidence, MinimalPair, Utterance
-from .verdict import LinkAnswer, judge
+from .measures.verdict import LinkAnswer, judge
 
 _MAX_WORDS = 15  # shown one by one
 

@@ -9,7 +9,7 @@ from ..data import Batch, encode
 from ..language import Language
 from ..registry import Result
 from ..roles import EOS, UNSEEN, WUG
-from ..runs.measuring import measure_built_in
+from ..runs.measuring import measure_run
 from ..runs.training.pair import Pair
 from .measures.equations import mean_by_group, role_entropies
 from .worlds.base import SentenceWorld, SpeakAndListen, handcrafted_speaker
@@ -68,7 +68,7 @@ class SentencePair(Pair):
             return {}
         found = world.tests(SpeakAndListen(speak, self.listen), split)
         if split == "test" and not self.is_taught and (control := world.control(table)):
-            measures = measure_built_in(language=control)
+            measures = measure_run(with_users=False, language=control)
             found["false_pairs"] = {k: measures[k] for k in _OF_FALSE_PAIRS if k in measures}
         return found
 

@@ -6,7 +6,7 @@ from ..display.report.conditions import Source
 from ..display.report.finished_runs import FinishedRun
 from ..roles import Link, Roles
 from .measures.rows import held_out_value
-from .verdict import LinkAnswer, SentenceAnswer
+from .measures.verdict import LinkAnswer, SentenceAnswer
 
 
 def link_answers(run: FinishedRun) -> dict[Link, LinkAnswer]:

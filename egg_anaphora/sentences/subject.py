@@ -17,8 +17,8 @@ from .grammar import induce_grammar, render_examples
 from .measures.compositionality import topographic_similarity
 from .measures.length import Length
 from .measures.link_names import link_in_words
+from .measures.verdict import SentenceAnswer, judge
 from .readers.language_table import read_language, write_language
-from .verdict import SentenceAnswer, judge
 
 if TYPE_CHECKING:
     from torch import nn

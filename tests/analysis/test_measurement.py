@@ -16,7 +16,7 @@ from egg_anaphora.roles import PAPER, Link, Roles
 from egg_anaphora.runs.analysing import recorded_measures
 from egg_anaphora.runs.measuring import MEASURES, measure_run, measure_validation
 from egg_anaphora.sentences.evidence_tables import print_language
-from egg_anaphora.sentences.verdict import judge
+from egg_anaphora.sentences.measures.verdict import judge
 from egg_anaphora.sentences.worlds.handcrafted import close_gaps
 
 ROOT = Path(__file__).parents[2]

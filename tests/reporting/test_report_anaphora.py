@@ -6,7 +6,7 @@ import pytest
 from fake_runs import Shown, measures, play_run, proofs, story_run
 
 from egg_anaphora import load_results
-from egg_anaphora.sentences.verdict import judge
+from egg_anaphora.sentences.measures.verdict import judge
 
 LINK = "subj2=subj1"
 
@@ -22,7 +22,12 @@ def test_a_row_has_the_figures_of_one_link_and_counts_only_true_pronouns(tmp_pat
     ]
     by_seed = shown.rows("proofs_by_seed", "Overt pronoun", "Forms")
     assert by_seed == [["yes", "3, 5"], ["no", "3, 5"], ["no", "3, 5"]]
-    assert shown.rows("wug", "Wug test") == [["2 passes, 1 fails"]]
+    assert shown.rows("proofs", "Wug test") == [["2 passes, 1 fails"]]
+    assert shown.rows("wug", "Repeated", "Symbols", "Marked") == [
+        ["wug words", "4.90 [3.18, 6.62]", "80.0% [80.0%, 80.0%]"],
+        ["other words", "4.00 [4.00, 4.00]", "100.0% [100.0%, 100.0%]"],
+        ["nothing", "6.00 [6.00, 6.00]", "0.0% [0.0%, 0.0%]"],
+    ]
     (row,) = shown.rows(
         "stories", "Clauses right", "Stories wholly right", "First clause", "Last clause"
     )

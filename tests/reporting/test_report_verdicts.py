@@ -12,7 +12,7 @@ from fake_runs import Shown, read_csv
 from egg_anaphora import Language, analyse, load_results, report
 from egg_anaphora.runs.folder import RunFolder
 from egg_anaphora.runs.measuring import MEASURES
-from egg_anaphora.sentences.measures.summary import summary
+from egg_anaphora.sentences.measures.verdict import summary
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 WORLDS = {

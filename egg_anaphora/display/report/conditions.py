@@ -25,14 +25,17 @@ class Condition:
         self.links, self.paper_name = list(first.roles.links.values()), paper_name(first)
         self.quoted = f"“{label}”"
 
-    def __getitem__(self, source: Source) -> pd.Series:
-        """A value for each run, or NaN."""
+    def values(self, source: Source) -> list[float | None]:
+        """One for each run."""
         if isinstance(source, str):
-            return pd.Series([run.numbers.get(source) for run in self.runs], dtype=float)
-        return pd.Series(map(source, self.runs), dtype=float)
+            return [run.numbers.get(source) for run in self.runs]
+        return [*map(source, self.runs)]
+
+    def __getitem__(self, source: Source) -> pd.Series:
+        return pd.Series(self.values(source), dtype=float)
 
     def means(self, columns: Columns) -> dict[str, Cell]:
-        return {name: interval(self[source], unit) for name, (source, unit) in columns.items()}
+        return {name: interval(self.values(key), unit) for name, (key, unit) in columns.items()}
 
     def row(self, columns: Columns, **first: Cell) -> dict[str, Cell]:
         """Its name, the given cells, and a mean for each column."""

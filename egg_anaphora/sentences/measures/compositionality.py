@@ -12,7 +12,7 @@ from ...language import Language
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
 from .mantel import LONG, Mantel, mantel
-from .ngrams import lengths, ngram_counts, spoken
+from .ngrams import lengths, ngram_counts, symbol_places
 from .numbering import by_first_use
 
 EXACT_ROWS = 2_000
@@ -41,8 +41,8 @@ class Compositionality(MeasureResult):
         if (test := self.mantel)["r"] is not None:
             values["Mantel r: the same, by the share of symbols that differ"] = test["r"]
             caption += (
-                f" The Mantel r is {test['z']:.1f} standard deviations (z) from what signals dealt "
-                f"at random would give, and p is {test['p']:.3f}."
+                f" The Mantel r is {test['z']:.1f} standard deviations (z) from what shuffled "
+                f"signals would give, and p is {test['p']:.3f}."
             )
         rows = [{"Measure": title, "Value": value} for title, value in values.items()]
         return [Table("Compositionality", rows, caption)]
@@ -80,7 +80,7 @@ def topographic_similarity(
     else:
         left = rng.integers(n_rows, size=int(SAMPLED_PAIRS / thinning**2))
         right = (left + rng.integers(1, n_rows, size=len(left))) % n_rows
-    letters = "".join(map(chr, (by_first_use(signals[spoken(signals)])[0] + 1).tolist()))
+    letters = "".join(map(chr, (by_first_use(signals[symbol_places(signals)])[0] + 1).tolist()))
     texts = [letters[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
 
     def distances(width: int, pairs: np.ndarray | slice) -> np.ndarray:
@@ -105,7 +105,7 @@ def topographic_similarity(
 
 def positional_disentanglement(meanings: np.ndarray, signals: np.ndarray) -> float | None:
     """posdis: the mean information gap of the symbol at each position (Chaabouni et al. 2020)."""
-    rows, places = spoken(signals)
+    rows, places = symbol_places(signals)
     return _information_gap(meanings, rows, places, by_first_use(signals[rows, places])[0])
 
 

@@ -14,14 +14,15 @@ from .numbering import row_numbers
 from .rows import canonical
 
 MAX_MEANINGS = 1000
-MAX_DEALT, N_DEALS = 200, 999  # above so many meanings, p comes from the normal distribution
+MAX_PERMUTED = 200  # above so many meanings, p comes from the normal distribution
+N_PERMUTATIONS = 999
 LONG = 64  # symbols, past which an edit distance costs more than their number
 
 
 class Mantel(NamedTuple):
     r: float  # Pearson's, over all pairs of meanings
-    z: float  # r in standard deviations of its values when signals are dealt to meanings at random
-    p: float  # the chance of so high an r in such a deal
+    z: float  # r in standard deviations of its values when the signals are shuffled
+    p: float  # the chance of so high an r after a shuffle
 
 
 def mantel(language: Language, seed: int = 0) -> Mantel | None:
@@ -53,7 +54,7 @@ def mantel(language: Language, seed: int = 0) -> Mantel | None:
 
 
 def mantel_test(one: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> Mantel | None:
-    """For two symmetric tables (N, N) of distances. None if N < 4 or if no deal would change r."""
+    """For two symmetric distance matrices (N, N). None if N < 4 or if no shuffle changes r."""
     n, apart = len(one), ~np.eye(len(one), dtype=bool)
     if n < 4 or not np.ptp(one[apart]) or not np.ptp(other[apart]):
         return None
@@ -61,7 +62,7 @@ def mantel_test(one: np.ndarray, other: np.ndarray, rng: np.random.Generator) ->
     a, b = a / np.linalg.norm(a), b / np.linalg.norm(b)
     r = float(np.vdot(a, b))
 
-    # Over all deals r has the mean 0, and this variance, from two pairs that share 2, 1 or 0 rows.
+    # Over all shuffles r has mean 0 and this variance, from two pairs that share 2, 1 or 0 rows.
     rows_a, rows_b = (np.square(x.sum(axis=1)).sum() for x in (a, b))
     variance = (
         2 / math.perm(n, 2)
@@ -71,8 +72,8 @@ def mantel_test(one: np.ndarray, other: np.ndarray, rng: np.random.Generator) ->
     if variance < 1e-12:
         return None
     z = r / math.sqrt(variance)
-    if n > MAX_DEALT:
-        return Mantel(r, z, max(float(ndtr(-z)), 1 / (N_DEALS + 1)))
-    deals = (rng.permutation(n) for _ in range(N_DEALS))
-    as_high = sum(np.vdot(a, b[deal][:, deal]) >= r - 1e-12 for deal in deals)
-    return Mantel(r, z, float(as_high + 1) / (N_DEALS + 1))
+    if n > MAX_PERMUTED:
+        return Mantel(r, z, max(float(ndtr(-z)), 1 / (N_PERMUTATIONS + 1)))
+    orders = (rng.permutation(n) for _ in range(N_PERMUTATIONS))
+    as_high = sum(np.vdot(a, b[order][:, order]) >= r - 1e-12 for order in orders)
+    return Mantel(r, z, float(as_high + 1) / (N_PERMUTATIONS + 1))

@@ -14,7 +14,7 @@ def lengths(signals: np.ndarray) -> np.ndarray:
     return np.c_[signals == EOS, np.ones(len(signals), dtype=bool)].argmax(axis=1)
 
 
-def spoken(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def symbol_places(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The row and the place of every symbol before EOS, in reading order."""
     sizes = lengths(signals)
     rows = np.repeat(np.arange(len(signals)), sizes)
@@ -23,7 +23,7 @@ def spoken(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def ngram_counts(signals: np.ndarray, n: int) -> tuple[sparse.csr_array, np.ndarray]:
     """Each row's counts (N, G), and the n-grams (G, n) in order of first use."""
-    rows, places = spoken(signals)
+    rows, places = symbol_places(signals)
     alphabet, symbols = np.unique(signals[rows, places], return_inverse=True)
     ends = np.flatnonzero(places >= n - 1)
     grams = symbols[ends[:, None] + np.arange(1 - n, 1)]

@@ -46,8 +46,8 @@ def count_links(language: Language) -> np.ndarray:
 def canonical(language: Language) -> Language:
     """The same language, with numbers and an order of rows that depend on its content alone.
 
-    Words and symbols are numbered by their text. The rows are sorted and then dealt in one fixed
-    way, so that the first rows are a fair sample.
+    Words and symbols are numbered by their text. The rows are sorted and then shuffled in one
+    fixed way, so that the first rows are a fair sample.
     """
     word_order = _by_text(language.words)
     word_numbers = np.argsort(word_order)

@@ -3,7 +3,6 @@
 An anaphor serves them at once. A code that was memorised for each frequent pair does not.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,30 +55,24 @@ class Wug(MeasureResult):
 
     wug: dict[Link, WugTest]
 
-    def tables(self) -> Iterator[Table]:
-        terms = (
-            " These sentences are held out, and wug words were never repeated in training. Marked "
-            "signals hold the symbols that best told repeats there."
-        )
+    def tables(self) -> list[Table]:
+        rows, verdicts = [], []
         for link, test in self.wug.items():
-            samples = {
-                "Repeats of wug words": test.wug,
-                "Other repeats": test.repeats,
-                "No repeat": test.new,
-            }
-            rows = [
-                dict(
-                    Sentences=name,
-                    Symbols=one.length,
-                    Understood=one.accuracy,
-                    Marked=one.form_share,
-                )
-                for name, one in samples.items()
-            ]
-            title = f"Wug test of {link_in_words(link)}: {test.verdict}"
-            formats = {"Symbols": ".2f", "Understood": ".1%", "Marked": ".1%"}
-            yield Table(title, rows, as_sentence(test.reason) + terms, formats)
-            terms = ""
+            repeat = {"Link": link_in_words(link)}
+            verdicts.append(repeat | {"Verdict": test.verdict, "Why": as_sentence(test.reason)})
+            samples = {"wug words": test.wug, "other words": test.repeats, "nothing": test.new}
+            for name, one in samples.items():
+                scores = dict(Symbols=one.length, Understood=one.accuracy, Marked=one.form_share)
+                rows.append({**repeat, "Repeated": name, **scores})
+        caption = (
+            "On held-out sentences. Wug words were never repeated in training. Marked signals hold "
+            "the symbols that best told repeats there."
+        )
+        formats = {"Symbols": ".2f", "Understood": ".1%", "Marked": ".1%"}
+        return [
+            Table("Wug test of each link", rows, caption, formats),
+            Table("Its verdict", verdicts),
+        ]
 
     def logged(self) -> Result:
         log: Result = {}

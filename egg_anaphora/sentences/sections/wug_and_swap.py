@@ -9,46 +9,35 @@ from ...display.charts import chart, logged, stored
 from ...display.report.conditions import Condition, RunSet
 from ...display.report.finished_runs import FinishedRun
 from ...display.report.parts import Appendix, Part, mean_table, shares, tabulate, tally
-from ...display.statistics import LENGTH, SAVING, SHARE, Unit
+from ...display.statistics import SAVING, SHARE, Unit
 from ...display.tables import Row
 from ...roles import Link
 from ..measures.story_test import StoryTest
+from ..measures.wug import Wug
 from ..redundancy import link_answers
 
 PLACE, HEADING = 25, "Wug and swap"
-_WUG = {  # each column's key in a link's wug test
-    "Length of wug repeats": ("wug/length", LENGTH),
-    "Length of other repeats": ("repeats/length", LENGTH),
-    "Length of new mentions": ("new/length", LENGTH),
-    "Form in wug repeats": ("wug/form_share", SHARE),
-    "Form in other repeats": ("repeats/form_share", SHARE),
-    "Form in other signals": ("others/form_share", SHARE),
-}
 
 
 def build(run_set: RunSet) -> Iterator[Part]:
-    both, wugs, by_seed = [], [], []
+    both, by_seed = [], []
     for c in run_set.conditions:
         for name, link in c.roles.links.items():
             if c.has(f"wug/{link}/") or c.has(f"swap/{link}/"):
                 figures = _columns(c, name, link)
-                count = sum(_has_pronoun(run, link) for run in c.runs) if c.has("wug/") else None
-                both.append(c.row(figures, Link=link) | {"Seeds with an overt pronoun": count})
-                by_seed += [_seed_row(c, run, link, figures) for run in c.runs]
                 verdicts = tally(link_answers(run)[link].wug_verdict for run in c.runs)
-                sizes = {title: (f"wug/{link}/{key}", unit) for title, (key, unit) in _WUG.items()}
-                wugs.append(c.row(sizes, **{"Link": link, "Wug test": verdicts}))
+                count = sum(_has_pronoun(run, link) for run in c.runs) if verdicts else None
+                row = c.row(figures, **{"Link": link, "Wug test": verdicts})
+                both.append(row | {"Seeds with an overt pronoun": count})
+                by_seed += [_seed_row(c, run, link, figures) for run in c.runs]
     caption = (
         "On held-out meanings. Symbols saved is how much shorter a signal that repeats a wug word "
-        "is than one with no repeat. An overt pronoun is a true anaphor that has a form."
+        "is than one with no repeat. A seed passes if wug words are marked at least half as much "
+        "as other repeats, and understood about as often. An overt pronoun is a true anaphor that "
+        "has a form."
     )
     yield tabulate("proofs", "The wug test and the swap test", both, caption)
-    caption = (
-        "Lengths are in symbols, and a form is one of the few runs of symbols that best mark the "
-        "link. A seed passes if wug words are marked at least half as much as other repeats, and "
-        "understood about as often."
-    )
-    yield tabulate("wug", "How wug words are repeated", wugs, caption)
+    yield mean_table("wug", run_set.conditions, Wug)
     yield Appendix("Wug and swap in each seed", by_seed, name="proofs_by_seed")
 
     yield (table := mean_table("stories", run_set.conditions, StoryTest))

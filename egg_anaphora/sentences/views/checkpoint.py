@@ -16,9 +16,9 @@ from ..grammar import Grammar, induce_grammar
 from ..grammar.rendering import summary
 from ..measures.anaphora import PAPER_NAMES
 from ..measures.link_names import link_in_words
+from ..measures.verdict import SentenceAnswer, judge
 from ..run import SentenceRun
 from ..subject import SUBJECT
-from ..verdict import SentenceAnswer, judge
 from .lexicon_view import MAX_TRIES, LexiconView
 from .pools import SentencePools, Words
 from .talk_view import HEARD, talk_view

@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..display.wording import listed, spelt
-from ..registry import Result
-from ..roles import Link, Roles
-from ..runs.answer import KINDS, TRUE_KINDS, Answer
-from .measures.anaphora import MIN_UNDERSTOOD, MISUNDERSTOOD, link_tests
-from .measures.link_names import link_in_words
-from .measures.repeats.decision import ANAPHORIC, LinkTest
-from .measures.repeats.evidence import is_telling
-from .measures.swap import Swap
-from .measures.wug import EDGE_SIGN, Wug, WugTest
+from ...display.wording import listed, spelt
+from ...language import Language
+from ...registry import Result
+from ...roles import Link, Roles
+from ...runs.answer import KINDS, TRUE_KINDS, Answer
+from ...runs.measuring import measure
+from ...runs.results import MeasureResult
+from .anaphora import MIN_UNDERSTOOD, MISUNDERSTOOD, link_tests
+from .link_names import link_in_words
+from .repeats.decision import ANAPHORIC, LinkTest
+from .repeats.evidence import is_telling
+from .swap import Swap
+from .wug import EDGE_SIGN, Wug, WugTest
 
 MIN_FOLLOWS = 0.9  # of swapped antecedents
 MAX_COPYING = 0.5  # a listener that follows more swaps with no repeat is just copying
@@ -75,6 +78,20 @@ class SentenceAnswer(Answer):
     @property
     def fails_wug(self) -> bool:
         return any(one.is_anaphoric and one.fails_wug for one in self.links.values())
+
+
+@dataclass(frozen=True)
+class Summary(MeasureResult):
+    place = 0
+
+    summary: str
+    summary_kind: str
+
+
+@measure("summary_kind", logged=False)
+def summary(language: Language, result: Result) -> Summary:
+    answer = judge(result, language.roles)
+    return Summary(answer.sentence, answer.kind)
 
 
 def judge(result: Result, roles: Roles | None = None) -> SentenceAnswer:
