@@ -12,6 +12,8 @@ from ..registry import Result
 from ..runs.analysing import print_json, read_record, write_output
 from ..runs.folder import RunFolder
 from ..runs.measuring import measure_all
+from .measures.choice import Choice
+from .measures.people import People
 from .subject import SUBJECT
 
 
@@ -54,16 +56,18 @@ def _beside_people(run: RunFolder, options: Namespace) -> Result:
 
 
 def _show_mentions(result: Result, options: Namespace) -> None:
-    if options.plot and "choice" not in result:
-        raise InputError(f"{options.path} has no name, pronoun or zero to draw; leave --plot out")
     if options.plot:
         from ..display.figures import picture_file
         from .choice_figure import draw_choice
 
-        choices = result["choice"].get("by_language", {options.path.stem: result["choice"]})
-        if "people" in result:
-            choices = {who.title(): one for who, one in result["people"]["choice"].items()}
-        rows = {language: [choice] for language, choice in choices.items()}
+        if not (choice := Choice.read(result)):
+            raise InputError(
+                f"{options.path} has no name, pronoun or zero to draw; leave --plot out"
+            )
+        choices = choice.by_language or {options.path.stem: choice}
+        if people := People.read(result):
+            choices = {who.title(): one for who, one in people.choice.items()}
+        rows = {language: [one] for language, one in choices.items()}
         picture = picture_file(lambda: draw_choice(rows), options.plot, "".join(rows))
         write_output(options.plot, picture)
     if options.json:

@@ -7,8 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ..display.figures import WIDTH, wrap
-from ..registry import Result
-from .measures.choice import FACTORS, LEVELS
+from .measures.choice import FACTORS, LEVELS, FormShares
 from .measures.mentions import FORMS
 
 CAPTION = (
@@ -19,13 +18,13 @@ _COLOURS = dict(zero="#009E73", pronoun="#0072B2", name="#E69F00", other="#BBBBB
 _DRAWN = "distance", "antecedent_role", "same_class_rivals"
 
 
-def draw_choice(rows: Mapping[str, Sequence[Result]]) -> Figure:
-    """Each row has the mean of some values of the measure `choice`, such as one for each seed."""
+def draw_choice(rows: Mapping[str, Sequence[FormShares]]) -> Figure:
+    """Each row has the mean of some shares, such as one for each seed."""
     figure = Figure((WIDTH, 0.75 + 1.05 * len(rows)), layout="constrained")
     grid = figure.subplots(len(rows), 3, squeeze=False, sharey=True, width_ratios=[2, 1, 1])
     for column, factor in zip(grid.T, _DRAWN, strict=True):
         frames = [_mean_shares(choices, factor) for choices in rows.values()]
-        levels = [one for one in LEVELS[factor] if any(one in frame.index for frame in frames)]
+        levels = [one for one in LEVELS if any(one in frame.index for frame in frames)]
         for axes, frame in zip(column, frames, strict=True):
             shares = frame.reindex(levels)[list(_COLOURS)].fillna(0)
             bottoms = shares.cumsum(axis=1) - shares
@@ -40,6 +39,6 @@ def draw_choice(rows: Mapping[str, Sequence[Result]]) -> Figure:
     return figure
 
 
-def _mean_shares(choices: Sequence[Result], factor: str) -> pd.DataFrame:
-    frames = [pd.DataFrame(choice[factor], index=FORMS, dtype=float).T for choice in choices]
+def _mean_shares(choices: Sequence[FormShares], factor: str) -> pd.DataFrame:
+    frames = [pd.DataFrame(getattr(one, factor), index=FORMS, dtype=float).T for one in choices]
     return pd.concat(frames).groupby(level=0).mean()

@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from egg_anaphora.display.printing import result_tables
 from egg_anaphora.runs.measuring import measure_run
+from egg_anaphora.stories.measures.effects import judged
 from egg_anaphora.stories.measures.mentions import with_context
 from egg_anaphora.stories.measures.narration import Narration
 from egg_anaphora.stories.worlds.cards import DISTANCE, LAST_CLAUSE, LAST_ROLE, NAME
 from egg_anaphora.stories.worlds.chains import OBJECT, SUBJECT
 from egg_anaphora.stories.worlds.narrative import Narrative
 
-BOOK = Narrative(n_stories=60).dataset()
+BOOK = Narrative(n_stories=60, blur=0, cue=0).dataset()
 CLASSES, N_NAMES = BOOK.cast.classes, len(BOOK.words)
 MARK = 50  # a signal is a name's number twice, or a symbol from here on, or empty
 
@@ -24,13 +26,14 @@ def in_last_clause(cards, role=None):
 def pair(rules, misheard=0):
     """A rule gives a short signal's cards. The signal is said where it fits only one card."""
 
-    def speak(cards):
+    def say(cards):
         signals = np.pad(cards[:, 0, [NAME, NAME]], [(0, 0), (0, 1)])
         for symbol, fits in rules.items():
             signals[fits(cards)[:, 0] & (fits(cards).sum(axis=1) == 1)] = symbol, 0, 0
         return signals
 
     def chances(signals, cards):
+        signals = np.pad(signals, [(0, 0), (0, 1)])  # a batch of zeros may have no symbols
         said = signals[:, 0].clip(max=N_NAMES - 1)
         weights = np.eye(N_NAMES)[np.where(said == misheard, 1, said)] * BOOK.cast.is_trained
         for symbol, fits in rules.items():
@@ -44,7 +47,10 @@ def pair(rules, misheard=0):
     def listen(*heard):
         return chances(*heard).argmax(axis=1)
 
-    return Narration(BOOK, speak, listen, chances, symbols, lambda x: (speak(x) > 0).sum(axis=1))
+    def ways(cards):
+        return cards[None], np.ones((1, len(cards)))
+
+    return Narration(BOOK, ways, say, listen, chances, symbols)
 
 
 def measured(narration):
@@ -74,13 +80,31 @@ def test_a_zero_for_subjects_and_a_pronoun_for_objects():
     assert result["whole_stories"] == {"understood": 1, "flawless": 1, "n": 12}
     found = result["experiments"]
     assert [one["production"] for one in found["distance"].values()] == [1, 0, 0, 0]
-    assert [one["interpretation"] for one in found["antecedent_role"].values()] == [0, 1]
+    assert [one["interpretation"] for one in found["antecedent_role"].values()] == [1, 0]
     assert [one["expectation"] for one in found["antecedent_role"].values()] == [1, 0]
+    assert {name: one["verdict"] for name, one in result["effects"].items()} == dict(
+        former_role="misses",  # both are always reduced
+        pronoun_reading="agrees",
+        rival="misses",
+        verb_reading="misses",
+        verb_choice="disputed",
+        zero="agrees",
+        distance="misses",  # nothing is left at two clauses
+        role_now="misses",
+    )
+    assert result["effects"]["zero"]["agents"] == {"subject": 1, "object": 0}
+    pull = result["effects"]["pronoun_reading"]["agents"]
+    assert pull == {"pronoun": 1, "no prompt": pytest.approx(0.75, abs=0.1)}  # --subject_weight 3
+    assert result_tables(result)[0].title == "Known effects"
 
 
 def test_he_and_she_give_way_to_the_name_beside_a_rival_of_their_class():
     result = measured(pair(BY_CLASS))
-    assert sorted(one["class"] for one in result["pronouns"]) == [0, 1]
+    keys = "signal", "class", "commonest_class", "class_share"
+    found = sorted([one[key] for key in keys] for one in result["pronouns"])
+    assert found == [["50", 0, "female", 1], ["51", 1, "male", 1]]
+    assert result["effects"]["rival"]["agents"] == {"other class": 1, "same class": 0}
+    assert result["effects"]["zero"]["verdict"] == "untested"
     assert all(one["use"].startswith("someone in the last clause") for one in result["pronouns"])
     rivals = result["experiments"]["rival_of_subject"]
     assert [one["production"] for one in rivals.values()] == [1, 0]
@@ -96,6 +120,18 @@ def test_a_nickname_is_short_but_no_pronoun():
     assert result["reference"]["same_subject"]["length"] == 1
     assert result["choice"]["distance"]["1"]["other"] == 1
     assert (result["summary_kind"], result["pronouns"]) == ("none", [])
+    assert result["effects"]["verb_reading"]["reason"] == "the agents have no pronoun"
+
+
+def test_a_form_does_not_hang_on_a_mentions_place_in_the_batch():
+    """The listener takes the mark for only some names, so a single stand-in would not do."""
+    narration = pair({MARK: lambda c: in_last_clause(c, SUBJECT) & (c[..., NAME] % 3 > 0)})
+    rounds, order = BOOK.rounds.take(np.arange(120)), np.random.default_rng(0).permutation(120)
+    signals = narration.speak(rounds.sender_input)
+    forms = narration.forms(signals, rounds)
+    assert set(forms[signals[:, 0] == MARK]) == {"pronoun"}
+    for rows in (order, order[:7], *np.flatnonzero(signals[:, 0] == MARK)[:5, None]):
+        assert narration.forms(signals[rows], rounds.take(rows)).tolist() == forms[rows].tolist()
 
 
 def test_a_pronoun_that_is_never_used_for_a_wug_name_fails():
@@ -128,3 +164,61 @@ def test_a_pronoun_is_not_called_a_classs_own_because_that_class_is_common():
     mentions = pair(BY_ROLE).mentions(np.arange(len(BOOK.meanings)))
     skewed = mentions[(mentions["class"] == 0) | (mentions.index % 15 == 0)]
     assert {one["class"] for one in measure_run(mentions=skewed)["pronouns"]} == {None}
+
+
+def with_pronouns(counts, **columns):
+    """The result for 200 given mentions, of which these counts have a pronoun each."""
+    signals = [str(number) for number, count in enumerate(counts) for _ in range(count)]
+    rows = [dict(signal=signal, form="pronoun", **columns) for signal in signals]
+    rows += [dict(signal="9 9", form="name")] * (200 - len(rows))
+    usual = dict(language="a", text=0, clause=1, referent=0, split="test", name="Bo", guess="Bo")
+    usual |= dict(in_memory=1, distance=1, role="other", antecedent_role="subject", length=1)
+    usual |= dict(rivals=0, same_class_rivals=0, last_verb="neutral", wug_understood=1)
+    table = pd.DataFrame([usual | {"class": 0} | row for row in rows])
+    return measure_run(mentions=table.assign(times_mentioned=1 + table.index % 2))
+
+
+@pytest.mark.parametrize(
+    ("counts", "columns", "kind", "words"),
+    [
+        ([], {}, "none", "no pronoun: no reading follows a swap."),
+        ([1, 1], {}, "none", "only 1.00% of given mentions follow a swap."),
+        ([2] * 62, {}, "proven", "for 62% of given mentions, but so many different ones"),
+        ([60, 40, 10, 8, 2], {}, "proven", "subject. Other reduced forms serve 10% of given"),
+        ([60], dict(guess="Cy"), "misunderstood", "only 0% of these are understood."),
+        ([60], dict(wug_understood=None), "untested", "No test shows"),
+    ],
+)
+def test_the_summary_says_what_the_numbers_say(counts, columns, kind, words):
+    result = with_pronouns(counts, **columns)
+    assert result["summary_kind"] == kind and words in result["summary"]
+    listed = sum(one["share"] for one in result["pronouns"])
+    assert listed + result["rare_pronouns"] == pytest.approx(sum(counts) / 200)
+    assert {one["commonest_class"] for one in result["pronouns"]} <= {"0"}  # Bo is not built in
+
+
+def test_agents_without_names_are_given_no_effects():
+    mentions = pair(BY_ROLE).mentions(BOOK.rows("test")).assign(guess="nobody")
+    result = measure_run(mentions=mentions)
+    found = {(one["verdict"], one["reason"]) for one in result["effects"].values()}
+    assert found == {("untested", "the listener understands only 0% of new mentions")}
+    assert "Known effects" not in [table.title for table in result_tables(result)]
+
+
+@pytest.mark.parametrize(
+    ("name", "figures", "verdict"),
+    [
+        ("rival", [0.35, 0.3], "agrees"),
+        ("rival", [0.34, 0.3], "misses"),
+        ("rival", [0.1, 0.9], "misses"),
+        ("verb_choice", [0.9, 0.1], "disputed"),
+        ("role_now", [0.9, 0.8, 0.7], "agrees"),
+        ("role_now", [0.9, 0.5, 0.5], "misses"),
+        ("distance", [0.8, 0.1, 0.14], "agrees"),
+        ("distance", [0.8, 0.09, 0.0], "misses"),
+        ("distance", [0.8, 0.3, 0.4], "misses"),
+        ("distance", [1.0, 1.0, 0.98], "misses"),
+    ],
+)
+def test_the_rule_for_agreement(name, figures, verdict):
+    assert judged(name, dict(zip("123", figures, strict=False))).verdict == verdict

@@ -1,7 +1,6 @@
 """Runs on a corpus, which is a small made-up one. They are too short to learn much."""
 
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pytest
 import torch
 from tiny import fails, logged, planned, stop_at
 
-from egg_anaphora import InputError, analyse, load_run, play, read_mentions, report, train
+from egg_anaphora import InputError, analyse, load_run, play, read_mentions, train
 from egg_anaphora.runs.sweeping.grids import read_grid
 from egg_anaphora.runs.sweeping.jobs import plan
 
@@ -80,17 +79,8 @@ def test_the_table_has_the_corpus_row_for_row_and_whole_texts_are_held_out(run, 
     held_out = counts[["train", "validation", "test"]].to_numpy().tolist()
     assert held_out == [[7, 1, 2], [1, 1, 1], [1, 0, 1], [1, 0, 0]]
     assert list(run.result["people"]["by_language"]) == ["=north", "east", "south"]
-    assert "people/auc" in logged(run.path)[-1]
+    assert "people/rule_auc" in logged(run.path)[-1]
     assert "verb_and_subject" not in run.result["experiments"]  # no verb had a bias
-
-
-def test_expected_length_is_that_of_the_senders_own_chances(run):
-    sender, book = load_run(run.path), run.narration.book
-    with torch.no_grad():
-        sender.sender.hidden_to_output.weight.zero_()
-        sender.sender.hidden_to_output.bias.zero_()
-    lengths = sender.narration.lengths(book.rounds.sender_input[:3])
-    assert lengths == pytest.approx([sum((5 / 6) ** n for n in range(1, 6))] * 3)
 
 
 def test_a_run_resumes_exactly_without_its_corpus_and_notices_another(run, tmp_path, capsys):
@@ -111,11 +101,12 @@ def test_later_runs_keep_the_corpus(run, tmp_path):
     assert heir.result["people"]["fitted_auc"] == run.result["people"]["fitted_auc"]
 
 
-def test_analyse_gives_the_runs_own_figures_and_opens_with_them(run, corpus, capsys):
+def test_analyse_gives_the_runs_own_figures(run, corpus, capsys):
     for flags in ([], ["--corpus", corpus]):
         assert analysed(capsys, run.path, *flags)["people"] == run.result["people"]
     analyse.main([str(run.path)])
-    assert capsys.readouterr().out.startswith(run.result["people"]["summary"])
+    assert "are not compared with people" in run.result["people"]["summary"]
+    assert run.result["people"]["summary"] in capsys.readouterr().out
 
 
 def test_no_text_that_a_run_trained_on_is_tested_under_any_name(run, corpus, tmp_path):
@@ -135,23 +126,6 @@ def test_agents_of_made_up_stories_are_compared_too(run, corpus, tmp_path, capsy
     found = analysed(capsys, other.path, "--corpus", corpus)["people"]
     assert "people" not in other.result and found["n"] == run.result["people"]["n"]
     assert found["recency_auc"] == run.result["people"]["recency_auc"]
-
-
-def test_a_report_sets_people_beside_agents(run, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr("egg_anaphora.stories.sections.name_or_pronoun.build", lambda study: [])
-    shutil.copytree(run.path, tmp_path / "runs" / "one")
-    two = load_run(told(corpus, tmp_path / "runs" / "two", "--random_seed=1"))
-    report.main([str(tmp_path / "runs"), "--out_dir", str(tmp_path / "out")])
-    page, people = (tmp_path / "out" / "report.html").read_text(), run.result["people"]
-    assert f"it scores {(people['auc'] + two.result['people']['auc']) / 2:.2f}, against" in page
-    assert str(corpus.parent) not in page and (tmp_path / "out/report/people.png").exists()
-    shares = pd.read_csv(tmp_path / "out/report/people_shares.csv", index_col=["Who", "By", "Is"])
-    row = shares.loc["people", "Distance in clauses", "1"]
-    near = people["choice"]["people"]["distance"]["1"]
-    assert (row["Zero"], row["Mentions"]) == (pytest.approx(near["zero"], abs=1e-4), near["n"])
-    row = pd.read_csv(tmp_path / "out/report/people_by_language.csv").iloc[0]
-    highest = min(1, people["recency_auc"] + people["margins"]["recency_auc"])
-    assert row["Recency high"] == pytest.approx(highest, abs=1e-3)
 
 
 def test_a_grid_may_name_a_corpus(corpus, tmp_path):

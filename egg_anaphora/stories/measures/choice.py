@@ -1,12 +1,14 @@
 """Name, pronoun or zero? The shares of each form, for agents and for people alike."""
 
-from collections.abc import Iterator
-from statistics import fmean
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING
+
+from typing_extensions import Self
 
 from ...display.tables import Table
 from ...registry import Result
 from ...runs.measuring import measure
+from ...runs.results import MeasureResult
 from ..worlds.chains import ROLES
 from .mentions import FORMS, REDUCED, held_out_rows
 
@@ -22,87 +24,104 @@ FACTORS = {  # each with its heading
     "same_class_rivals": "Rivals of its class",
 }
 _DISTANCES = {"0": 0, "1": 1, "2": 2, "3-4": 3, "5+": 5}  # where each level begins
+CARD_DISTANCES = {"1": 1, "2": 2, "3-4": 3, "5-8": 5, "9+": 9}
 _COUNTS = {"0": 0, "1": 1, "2+": 2}
-LEVELS = {
-    "distance": [*_DISTANCES, FIRST],
-    "antecedent_role": [*ROLES],
-    "role": [*ROLES],
-    "rivals": [*_COUNTS],
-    "same_class_rivals": [*_COUNTS],
-}
+LEVELS = ["0", "1", "2", "2+", "3-4", "5+", FIRST, *ROLES]  # of any factor, in their order
 _CAPTION = (
     "Distance counts all mentions, and the rest those whose referent was in the last clause. A "
-    "rival is anyone else who has come up in that clause or in this one. The form “other” is a "
-    "signal that is misunderstood, or a nickname that works only while its bearer is remembered."
+    "rival is anyone else who has come up in that clause or in this one. An agent's form is judged "
+    "apart from being understood; “other” is neither a name nor a pronoun, such as a nickname."
 )
+Shares = dict[str, float]  # of each of FORMS, with their count `n`
 
 
-def choice_tables(result: Result) -> Iterator[Table]:
-    choice = result["choice"]
-    parts = choice.get("by_language", {None: choice})
-    if "people" in result:  # whose agents speak alike in every language
-        parts = result["people"]["choice"]
-    for language, shares in parts.items():
+@dataclass(frozen=True)
+class FormShares:
+    """All factors but distance are taken one clause back, so that it does not stand in for them."""
+
+    all: Shares
+    distance: dict[str, Shares]
+    antecedent_role: dict[str, Shares]
+    role: dict[str, Shares]
+    rivals: dict[str, Shares]
+    same_class_rivals: dict[str, Shares]
+
+    def table(self, whose: str = "") -> Table:
         rows = [
             {"By": "" if place else heading, "Is": level}
             | {form.title(): row[form] for form in FORMS}
             | {"Mentions": row["n"]}
             for factor, heading in FACTORS.items()
-            for place, (level, row) in enumerate(shares[factor].items())
+            for place, (level, row) in enumerate(getattr(self, factor).items())
         ]
-        title = f"Choice of form: {language}" if language else "Choice of form"
-        yield Table(title, rows, _CAPTION, ".0%")
+        return Table(f"Choice of form{whose and ': '}{whose}", rows, _CAPTION, ".0%")
 
 
-def _overall(value: Result) -> Result:
-    return {form: value["all"][form] for form in FORMS}
+@dataclass(frozen=True)
+class Choice(FormShares, MeasureResult):
+    key, place = "choice", 22
+
+    by_language: dict[str, FormShares] = field(default_factory=dict)  # if there are several
+
+    @classmethod
+    def read(cls, result: Result) -> Self | None:
+        """Agents speak alike in every language, so theirs are shown together."""
+        found = super().read(result)
+        return replace(found, by_language={}) if found and "reference" in result else found
+
+    def tables(self) -> list[Table]:
+        return [one.table(language) for language, one in (self.by_language or {"": self}).items()]
+
+    def logged(self) -> Result:
+        return {"choice": {form: self.all[form] for form in FORMS}}
+
+    def to_json(self) -> Result:
+        return {"choice": {k: v for k, v in asdict(self).items() if v or k in FACTORS}}
 
 
-@measure("choice", show=choice_tables, logged=_overall, place=22)
-def choice(mentions: "pd.DataFrame", held_out: str = "test") -> Result:
-    """The shares of each form with their count `n`: of `all` mentions, and by each of FACTORS.
-
-    All factors but distance are taken on referents of the last clause, so that distance does not
-    stand in for them. Several languages are also given one by one, under `by_language`.
-    """
+@measure("choice")
+def choice(mentions: "pd.DataFrame", held_out: str = "test") -> Choice:
     mentions = held_out_rows(mentions, held_out)
-    found = shares_by_factor(mentions)
-    if mentions["language"].nunique() > 1:
-        languages = mentions.groupby("language", sort=False)
-        found["by_language"] = {str(name): shares_by_factor(rows) for name, rows in languages}
-    return found
+    languages = mentions.groupby("language", sort=False)
+    each = {str(name): form_shares(rows) for name, rows in languages if languages.ngroups > 1}
+    return Choice(**vars(form_shares(mentions)), by_language=each)
 
 
-def shares_by_factor(mentions: "pd.DataFrame") -> Result:
+def form_shares(mentions: "pd.DataFrame") -> FormShares:
     import pandas as pd
 
     distance = mentions["distance"].astype(float)
     last, roles = mentions[distance == 1], pd.CategoricalDtype(ROLES)
-    levels = {
-        "distance": _binned(distance, _DISTANCES).cat.add_categories(FIRST).fillna(FIRST),
-        "antecedent_role": last["antecedent_role"].astype(roles),
-        "role": last["role"].astype(roles),
-        "rivals": _binned(last["rivals"], _COUNTS),
-        "same_class_rivals": _binned(last["same_class_rivals"], _COUNTS),
-    }
-    found = {"all": _shares(mentions["form"])}
-    for factor, level in levels.items():
-        groups = mentions["form"].groupby(level, observed=True)
-        found[factor] = {name: _shares(forms) for name, forms in groups}
-    return found
+
+    def by(level: "pd.Series") -> dict[str, Shares]:
+        return {name: _shares(one) for name, one in mentions["form"].groupby(level, observed=True)}
+
+    return FormShares(
+        all=_shares(mentions["form"]),
+        distance=by(binned(distance, _DISTANCES).cat.add_categories(FIRST).fillna(FIRST)),
+        antecedent_role=by(last["antecedent_role"].astype(roles)),
+        role=by(last["role"].astype(roles)),
+        rivals=by(binned(last["rivals"], _COUNTS)),
+        same_class_rivals=by(binned(last["same_class_rivals"], _COUNTS)),
+    )
 
 
-def reduced_share(choices: list[Result], distance: str) -> float:
-    """Of pronouns and zeros at one of the LEVELS of distance, as a mean over some choices."""
-    return fmean(sum(one["distance"][distance][form] for form in REDUCED) for one in choices)
+def free_choices(mentions: "pd.DataFrame") -> "pd.DataFrame":
+    """Agents' mentions, in a corpus only the third persons whose form the person chose. Where a
+    table has no `p_reduced` the sender had one way to speak, so that is 0 or 1.
+    """
+    if "human_form" in mentions:
+        mentions = mentions[(mentions["person"] == 3) & (mentions["human_form"] != "other")]
+    chances = mentions.get("p_reduced", mentions["form"].isin(REDUCED))
+    return mentions.assign(p_reduced=chances.astype(float))
 
 
-def _binned(values: "pd.Series", starts: dict[str, int]) -> "pd.Series":
+def binned(values: "pd.Series", starts: dict[str, int]) -> "pd.Series":
     import pandas as pd
 
     edges = [*starts.values(), float("inf")]
     return pd.cut(values.astype(float), edges, right=False, labels=list(starts))
 
 
-def _shares(forms: "pd.Series") -> Result:
+def _shares(forms: "pd.Series") -> Shares:
     return {form: float((forms == form).mean()) for form in FORMS} | {"n": len(forms)}

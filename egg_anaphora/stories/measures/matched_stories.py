@@ -4,19 +4,19 @@ After each story the same referent comes as the next subject. Production asks ho
 refers to it. Interpretation asks whom the listener understands by a given pronoun.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...display.tables import Table
-from ...registry import Result
 from ...roles import EOS
 from ...runs.measuring import measure
+from ...runs.results import MeasureResult
 from ..worlds.cards import Cast, Rounds, rounds_of
 from ..worlds.chains import NO_BIAS, TO_OBJECT, TO_SUBJECT, chains_of
 from .mentions import REDUCED
-from .narration import Narration
+from .narration import SILENCE, Narration
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,37 +62,46 @@ TITLES = {
     "verb_and_subject": "Subject's verb",
     "verb_and_object": "Object's verb",
 }
-OUTCOMES = {
-    "production": "Production",
-    "interpretation": "Interpretation",
-    "expectation": "Expectation",
-}
-CAPTION = (
+OUTCOMES = "production", "interpretation", "expectation"
+_CAPTION = (
     "Short stories that differ in one thing, after which their last subject or object comes again, "
-    "as subject. Production is how often the speaker uses a pronoun or a zero for it. "
-    "Interpretation is the listener's probability for it on hearing the pronoun that is commonest "
-    "for its class, which need not be the one that the speaker would use here. Expectation is the "
-    "same on hearing nothing. The referent takes each class in turn, however rare that is."
+    "as subject. Production is the speaker's chance of a pronoun or a zero for it. Interpretation "
+    "is the listener's probability for it on hearing the commonest such form of its class. "
+    "Expectation is the same on hearing nothing, which is no neutral prompt where there is a zero. "
+    "The referent takes each class in turn, and there is no blur, cue or forgetting."
 )
 
 
-def _tables(result: Result) -> Iterator[Table]:
-    rows = [
-        {"Experiment": "" if place else TITLES[name], "Story": condition}
-        | {heading: scores[outcome] for outcome, heading in OUTCOMES.items()}
-        for name, conditions in result["experiments"].items()
-        for place, (condition, scores) in enumerate(conditions.items())
-    ]
-    yield Table("Matched stories", rows, CAPTION, ".0%")
+@dataclass(frozen=True)
+class StoryOutcomes:
+    production: float
+    interpretation: float | None
+    expectation: float
+    length: float
 
 
-@measure("experiments", show=_tables, logged=False, place=24)
-def experiments(narration: Narration, mentions: "pd.DataFrame") -> Result:
-    """By experiment and condition, the OUTCOMES and the signal's `length`. Nothing is forgotten."""
+@dataclass(frozen=True)
+class MatchedStories(MeasureResult):
+    place = 24
+
+    experiments: dict[str, dict[str, StoryOutcomes]]  # as in EXPERIMENTS
+
+    def tables(self) -> list[Table]:
+        rows = [
+            {"Experiment": "" if place else TITLES[name], "Story": condition}
+            | {outcome.title(): getattr(scores, outcome) for outcome in OUTCOMES}
+            for name, conditions in self.experiments.items()
+            for place, (condition, scores) in enumerate(conditions.items())
+        ]
+        return [Table("Matched stories", rows, _CAPTION, ".0%")]
+
+
+@measure("experiments", logged=False)
+def experiments(narration: Narration, mentions: "pd.DataFrame") -> MatchedStories:
     cast, rng = narration.book.cast, np.random.default_rng(0)
     names = _castings(cast, rng)
     heard = _commonest_pronouns(narration, mentions)
-    found: Result = {}
+    found = {}
     for experiment, conditions in EXPERIMENTS.items():
         lacks_classes = "other class" in conditions and len(cast.pools) == 1
         lacks_biases = "no bias" in conditions and not narration.book.chains.bias.any()
@@ -101,7 +110,7 @@ def experiments(narration: Narration, mentions: "pd.DataFrame") -> Result:
                 condition: _outcomes(narration, _last_rounds(story, names, narration), heard)
                 for condition, story in conditions.items()
             }
-    return found
+    return MatchedStories(found)
 
 
 def _castings(cast: Cast, rng: np.random.Generator) -> np.ndarray:
@@ -124,25 +133,26 @@ def _last_rounds(story: str, castings: np.ndarray, narration: Narration) -> Roun
 
 
 def _commonest_pronouns(narration: Narration, mentions: "pd.DataFrame") -> dict[int, list[int]]:
-    """For each class that has any, the overt pronoun that its subjects get most."""
-    subjects = mentions[(mentions["form"] == "pronoun") & (mentions["role"] == "subject")]
+    """For each class that has any, the pronoun or the zero that its subjects get most."""
+    subjects = mentions[mentions["form"].isin(REDUCED) & (mentions["role"] == "subject")]
+    signals = subjects["signal"].replace(SILENCE, "")
     return {
-        number: [narration.symbols.index(symbol) for symbol in signals.mode()[0].split()]
-        for number, signals in subjects.groupby("class")["signal"]
+        number: [narration.symbols.index(symbol) for symbol in own.mode()[0].split()]
+        for number, own in signals.groupby(subjects["class"])
     }
 
 
-def _outcomes(narration: Narration, rounds: Rounds, pronouns: dict[int, list[int]]) -> Result:
+def _outcomes(narration: Narration, rounds: Rounds, heard: dict[int, list[int]]) -> StoryOutcomes:
     def belief(signal: list[int]) -> np.ndarray:
         chances = narration.chances(np.tile([*signal, EOS], (N_ITEMS, 1)), rounds.receiver_input)
         return np.take_along_axis(chances, rounds.labels, axis=1)
 
     options = narration.options(rounds)
     classes = narration.book.cast.classes[rounds.labels[:, 0]]
-    beliefs = [belief(signal)[classes == one] for one, signal in pronouns.items()]
-    return {
-        "production": float(options.chance_of(*REDUCED).mean()),
-        "interpretation": float(np.concatenate(beliefs).mean()) if beliefs else None,
-        "expectation": float(belief([]).mean()),
-        "length": float((options.chances * (options.signals != EOS).sum(axis=2)).sum(0).mean()),
-    }
+    beliefs = [belief(signal)[classes == one] for one, signal in heard.items()]
+    return StoryOutcomes(
+        production=float(options.chance_of(*REDUCED).mean()),
+        interpretation=float(np.concatenate(beliefs).mean()) if beliefs else None,
+        expectation=float(belief([]).mean()),
+        length=float((options.chances * (options.signals != EOS).sum(axis=2)).sum(0).mean()),
+    )

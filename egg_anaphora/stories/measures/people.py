@@ -1,10 +1,11 @@
-"""Do agents shorten a mention where the people of a corpus did? With two baselines.
+"""Do agents reduce a mention where the people of a corpus did? With three baselines.
 
 Each predictor ranks mentions. Its AUC is the chance that it ranks one for which the person used a
 pronoun or a zero above one for which they used a name, so 0.5 is chance and 1 is perfect.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,112 +13,166 @@ import numpy as np
 from ...display.tables import Cell, Interval, Table
 from ...registry import Result
 from ...runs.measuring import measure
+from ...runs.results import MeasureResult
 from ..worlds.cards import DISTANCE_STEPS
-from .choice import reduced_share, shares_by_factor
+from .choice import CARD_DISTANCES, FormShares, binned, form_shares, free_choices
 from .mentions import REDUCED
+from .reference import Reference
 
 if TYPE_CHECKING:
     import pandas as pd
 
 PREDICTORS = {
     "auc": "Agents",
-    "spoken_auc": "Agents, as spoken",
+    "spoken_auc": "As spoken",
+    "rule_auc": "Rule",
     "recency_auc": "Recency",
     "fitted_auc": "Regression",
 }
+BASELINES = {"recency_auc": "recency alone", "rule_auc": "the rule “subjects first, then recency”"}
 CAPTION = (
-    "AUC for whether a person used a pronoun or a zero, on held-out third-person mentions of "
-    "referents in memory; 0.5 is chance. Agents rank mentions by the speaker's expected length or, "
-    "as spoken, by that of its likeliest signal. Recency ranks them by distance in clauses. The "
-    "regression is fitted to people's choices in the training texts."
+    "AUC for whether a person used a pronoun or a zero, on held-out third persons in memory; 0.5 "
+    "is chance. Agents rank mentions by the speaker's chance of such a form, or by the form as "
+    "spoken. The rule puts subjects above the rest, and within each the more recent first. The "
+    "regression is fitted to people's choices in the training texts. The gain is the agents' over "
+    "the higher of the rule and recency. All mentions include first ones and forgotten referents."
 )
 MIN_TEXTS, MAX_BLOCKS = 3, 20  # for an interval over texts, of which many are left out in blocks
-_WHY_NULL = "it takes both names and reduced forms, and for the regression in training texts too"
+N_NEAR = 4  # of CARD_DISTANCES, over which people's and agents' rates are compared
 
 
-def parts_of(people: Result) -> dict[str, Result]:
-    """All languages together, and then each one if there are several."""
-    languages = people["by_language"]
-    return {"All languages": people} | languages if len(languages) > 1 else languages
+@dataclass(frozen=True, kw_only=True)
+class Aucs:
+    auc: float | None
+    spoken_auc: float | None
+    rule_auc: float | None = None
+    recency_auc: float | None
+    fitted_auc: float | None
+    n: int
+    n_texts: int
+    margins: dict[str, float]  # half the width of each 95% interval over texts, the gain's too
+
+    @property
+    def gain(self) -> float | None:
+        return None if self.auc is None else self.auc - getattr(self, best_baseline(vars(self)))
+
+    def cell(self, key: str) -> Cell:
+        if (margin := self.margins.get(key)) is None or (value := getattr(self, key)) is None:
+            return getattr(self, key)
+        low = max(value - margin, -1 if key == "gain" else 0)
+        return Interval(value, low, min(value + margin, 1), self.n_texts)
 
 
-def _tables(result: Result) -> Iterator[Table]:
-    rows = [
-        {"Language": language}
-        | {heading: _cell(part, key) for key, heading in PREDICTORS.items()}
-        | {"Mentions": part["n"], "Texts": part["n_texts"]}
-        for language, part in parts_of(result["people"]).items()
-    ]
-    yield Table("Agents and people", rows, f"{CAPTION} Intervals are over texts.", ".2f")
+@dataclass(frozen=True, kw_only=True)
+class People(Aucs, MeasureResult):
+    key, place = "people", 20
+    why_null = "it takes agents who are understood, and both names and reduced forms in the texts"
+
+    summary: str
+    by_language: dict[str, Aucs]
+    choice: dict[str, FormShares]  # of "people" and "agents", for the same mentions
+    all_mentions: Aucs | None = None
+    by_distance: dict[str, dict[str, float]] = field(default_factory=dict)  # people, agents and n
+    distance_gap: float | None = None  # the mean absolute difference of the nearest N_NEAR
+
+    def parts(self) -> dict[str, Aucs]:
+        """All languages together, then each one if there are several, and then all mentions."""
+        together = {"All languages": self} if len(self.by_language) > 1 else {}
+        whole = {"All mentions": self.all_mentions} if self.all_mentions else {}
+        return {**together, **self.by_language, **whole}
+
+    def tables(self) -> Iterator[Table]:
+        if self.auc is None:
+            return
+        rows = [
+            {"Distance": level, "People": one["people"], "Agents": one["agents"]}
+            for level, one in self.by_distance.items()
+        ]
+        caption = "Pronouns and zeros for held-out third persons in memory, by clauses since."
+        yield Table("Reduced forms by distance", rows, caption, ".0%")
+        scores = [
+            {"Of": name, "n": part.n}
+            | {heading: part.cell(key) for key, heading in (PREDICTORS | {"gain": "Gain"}).items()}
+            for name, part in self.parts().items()
+        ]
+        yield Table("Agents and people", scores, f"{CAPTION} Intervals are over texts.", ".2f")
+        yield from (shares.table(who) for who, shares in self.choice.items())
+
+    def logged(self) -> Result:
+        return {"people": {key: getattr(self, key) for key in ("auc", *BASELINES)}}
 
 
-def _cell(part: Result, key: str) -> Cell:
-    if (margin := part["margins"].get(key)) is None:
-        return part[key]
-    low, high = max(part[key] - margin, 0), min(part[key] + margin, 1)
-    return Interval(part[key], low, high, part["n_texts"])
-
-
-def _to_log(people: Result) -> Result:
-    return {key: people[key] for key in ("auc", "recency_auc")}
-
-
-@measure("people", show=_tables, logged=_to_log, place=20, why_null=_WHY_NULL)
-def people(mentions: "pd.DataFrame", held_out: str = "test") -> Result | None:
-    """Each of PREDICTORS, and the same under `by_language`, with a `summary`.
-
-    `margins` has half the width of each 95% interval over texts, and as `gain` that of `auc` less
-    `recency_auc`. `choice` has people's and agents' forms, for the same third-person mentions.
-    """
-    if not {"human_form", "expected_length"}.issubset(mentions):
+@measure("people")
+def people(mentions: "pd.DataFrame", reference: Reference, held_out: str = "test") -> People | None:
+    if "human_form" not in mentions:
         return None
-    chosen = mentions[(mentions["person"] == 3) & (mentions["human_form"] != "other")]
-    given = chosen[chosen["in_memory"] == 1]
-    given = given.assign(is_reduced=given["human_form"].isin(REDUCED))
-    tested, shown = given[given["split"] == held_out], chosen[chosen["split"] == held_out]
-    tested = tested.assign(
-        auc=-tested["expected_length"],
-        spoken_auc=-tested["length"],
-        recency_auc=-tested["distance"],
-        fitted_auc=_fitted(given[given["split"] == "train"], tested),
+    chosen = free_choices(mentions)
+    chosen = chosen.assign(is_reduced=chosen["human_form"].isin(REDUCED))
+    shown, is_understood = chosen[chosen["split"] == held_out], not reference.failure
+    given = _ranked(chosen[chosen["in_memory"] == 1], held_out, is_understood)
+    found, rates, gap = _compared(given), _by_distance(given) if is_understood else {}, None
+    summary = sentence(vars(found), found.margins.get("gain"))
+    if all(near := [rates.get(level, {}) for level in [*CARD_DISTANCES][:N_NEAR]]):
+        gap = float(np.mean([abs(one["people"] - one["agents"]) for one in near]))
+        summary += f" Their rate of those forms is {100 * gap:.0f} points off people's, on average "
+        summary += "over distances of 1, 2, 3-4 and 5-8 clauses."
+    if not is_understood:
+        summary = f"The agents are not compared with people, since {reference.failure}."
+    languages, theirs = given.groupby("language", sort=False), shown["human_form"]
+    return People(
+        **vars(found),
+        summary=summary,
+        by_language={str(language): _compared(rows) for language, rows in languages},
+        choice={"people": form_shares(shown.assign(form=theirs)), "agents": form_shares(shown)},
+        all_mentions=_compared(_ranked(chosen, held_out, is_understood)),
+        by_distance=rates,
+        distance_gap=gap,
     )
-    found, languages = _compared(tested), tested.groupby("language", sort=False)
-    theirs, ours = shares_by_factor(shown.assign(form=shown["human_form"])), shares_by_factor(shown)
-    summary = contrast(theirs, [ours]) + sentence(found, found["margins"].get("gain"))
-    return {"summary": summary, **found} | {
-        "by_language": {str(language): _compared(rows) for language, rows in languages},
-        "choice": {"people": theirs, "agents": ours},
-    }
 
 
-def contrast(people: Result, agents: list[Result]) -> str:
-    """People's and agents' choices at two distances in words, if both occur, and then a space."""
-    if not {"1", "2"} <= people["distance"].keys():
-        return ""
-    near, far = ([reduced_share(who, at) for who in ([people], agents)] for at in ("1", "2"))
-    return (
-        f"For someone from the last clause, people use a pronoun or a zero {near[0]:.0%} of the "
-        f"time, and the agents {near[1]:.0%}. Two clauses back, people do so {far[0]:.0%} of the "
-        f"time, and the agents {far[1]:.0%}. "
-    )
+def best_baseline(aucs: Result) -> str:
+    return max(BASELINES, key=lambda key: aucs[key] or 0)
 
 
 def sentence(aucs: Result, margin: float | None) -> str:
-    """The agents are called better or worse only if they differ from recency by over `margin`."""
-    auc, recency, fitted = aucs["auc"], aucs["recency_auc"], aucs["fitted_auc"]
-    if auc is None:
+    """The agents are called better or worse only if their gain is beyond its `margin`."""
+    if (auc := aucs["auc"]) is None:
         return "The held-out texts lack names or reduced forms, so there is no choice to predict."
-    claim = "agents' choice predicts where people use a pronoun or a zero"
+    baseline, fitted = best_baseline(aucs), aucs["fitted_auc"]
+    gain, claim = auc - aucs[baseline], "agents predict where people use a pronoun or a zero"
     if margin is None:
-        claim = f"Too few texts are held out to say whether the {claim} better than"
-    elif abs(auc - recency) <= margin:
-        claim = f"The {claim} not reliably better or worse than"
+        claim = f"Too few texts are held out to say whether the {claim} better"
+    elif abs(gain) <= margin:
+        claim = f"The {claim} not reliably better or worse"
     else:
-        claim = f"The {claim} {'better' if auc > recency else 'worse'} than"
-    ceiling = f", and {fitted:.2f} for a regression fitted to people" if fitted is not None else ""
+        claim = f"The {claim} {'better' if gain > 0 else 'worse'}"
+    ends = "" if margin is None else f" (95% interval {gain - margin:+.3f} to {gain + margin:+.3f})"
+    ceiling = "" if fitted is None else f" A regression fitted to people scores {fitted:.3f}."
     return (
-        f"{claim} recency alone does. On a scale from 0.5 for chance to 1 for perfect, the AUC, it "
-        f"scores {auc:.2f}, against {recency:.2f} for recency{ceiling}."
+        f"{claim} than the best simple baseline, {BASELINES[baseline]}. On a scale from 0.5 for "
+        f"chance to 1 for perfect, the AUC, they score {auc:.3f} against {aucs[baseline]:.3f}, a "
+        f"difference of {gain:+.3f}{ends}.{ceiling}"
+    )
+
+
+def _by_distance(given: "pd.DataFrame") -> dict[str, dict[str, float]]:
+    levels = given.groupby(binned(given["distance"], CARD_DISTANCES), observed=True)
+    rates = levels.agg(
+        people=("is_reduced", "mean"), agents=("p_reduced", "mean"), n=("is_reduced", "size")
+    )
+    return rates.to_dict("index")
+
+
+def _ranked(mentions: "pd.DataFrame", held_out: str, is_understood: bool) -> "pd.DataFrame":
+    """The held-out mentions, with a column of scores for each of PREDICTORS."""
+    tested = mentions[mentions["split"] == held_out]
+    recency = 1 / (2 + tested["distance"].astype(float).fillna(np.inf))  # from 0, for a first one
+    return tested.assign(
+        auc=tested["p_reduced"] if is_understood else np.nan,
+        spoken_auc=tested["form"].isin(REDUCED) if is_understood else np.nan,
+        rule_auc=(tested["role"] == "subject") + recency,
+        recency_auc=recency,
+        fitted_auc=_fitted(mentions[mentions["split"] == "train"], tested),
     )
 
 
@@ -135,31 +190,32 @@ def _fitted(trained: "pd.DataFrame", tested: "pd.DataFrame") -> np.ndarray | flo
 
 def _features(mentions: "pd.DataFrame") -> "pd.DataFrame":
     """What the referent's card shows, the two roles together, and the rivals."""
+    distance = mentions["distance"].astype(float).fillna(-1)  # for a first mention
     features = mentions[["role", "antecedent_role", "class", "times_mentioned"]].assign(
-        distance=np.searchsorted(DISTANCE_STEPS, mentions["distance"].astype(int), side="right"),
-        roles=mentions["antecedent_role"] + mentions["role"],
+        distance=np.searchsorted(DISTANCE_STEPS, distance, side="right"),
         rivals=mentions["rivals"].clip(upper=3),
         same_class_rivals=mentions["same_class_rivals"].clip(upper=3),
     )
-    return features.astype(str)
+    features = features.astype("string").fillna("").astype(object)
+    return features.assign(roles=features["antecedent_role"] + features["role"])
 
 
-def _compared(tested: "pd.DataFrame") -> Result:
+def _compared(tested: "pd.DataFrame") -> Aucs:
     """The intervals are the jackknife's, which leaves out each text in turn."""
     from scipy.special import stdtrit
 
-    texts = tested.groupby(["language", "text"], sort=False)
-    n_blocks, margins = min(texts.ngroups, MAX_BLOCKS), {}
+    aucs, texts = _aucs(tested), tested.groupby(["language", "text"], sort=False)
+    n_blocks, baseline, margins = min(texts.ngroups, MAX_BLOCKS), best_baseline(aucs), {}
     if n_blocks >= MIN_TEXTS:
         blocks = texts.ngroup() % n_blocks
         without = [_aucs(tested[blocks != block]) for block in range(n_blocks)]
         values = {key: np.array([one[key] for one in without], dtype=float) for key in PREDICTORS}
-        values["gain"] = values["auc"] - values["recency_auc"]
+        values["gain"] = values["auc"] - values[baseline]
         factor = stdtrit(n_blocks - 1, 0.975) * np.sqrt(n_blocks - 1)
         margins = {
             key: float(factor * x.std()) for key, x in values.items() if not any(np.isnan(x))
         }
-    return _aucs(tested) | {"n": len(tested), "n_texts": texts.ngroups, "margins": margins}
+    return Aucs(**aucs, n=len(tested), n_texts=texts.ngroups, margins=margins)
 
 
 def _aucs(tested: "pd.DataFrame") -> Result:

@@ -1,14 +1,17 @@
 """Each pronoun of a pair of storytellers with its use in plain words, and the answer in short."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypedDict
 
-from ...display.tables import Table
-from ...display.wording import spelt
-from ...registry import Result
+from ...display.tables import Row, Table
+from ...display.wording import as_sentence, spelt
+from ...runs.answer import Answer
 from ...runs.measuring import measure
+from ...runs.results import MeasureResult
+from ..worlds.narrative import NAMES
 from .mentions import REDUCED, held_out_rows
 from .narration import SILENCE
+from .reference import Reference
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,42 +20,89 @@ MIN_SHARE = 0.02  # of given mentions, for a signal to be listed
 TYPICAL = 0.9  # of a pronoun's uses share whatever its description says
 HARDLY_EVER = 0.02
 MIN_USES = 20  # for a description to say more than where the antecedent is
-MIN_UNDERSTOOD = 0.8  # of new mentions; a listener without names just picks the likeliest card
-MIN_WUG = 0.9
-MAX_NAMED = 2  # pronouns in the one sentence
-EITHER, SEVERAL = ", either class", ", of several classes"  # which that sentence leaves unsaid
+MIN_UNDERSTOOD, MIN_WUG = 0.5, 0.9  # of the mentions by a pronoun or a zero
+MAX_NAMED = 2  # pronouns in the summary
+SEVERAL = ", of several classes"  # which the summary leaves unsaid
+CAPTION = f"Signals whose reading follows a swap, one by one down to {MIN_SHARE:.0%} of given ones."
+Pronoun = TypedDict(
+    "Pronoun",
+    {
+        "signal": str,
+        "form": str,
+        "use": str,
+        "class": int | str | None,  # if it serves only one
+        "share": float,  # of given mentions
+        "commonest_class": str,  # its name
+        "class_share": float,  # of its uses, that go to that class
+    },
+)
 
 
-def _tables(result: Result) -> Iterator[Table]:
-    rows = [
-        {"Signal": one["signal"], "Used for": one["use"], "Of given mentions": one["share"]}
-        for one in result["pronouns"]
+@dataclass(frozen=True)
+class Pronouns(MeasureResult):
+    place = 21
+
+    summary: str
+    summary_kind: str
+    pronouns: list[Pronoun]  # the commonest first
+    rare_pronouns: float = 0.0  # the share of given mentions that all the others have
+
+    def tables(self) -> list[Table]:
+        rows: list[Row] = [
+            {"Signal": one["signal"], "Used for": one["use"], "Of given mentions": one["share"]}
+            | {"Commonest class": one.get("commonest_class"), "Of its uses": one.get("class_share")}
+            for one in self.pronouns
+        ]
+        if self.rare_pronouns:
+            rows.append({"Signal": "rarer ones", "Of given mentions": self.rare_pronouns})
+        return [Table("Pronouns", rows, CAPTION, ".1%")]
+
+
+@measure("pronouns", logged=False)
+def pronouns(mentions: "pd.DataFrame", reference: Reference, held_out: str = "test") -> Pronouns:
+    mentions = held_out_rows(mentions.assign(class_name=_class_names(mentions)), held_out)
+    given = mentions[mentions["in_memory"] == 1]
+    reduced = given[given["form"].isin(REDUCED)]
+    shares = reduced["signal"].value_counts() / len(given)
+    found = [
+        _described(reduced[reduced["signal"] == signal], given)
+        for signal in shares.index[shares >= MIN_SHARE]
     ]
-    caption = f"Signals whose reading follows a swap, down to {MIN_SHARE:.0%} of given mentions."
-    yield Table("Pronouns", rows, caption, ".0%")
+    answer = _answer(found, reduced, reference)
+    return Pronouns(answer.sentence, answer.kind, found, float(shares[shares < MIN_SHARE].sum()))
 
 
-@measure("pronouns", show=_tables, logged=False, place=21, merged=True)
-def pronouns(mentions: "pd.DataFrame", reference: Result, held_out: str = "test") -> Result:
-    """`pronouns`, commonest first, each with its `signal`, `form`, `use`, `class` and `share`."""
-    mentions = held_out_rows(mentions, held_out)
-    reduced = mentions[mentions["form"].isin(REDUCED)]
-    shares = reduced["signal"].value_counts() / reference["given"]["n"]
-    found = []
-    for signal, share in shares[shares >= MIN_SHARE].items():
-        uses = reduced[reduced["signal"] == signal]
-        own_class = _own_class(uses, reduced)
-        found.append(
-            {
-                "signal": spelt([]) if signal == SILENCE else signal,
-                "form": uses["form"].iloc[0],
-                "use": f"{_antecedent(uses)}{_whose(uses, own_class, mentions)}{_when(uses)}",
-                "class": own_class,
-                "share": share,
-            }
-        )
-    kind, sentence = _answer(found, reference)
-    return {"pronouns": found, "summary": sentence, "summary_kind": kind}
+def _class_names(mentions: "pd.DataFrame") -> "pd.Series":
+    """A corpus's own, or the genders of the built-in names, or else the numbers."""
+    if "class_name" in mentions:
+        return mentions["class_name"].astype(str)
+    genders = mentions["name"].map({name: n % 2 for n, name in enumerate(NAMES.split())})
+    if (genders == mentions["class"]).all():
+        return mentions["class"].map({0: "female", 1: "male"})
+    return mentions["class"].astype(str)
+
+
+def _described(uses: "pd.DataFrame", given: "pd.DataFrame") -> Pronoun:
+    """It is a class's own only if that class's rate of it is high too, as one may be commoner."""
+    signal, number = uses["signal"].iloc[0], uses["class"].mode().tolist()[0]
+    members = uses[uses["class"] == number]
+    rates = uses["class"].value_counts() / given["class"].value_counts()
+    name, share = members["class_name"].mode()[0], len(members) / len(uses)
+    is_own = len(uses) >= MIN_USES and min(share, rates[number] / rates.sum()) >= TYPICAL
+    use = _antecedent(uses)
+    if len(uses) >= MIN_USES:
+        if len(rates) > 1:
+            use += f", of the class “{name}”" if is_own else SEVERAL
+        use += _conditions(uses)
+    return {
+        "signal": spelt([]) if signal == SILENCE else signal,
+        "form": uses["form"].iloc[0],
+        "use": use,
+        "class": number if is_own else None,
+        "share": len(uses) / len(given),
+        "commonest_class": name,
+        "class_share": share,
+    }
 
 
 def _typical(values: "pd.Series") -> str | int | None:
@@ -67,42 +117,16 @@ def _antecedent(uses: "pd.DataFrame") -> str:
     if distance in (0, 1):
         clause = "the last clause" if distance else "this clause"
         return f"{clause}'s {noun}" if noun else f"someone in {clause}"
-    who = f"the {noun} of" if noun else "someone from"
-    if distance:
-        return f"{who} {distance} clauses back"
     margin = (1 - TYPICAL) / 2
     near = uses["distance"].quantile(margin, interpolation="lower")
     far = uses["distance"].quantile(1 - margin, interpolation="higher")
-    if far == 1:
-        who = f"the {noun} of" if noun else "someone in"
-        return f"{who} this clause or the last"
-    return f"{who} {near} to {far} clauses back"
+    clauses = "this clause or the last" if far == 1 else f"{near} to {far} clauses back"
+    who = f"the {noun} of" if noun else "someone from"
+    return f"{who} {distance} clauses back" if distance else f"{who} {clauses}"
 
 
-def _own_class(uses: "pd.DataFrame", reduced: "pd.DataFrame") -> str | int | None:
-    """By each class's rate of the pronoun, since one class may have most of all mentions."""
-    rates = (uses["class"].value_counts() / reduced["class"].value_counts()).fillna(0)
-    rates = rates.sort_values(ascending=False)
-    is_own = len(uses) >= MIN_USES and rates.iloc[0] >= TYPICAL * rates.sum()
-    return rates.index.tolist()[0] if is_own else None
-
-
-def _whose(uses: "pd.DataFrame", own: str | int | None, mentions: "pd.DataFrame") -> str:
-    n_classes = mentions["class"].nunique()
-    if n_classes == 1 or len(uses) < MIN_USES:
-        return ""
-    if own is None:
-        return EITHER if n_classes == 2 else SEVERAL
-    members = uses[uses["class"] == own]
-    if "class_name" in members:  # a corpus's own
-        return f", of the class “{members['class_name'].mode()[0]}”"
-    return f", of class {own} (such as {members['name'].min()})"
-
-
-def _when(uses: "pd.DataFrame") -> str:
+def _conditions(uses: "pd.DataFrame") -> str:
     """Whatever else on a card tells two pronouns apart."""
-    if len(uses) < MIN_USES:
-        return ""
     role, verbs, is_second = _typical(uses["role"]), uses["last_verb"], uses["times_mentioned"] == 1
     favoured, passed_over = ((verbs == one).mean() for one in ("favoured", "passed_over"))
     conditions = {
@@ -115,34 +139,40 @@ def _when(uses: "pd.DataFrame") -> str:
     return "".join(f", {words}" for words, holds in conditions.items() if holds)
 
 
-def _device(pronoun: Result) -> str:
-    use = pronoun["use"].replace(EITHER, "").replace(SEVERAL, "")
-    if pronoun["form"] == "zero":
-        return f"a zero for {use}"
-    return f"a pronoun, {pronoun['signal']}, for {use}"
-
-
-def _answer(found: list[Result], reference: Result) -> tuple[str, str]:
-    """One of the verdict's kinds, and its sentence."""
-    understood, wug = reference["new"]["understood"], reference["given"]["wug"]
-    if understood is not None and understood < MIN_UNDERSTOOD:
-        return "inconclusive", (
-            f"The listener understands only {understood:.0%} of new mentions, so the agents have "
-            "no names yet to choose a pronoun against."
-        )
-    if not found:
-        return "none", "The agents have no pronoun: no common signal's reading follows a swap."
-    devices = [*map(_device, found[:MAX_NAMED])]
-    if len(found) > MAX_NAMED:
-        devices.append(f"{len(found) - MAX_NAMED} more")
-    if len(devices) > 1:
-        devices[-1] = f"and {devices[-1]}"
-    have = f"The agents have {'; '.join(devices)}"
+def _answer(found: list[Pronoun], reduced: "pd.DataFrame", reference: Reference) -> Answer:
+    share, wug = reference.reference["given"].follows_swap, reference.reference["given"].wug
+    if reference.failure:
+        why = f"{reference.failure}, so the agents have no names yet to choose a pronoun against"
+        return Answer("inconclusive", as_sentence(why))
+    if share is None:
+        return Answer("inconclusive", "No held-out referent is on a card, so none needs a pronoun.")
+    if share < MIN_SHARE:
+        have = f"hardly a pronoun: the readings of only {share:.2%} of given mentions follow"
+        have = have if share else "no pronoun: no reading follows"
+        return Answer("none", f"The agents have {have} a swap.")
+    have, understood = _inventory(found, share), (reduced["guess"] == reduced["name"]).mean()
+    if understood < MIN_UNDERSTOOD:
+        return Answer("misunderstood", f"{have} But only {understood:.0%} of these are understood.")
     if wug is None:
-        return "untested", f"{have}. No test shows whether that serves unfamiliar names."
+        return Answer("untested", f"{have} No test shows whether that serves unfamiliar names.")
     if wug < MIN_WUG:
+        but = f"But with unfamiliar names that works only {wug:.0%} of the time."
+        return Answer("fails", f"{have} {but}")
+    return Answer("proven", have)
+
+
+def _inventory(found: list[Pronoun], share: float) -> str:
+    """The commonest pronouns, and what is left of the `share` of given mentions that all have."""
+    if not found:
         return (
-            "fails",
-            f"{have}. But with unfamiliar names that works only {wug:.0%} of the time.",
+            f"The agents use pronouns for {share:.0%} of given mentions, but so many different "
+            f"ones that none has {MIN_SHARE:.0%}."
         )
-    return "proven", f"{have}."
+    named = [
+        ("a zero" if one["form"] == "zero" else f"a pronoun, {one['signal']},")
+        + f" for {one['use'].replace(SEVERAL, '')}"
+        for one in found[:MAX_NAMED]
+    ]
+    rest = share - sum(one["share"] for one in found[:MAX_NAMED])
+    others = f" Other reduced forms serve {rest:.0%} of given mentions." if rest > 0.005 else ""
+    return f"The agents have {'; and '.join(named)}.{others}"

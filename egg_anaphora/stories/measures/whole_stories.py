@@ -21,7 +21,7 @@ class WholeStories(MeasureResult):
 
     def tables(self) -> list[Table]:
         row = {"Mentions understood": self.understood, "Stories wholly right": self.flawless}
-        caption = "The listener writes its cards from its own guesses, and forgets as in training."
+        caption = "The listener writes its cards from its own guesses, with training's lapses."
         return [Table("Whole stories", [row | {"Stories": self.n}], caption, ".1%")]
 
 
