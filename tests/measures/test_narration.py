@@ -112,6 +112,13 @@ def test_he_and_she_give_way_to_the_name_beside_a_rival_of_their_class():
     assert result["choice"]["same_class_rivals"]["0"]["pronoun"] == 1
 
 
+def test_a_zero_that_is_one_classs_pronoun_is_no_evidence_about_roles():
+    result = measured(pair({0: BY_CLASS[MARK], MARK: BY_CLASS[MARK + 1]}))
+    assert result["effects"]["zero"]["reason"] == "no class has both a zero and a pronoun"
+    rivals = result["experiments"]["rival_of_subject"]
+    assert [one["interpretation"] for one in rivals.values()] == [1, 0.5]  # the zero is heard too
+
+
 def test_a_nickname_is_short_but_no_pronoun():
     nicknames = {
         MARK + n: lambda c, n=n: in_last_clause(c) & (c[..., NAME] == n) for n in range(1, N_NAMES)

@@ -32,7 +32,8 @@ CAPTION = (
     "are from matched stories; those of rivals and verbs are means over a former subject and "
     "object. With no prompt is how often the subject, and not an object of its class, comes next "
     f"in the run's stories. The rest are of held-out third persons in memory, {MIN_MENTIONS} or "
-    "more to a figure. A pronoun may be a zero, except in the effect that tells them apart."
+    "more to a figure. A pronoun may be a zero, except in the effect that tells them apart, which "
+    "is taken in the classes that have both."
 )
 Figures = dict[str, float]  # by case, the one that people have highest first
 
@@ -212,11 +213,12 @@ def _in_mentions(mentions: "pd.DataFrame") -> dict[str, Figures | str]:
     given = mentions[mentions["in_memory"] == 1]
     last = given[given["distance"].astype(float) == 1]
     is_zero = last["form"][last["form"].isin(REDUCED)] == "zero"
-    zeros = _means(is_zero, last["antecedent_role"], [*ROLES[:2]])
+    # A zero that is simply one class's pronoun would show only which class is oftener the subject.
+    has_both = is_zero.groupby(last["class"]).transform("mean").between(MIN_SHARE, 1 - MIN_SHARE)
+    zeros = _means(is_zero[has_both], last["antecedent_role"], [*ROLES[:2]])
     distances = binned(given["distance"], CARD_DISTANCES)
-    has_both = MIN_SHARE <= is_zero.mean() <= 1 - MIN_SHARE
     return {
-        "zero": zeros if has_both else "the agents don't have both a zero and a pronoun",
+        "zero": zeros if has_both.any() else "no class has both a zero and a pronoun",
         "distance": _means(given["p_reduced"], distances, [*CARD_DISTANCES]),
         "role_now": _means(last["p_reduced"], last["role"], [*ROLES]),
     }

@@ -49,8 +49,13 @@ class Pronouns(MeasureResult):
 
     def tables(self) -> list[Table]:
         rows: list[Row] = [
-            {"Signal": one["signal"], "Used for": one["use"], "Of given mentions": one["share"]}
-            | {"Commonest class": one.get("commonest_class"), "Of its uses": one.get("class_share")}
+            {
+                "Signal": one["signal"],
+                "Used for": one["use"],
+                "Of given mentions": one["share"],
+                "Commonest class": one.get("commonest_class"),
+                "Of its uses": one.get("class_share"),
+            }
             for one in self.pronouns
         ]
         if self.rare_pronouns:

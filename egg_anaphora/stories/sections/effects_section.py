@@ -21,8 +21,9 @@ PLACE, HEADING = 5, "Known effects"
 _MARKS = {"agrees": ("o", COLOURS[0]), "misses": ("X", COLOURS[1]), "disputed": ("s", COLOURS[7])}
 _FIGURE = (
     "Each point is a seed: its first figure less its second, in percentage points. The black line "
-    "is people's, where a size is known. An empty row is untested. For distance this is the fall "
-    "from one clause to two, and a seed also misses if too little is left."
+    "is people's, where a size is known; if it is disputed, other work finds none. An empty row is "
+    "untested. Distance is the fall from one clause to two, and the present role is subject less "
+    "object, but their verdicts take in the further figures too."
 )
 
 
