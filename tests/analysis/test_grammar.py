@@ -110,6 +110,13 @@ def test_no_pronoun_is_glossed_as_a_name(pronoun, share):
         assert pieces[2] == ((str(pronoun),), "PRO.SUBJ1", "subj2", "pronoun")
 
 
+def test_a_pronoun_that_only_one_word_takes_is_not_glossed_as_its_name():
+    second = np.where(SUBJ1 == SUBJ2, 20 + (SUBJ2 == 1), SUBJ2)
+    grammar = induce_grammar(made(SUBJ1, VERB1, second, VERB2))
+    pieces = grammar.gloss(sentence("s0 v0 and s0 v1"), ["1", "7", "21", "8"])
+    assert shown(pieces) == "1=s0 7=v0 21=REP.SUBJ1 8=v1"
+
+
 def test_many_roles_are_put_in_order():
     rng, names = np.random.default_rng(0), [f"role{at}" for at in range(12)]
     meanings, order = rng.integers(4, size=(300, 12)) + 4 * np.arange(12), rng.permutation(12)

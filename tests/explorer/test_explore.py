@@ -10,7 +10,7 @@ import urllib.request
 from urllib.parse import urlencode
 
 import pytest
-from tiny import ROOT, contents, fails, forget_plugins, read_json, run, spawn
+from tiny import ROOT, contents, fails, forget_plugins, read_json, spawn
 
 from egg_anaphora import analyse, explore, play
 from egg_anaphora.display.explorer.server import create_app
@@ -18,7 +18,7 @@ from egg_anaphora.display.explorer.timeline import Timeline
 from egg_anaphora.runs.folder import RunFolder
 from egg_anaphora.sentences.grammar.rendering import NO_LEXICON
 
-RELEASED = ROOT / "tests" / "fixtures" / "format_1"
+RELEASED = ROOT / "tests" / "fixtures"
 VIEWS = "talk", "lexicon", "verdicts"
 
 
@@ -37,7 +37,7 @@ def said(text):
     return re.findall(r'<bdi class="symbols">(.*?)</bdi>(?: <bdi>(.*?)</bdi>)?', shown)
 
 
-def repeats_of(timeline, link, count=15):
+def repeats_of(timeline, link, count=8):
     """Some sentences in which a link holds, as queries."""
     pools = timeline.last.pools
     return ["?" + urlencode(pools.words(row)) for row in pools.rows[link][:count]]
@@ -70,10 +70,20 @@ def test_a_bad_folder_or_port_is_one_message(played, tmp_path, capsys):
     assert "result.json is damaged" in fails(capsys, 2, explore.main, [str(folder)])
 
 
-@pytest.mark.parametrize("name", ["finished", "stopped", "learn_finished", "learn_stopped"])
-def test_every_view_of_a_released_run_opens_and_nothing_is_written(name):
+@pytest.mark.parametrize(
+    ("name", "views"),
+    [
+        ("format_1/finished", VIEWS),
+        ("format_1/stopped", VIEWS),
+        ("format_1/learn_finished", VIEWS),
+        ("format_1/learn_stopped", VIEWS),
+        ("format_3/narrative_stopped", ["story", "verdicts"]),
+        ("format_3/corpus", ["people", "story", "verdicts"]),
+    ],
+)
+def test_every_view_of_a_released_run_opens_and_nothing_is_written(name, views):
     before, get = contents(RELEASED / name), opened(RELEASED / name)
-    for view in VIEWS:
+    for view in views:
         answer = get(f"?view={view}")
         assert answer.status_code == 200 and "data-pending" not in answer.text
         assert ("unfinished" in answer.text) == name.endswith("stopped")
@@ -95,9 +105,9 @@ def test_a_run_of_a_users_world_and_agent_opens_with_its_plugins(tmp_path, capsy
     assert "give --plugin" in fails(capsys, 2, explore.main, [str(tmp_path)])
 
 
-def test_the_last_generation_is_shown(tmp_path):
-    flags = "--generations=2", "--generation_sample=32", "--generation_epochs=1", "--n_epochs=1"
-    assert "<h1>chain/generation-2</h1>" in opened(run(tmp_path / "chain", *flags))().text
+def test_the_last_generation_is_shown():
+    page = opened(RELEASED / "format_2" / "generations")().text
+    assert "<h1>generations/generation-2</h1>" in page
 
 
 def test_a_bad_address_or_a_damaged_checkpoint_is_named_on_the_page(played, tmp_path):

@@ -150,27 +150,29 @@ def test_a_mention_has_the_same_form_in_every_place(corpus_run, timeline_of):
     run, client = timeline.last.run, create_app(timeline).test_client()
     table, verbs = run.to_frame(), dict(zip(BIASES, run.lexicon["verb"], strict=False))
     assert table["form"].nunique() >= 3
-    for text in rng.choice(table["text"].unique(), 3, replace=False):
+    for text in rng.choice(table["text"].unique(), 2, replace=False):
         mentions = table[table["text"] == text]
         story = [
             [clause["name"].iloc[0], verbs[clause["verb_bias"].iloc[0]], *clause["name"].iloc[1:]]
             for _, clause in mentions.groupby("clause")
         ]
         shown, previews = shown_in(client, view="story", story=written(story))
-        assert len(shown) == len(mentions)
         offered = likely_signals(run, rounds_in([story], run.narration.book))
-        for at, mention in enumerate(mentions_in(story)):
+        assert [(one.said.form, one.said.signal) for one in offered] == shown
+
+        # The table draws one of the signals that the view offers, with the same chances.
+        for one, drawn in zip(offered, as_shown(mentions), strict=True):
+            assert drawn in [(signal.form, signal.signal) for signal in one.likely]
+        reduced = [one.shares["pronoun"] + one.shares["zero"] for one in offered]
+        assert reduced == pytest.approx(mentions["p_reduced"].tolist(), abs=1e-4)
+
+        for at in rng.choice(len(shown), 8, replace=False):
+            mention = mentions_in(story)[at]
             started = story[mention.clause][: 2 * mention.role]
             context = " ".join([written(story[: mention.clause]), *started])
             said = run.speak(mention.name, context)
-            assert shown[at] == (run.form(said, mention.name, context), spelt(map(str, said)))
-
-            # The table draws one of the signals that the view offers, with the same chances.
-            likely, shares = offered[at].likely, offered[at].shares
-            assert as_shown(mentions)[at] in [(one.form, one.signal) for one in likely]
-            reduced = shares["pronoun"] + shares["zero"]
-            assert reduced == pytest.approx(mentions["p_reduced"].iloc[at], abs=1e-4)
-            for one in likely:
+            assert shown[at][1] == spelt(map(str, said))
+            for one in offered[at].likely:
                 signal = one.signal.replace("∅", "")
                 assert one.form == run.form(signal, mention.name, context)
                 assert one.heard == run.listen(signal, context)

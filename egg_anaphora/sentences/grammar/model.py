@@ -60,11 +60,10 @@ class Slot:
         word = words[self.role] if self.role else ""
         forms = self.words.get(word, ())
         link = next((x for x in self.links if words[x.anaphor] == words[x.antecedent]), None)
-        name = ".".join(word.split())
-        glosses = {"word": name if self.role else "PTCL", "marked": f"{name}.REP"}
+        glosses = {"word": ".".join(word.split()) if self.role else "PTCL"}
         if link:
             other = (link.antecedent if link.anaphor == self.role else link.anaphor).upper()
-            glosses |= {"pronoun": f"PRO.{other}", "gap": f"GAP.{other}"}
+            glosses |= {"pronoun": f"PRO.{other}", "gap": f"GAP.{other}", "marked": f"REP.{other}"}
             forms = (
                 *(f for f in self.links[link] if f.kind != "marked" or word in f.words),
                 *forms,
@@ -172,7 +171,7 @@ class Grammar:
 
 def _count_anaphors(pieces: tuple[Piece, ...]) -> int:
     """Where a signal can be cut in two ways, a pronoun must not be taken for a name."""
-    return sum(piece.kind in ("pronoun", "gap") for piece in pieces)
+    return sum(piece.kind in ("pronoun", "gap", "marked") for piece in pieces)
 
 
 def _homonyms(slot: Slot) -> Iterator[str]:

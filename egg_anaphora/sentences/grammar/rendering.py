@@ -18,11 +18,11 @@ NO_LEXICON = {
     f"for each word of a role, signals of up to {MAX_LENGTH} symbols, and meanings to hold out.",
 }
 _STRATEGIES = {"word": "the word again", "pronoun": "a pronoun", "gap": "a gap"}
-_STRATEGIES |= {"marked": "the word's own form for repeats", "unexplained": "unexplained"}
+_STRATEGIES |= {"marked": "a form that only one word takes", "unexplained": "unexplained"}
 _LEGEND = {
     "pronoun": "PRO is a pronoun for the role after it.",
     "gap": "GAP is a gap for the role after it.",
-    "marked": "REP is a word's own form for repeats.",
+    "marked": "REP repeats the role after it, in a form that only one word takes.",
     "particle": "PTCL is a particle.",
 }
 _N_EXAMPLES = 4

@@ -66,7 +66,7 @@ class Stretches:
     ) -> Repeats:
         """What this role says in the `rows` (N,) where a link holds."""
         words, kinds, forms = self._words(role), np.full(len(rows), "unexplained"), []
-        for row in np.flatnonzero(rows):
+        for row in np.flatnonzero(rows).tolist():
             if self._symbols(row) in [
                 f.symbols for f in lexicon.get(self.rows.words[words[row]], ())
             ]:
