@@ -124,7 +124,7 @@ def run_users_measures(
     """
     held_out_data = given.get("held_out_data", {})
     available = {"seed": 0, "held_out": "test", **result, **given, **held_out_data}
-    values, rows, reasons = {}, {}, {}
+    values, rows, reasons = {}, {}, dict[str, str]()
     for one in sorted(measures, key=lambda one: one.name):
         if not one.is_built_in:
             values[one.name], why = _run_safely(one, available)

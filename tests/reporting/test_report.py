@@ -233,7 +233,7 @@ def test_no_value_of_the_wrong_shape_ends_a_report(tmp_path, undrawn):
 def test_a_new_report_removes_its_own_stale_files_only(tmp_path, undrawn):
     run = play_run(tmp_path)
     report.main([str(tmp_path)])
-    assert "only one seed, and so no interval or test, in 1 condition" in page_of(tmp_path)
+    assert "only one seed, and so no interval or test over seeds, in 1 condition" in page_of(tmp_path)
     assert not list((tmp_path / "report").glob("tests_*"))
     (tmp_path / "report" / "mine.csv").touch()
     (run / "result.json").unlink()
