@@ -12,7 +12,11 @@ from ..runs.results import from_json
 from .tables import Cell, Number, Table, console, format_cell, printable
 from .wording import listed
 
-ROWS = {"all": "all, training rows too", "test": "held out"}  # by the values of `measures_on`
+ROWS = {  # by the values of `measures_on`
+    "all": "all, not only held out",
+    "test": "held out",
+    "results": "those of the results it takes",
+}
 
 
 def print_analysis(
@@ -38,12 +42,8 @@ def bold(text: str) -> Text:
 
 def result_tables(result: Result) -> list[Table]:
     """The tables of every measure that a result has. Those of the method come last."""
-    shown = [(found.place, found.tables()) for found in stored_results(result)]
-    shown += [
-        (m.place, m.show(result)) for m in MEASURES.all().values() if m.show and m.name in result
-    ]
     tables = [_users_table(result), _learning_table(result)]
-    tables += [table for _, some in sorted(shown, key=lambda pair: pair[0]) for table in some]
+    tables += [table for found in stored_results(result) for table in found.tables()]
     return [table for table in tables if table]
 
 

@@ -10,11 +10,11 @@ import functools
 import inspect
 import math
 import numbers
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ..display.tables import Table, format_cell
+from ..display.tables import format_cell
 from ..errors import InputError, warn_once
 from ..registry import Registry, Result, describe_failure
 from .results import MeasureResult, null_paths
@@ -29,12 +29,8 @@ class MeasureSpec:
     compute: Callable[..., Any]
     title: str
     format: str
-    logged: bool | Callable[[Any], Result]
+    logged: bool
     slow: bool
-    why_null: str
-    merged: bool
-    show: Callable[[Result], Iterable[Table]] | None
-    place: int
 
     @property
     def is_built_in(self) -> bool:
@@ -60,12 +56,8 @@ def measure(
     *,
     title: str | None = None,
     format: str = ".3f",
-    logged: bool | Callable[[Any], Result] = True,
+    logged: bool = True,
     slow: bool = False,
-    why_null: str = "",
-    show: Callable[[Result], Iterable[Table]] | None = None,
-    place: int = 50,
-    merged: bool = False,
 ) -> Callable[[Function], Function]:
     """Register a function that returns a number, or a dict of them, for result["measures"][name].
 
@@ -79,8 +71,7 @@ def measure(
         raise InputError(f'{format!r} is no format for numbers; use one like ".2f"') from None
 
     def register(function: Function) -> Function:
-        old = why_null, merged, show, place
-        entry = MeasureSpec(name, function, title or name, format, logged, slow, *old)
+        entry = MeasureSpec(name, function, title or name, format, logged, slow)
         MEASURES.add(name, entry, function)
         return function
 
@@ -107,10 +98,6 @@ def measure_validation(**given: Any) -> Result:
     log = {"measures": own["measures"]} if own else {}
     for one in found:
         log |= one.logged()
-    for old in measures:
-        if old.show and old.name in result:
-            value = result[old.name]
-            log[old.name] = old.logged(value) if callable(old.logged) else value
     return log
 
 
@@ -128,7 +115,8 @@ def run_users_measures(
     for one in sorted(measures, key=lambda one: one.name):
         if not one.is_built_in:
             values[one.name], why = _run_safely(one, available)
-            rows[one.name] = "test" if held_out_data.keys() & one.parameters.keys() else "all"
+            data = one.parameters.keys() - {"seed", *result}
+            rows[one.name] = "test" if data & held_out_data.keys() else "all" if data else "results"
             reasons |= dict.fromkeys(null_paths({one.name: values[one.name]}, "measures."), why)
     return {"measures": values, "measures_on": rows, "reasons": reasons} if values else {}
 
@@ -144,9 +132,6 @@ def with_reasons(result: Result) -> Result:
     """The result with `reasons` last: why each null measure is null, under its dotted key."""
     kept = {key: value for key, value in result.items() if key != "reasons"}
     reasons = dict(result.get("reasons", {}))
-    for old in MEASURES.all().values():
-        if old.why_null and old.name in kept:
-            reasons |= dict.fromkeys(null_paths({old.name: kept[old.name]}), old.why_null)
     if kept.get("epochs_to_perfect", 1) is None:
         reasons["epochs_to_perfect"] = _NEVER_PERFECT
     return kept | {"reasons": reasons}
@@ -170,19 +155,17 @@ def _run_built_in(
     measures: list[MeasureSpec], given: dict[str, Any], recorded: Result
 ) -> tuple[list[MeasureResult], Result]:
     """What they found, and the same as JSON together with `recorded`."""
+    built_in = {one.name: one for one in measures if one.is_built_in}
 
     def turn(one: MeasureSpec) -> tuple[bool, bool]:
         """A measure waits for those whose results it takes."""
-        return "result" in one.parameters, not MEASURES.entries.keys().isdisjoint(one.parameters)
+        return "result" in one.parameters, not built_in.keys().isdisjoint(one.parameters)
 
     found: dict[str, MeasureResult] = {}
     result = dict(recorded)
-    for one in sorted((one for one in measures if one.is_built_in), key=turn):
+    for one in sorted(built_in.values(), key=turn):
         available = {**result, **given, **found, "result": result}
         if not one.missing(available) and (value := one.compute(**one.arguments(available))):
-            if not isinstance(value, MeasureResult):
-                result |= value if one.merged else {one.name: value}
-                continue
             found[one.name] = value
             result |= value.to_json()
     ordered = sorted(found.values(), key=lambda value: value.place)

@@ -76,7 +76,7 @@ def from_json(kind: Any, value: Any, path: str = "") -> Any:
         return [from_json(arguments[0], item, path) for item in value]
     if kind is float and is_number(value):
         return float(value)
-    if kind is Any or (not is_record and isinstance(value, origin)):
+    if kind is Any or (kind is not float and not is_record and isinstance(value, origin)):
         return value
     expected = "a number" if kind in (int, float) else f"a {origin.__name__}"
     raise TypeError(f"{path.lstrip('/')} should be {expected}, and is {str(value)[:40]!r}")

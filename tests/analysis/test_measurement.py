@@ -14,8 +14,9 @@ from egg_anaphora.display.printing import result_tables
 from egg_anaphora.registry import load_plugins
 from egg_anaphora.roles import PAPER, Link, Roles
 from egg_anaphora.runs.analysing import recorded_measures
-from egg_anaphora.runs.measuring import MEASURES, measure_run, measure_validation
+from egg_anaphora.runs.measuring import MEASURES, measure_run, measure_validation, stored_results
 from egg_anaphora.sentences.evidence_tables import print_language
+from egg_anaphora.sentences.measures.swap import Swap
 from egg_anaphora.sentences.measures.verdict import judge
 from egg_anaphora.sentences.worlds.handcrafted import close_gaps
 
@@ -145,6 +146,22 @@ def test_each_kind_of_answer(proven, test, wug, swap, kind):
         assert answer.sentence == "The agents have a pronoun, 20, for a repeated subject."
 
 
+def test_a_result_is_read_back_as_it_was_written(proven):
+    stored = json.loads(json.dumps(proven))
+    written = {key: value for one in stored_results(stored) for key, value in one.to_json().items()}
+    assert written | {"reasons": stored["reasons"]} == stored
+    ((link, test),) = Swap.read(stored).swap.items()
+    assert (link.anaphor, test.follows) == ("subj2", 1) and Swap.read({}) is None
+
+
+@pytest.mark.parametrize(
+    "damage", ["high", [1], True, 10**400, float("nan")], ids=lambda x: type(x).__name__
+)
+def test_a_value_of_the_wrong_type_is_named(damage):
+    with pytest.raises(TypeError, match=f"swap/{LINK}/follows should be a number"):
+        Swap.read({"swap": {LINK: {"follows": damage, "without_repeat": None}}})
+
+
 def test_results_of_earlier_releases_are_judged():
     old = json.loads((ROOT / "tests/fixtures/format_1/finished/result.json").read_text())
     assert judge(old, PAPER).kind == "inconclusive" and len(result_tables(old)) == 5
@@ -169,6 +186,7 @@ def test_a_users_measure_is_taken_wherever_its_arguments_are_available():
     ea.measure("twice")(lambda signal_length: 2 * signal_length["non_redundant"])
     result = ea.analyse_language(SMALL)
     assert result["measures"] == {"by_name": None, "size": 16, "twice": 20}
+    assert (result["measures_on"]["size"], result["measures_on"]["twice"]) == ("all", "results")
     assert "needs mentions" in result["reasons"]["measures.by_name"]
     assert "| Rows | 16.0 |" in result_tables(result)[0].to_markdown()
 

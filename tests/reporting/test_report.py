@@ -233,7 +233,9 @@ def test_no_value_of_the_wrong_shape_ends_a_report(tmp_path, undrawn):
 def test_a_new_report_removes_its_own_stale_files_only(tmp_path, undrawn):
     run = play_run(tmp_path)
     report.main([str(tmp_path)])
-    assert "only one seed, and so no interval or test over seeds, in 1 condition" in page_of(tmp_path)
+    assert "only one seed, and so no interval or test over seeds, in 1 condition" in page_of(
+        tmp_path
+    )
     assert not list((tmp_path / "report").glob("tests_*"))
     (tmp_path / "report" / "mine.csv").touch()
     (run / "result.json").unlink()
@@ -293,7 +295,7 @@ def test_a_users_measure_reaches_a_table_a_curve_and_seeds_csv(tmp_path, undrawn
     )
     report.main([str(tmp_path), f"--plugin={plugin}"])
     table = (tmp_path / "report" / "measures.md").read_text(encoding="utf-8")
-    assert r"| My share: a | all, training rows too | 98.0% \[89.4%, 100.0%\] |" in table
+    assert r"| My share: a | all, not only held out | 98.0% \[89.4%, 100.0%\] |" in table
     assert [row["measures/mine/a"] for row in read_csv(tmp_path, "seeds")] == ["0.94", "1", "1"]
 
 

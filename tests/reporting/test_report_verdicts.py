@@ -120,7 +120,7 @@ def test_a_plugins_measures_are_taken_on_runs_that_lack_them(
     assert [
         [row[k] for k in ("Measure", "Rows", "Value")] for row in read_csv(tmp_path, "measures")
     ] == [
-        ["everyone", "all, training rows too", str(n_mentions)],
+        ["everyone", "all, not only held out", str(n_mentions)],
         ["trained", "held out", "0"],
     ]
     analyse.main([str(run), "--json"])

@@ -34,8 +34,8 @@ def _rows(c: Condition, key: str) -> str:
     """Those on which the measure was taken."""
     name = key.split("/")[1]
     runs = (run for run in c.runs if key in run.numbers)
-    splits = (run.values.get(f"measures_on/{name}") == "test" for run in runs)
-    return " or ".join(ROWS["test" if is_test else "all"] for is_test in dict.fromkeys(splits))
+    splits = (run.values.get(f"measures_on/{name}", "all") for run in runs)
+    return " or ".join(ROWS[split] for split in dict.fromkeys(splits))
 
 
 def _column(key: str, conditions: list[Condition]) -> tuple[str, Unit]:
