@@ -1,40 +1,25 @@
-"""Imports point one way, and only training waits for PyTorch."""
+"""Which folder may import which, and that only training waits for PyTorch."""
 
 import ast
 import graphlib
 import re
+from collections import Counter
 
 from tiny import ROOT, spawn
 
 PACKAGE = ROOT / "egg_anaphora"
-# A module may import from its own line, without cycles, and from the lines below.
-LAYERS = [
-    "play learn analyse explore sweep report to_zoo __main__",
-    "sweeping reporting explorer",
-    "training",
-    "planning",
-    "analysis",
-    "storage",
-    "languages",
-    "config",
-    "fast_gru agents",
-    "archs data games losses game_callbacks length_penalty",
-    "engine",
-    "measures",
-    "world",
-    "registry flags tables files errors version",
-]
-DEPTH = {name: depth for depth, line in enumerate(LAYERS) for name in line.split()}
 MODULES = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]
+SUBJECTS = {"sentences", "stories"}
+SHARED = {"runs", "display", "engine", "files"}
 
 
-def part(path):
-    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+def folder(path):
+    return path.relative_to(PACKAGE).parts[0]
 
 
-def own_imports(path):
+def imports_in(tree, path):
     found = set()
-    for node in ast.walk(ast.parse(path.read_text())):
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.level:
             base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
             for stem in (base, *(base / alias.name for alias in node.names)):
@@ -42,13 +27,54 @@ def own_imports(path):
     return found.intersection(MODULES) - {path}
 
 
-def test_imports_point_down():
-    assert {part(path) for path in MODULES} <= set(DEPTH)
-    pairs = [(part(path), part(found)) for path in MODULES for found in own_imports(path)]
-    assert len(pairs) > 100
-    assert [(a, b) for a, b in pairs if DEPTH[a] > DEPTH[b]] == []
-    graph = {p: own_imports(p) - {p.parent / "__init__.py"} for p in MODULES}
-    graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
+IMPORTS = {path: imports_in(ast.parse(path.read_text()), path) for path in MODULES}
+
+
+def reached_from(name):
+    """The folders that a folder imports, directly or through any other module."""
+    seen = {path for path in MODULES if folder(path) == name}
+    waiting = list(seen)
+    while waiting:
+        waiting += (new := IMPORTS[waiting.pop()] - seen)
+        seen |= new
+    return set(map(folder, seen)) - {name}
+
+
+def test_the_subjects_know_nothing_of_each_other_and_nothing_below_knows_them():
+    folders = {path.name for path in PACKAGE.iterdir() if path.is_dir()} - {"__pycache__"}
+    assert folders == SUBJECTS | SHARED | {"zoo_templates"}
+    assert all(reached_from(subject) >= SHARED for subject in SUBJECTS)
+    assert {name: reached_from(name) & SUBJECTS for name in folders} == {n: set() for n in folders}
+
+
+def test_the_engine_and_files_know_no_runs():
+    assert not reached_from("engine") & SHARED
+    assert not reached_from("files") & SHARED
+
+
+def test_imports_have_no_cycle():
+    """An import within a function, or only for types, runs too late to make one."""
+
+    def at_top(path):
+        tree = ast.parse(path.read_text())
+        tree.body = [node for node in tree.body if isinstance(node, ast.ImportFrom)]
+        return imports_in(tree, path) - {path.parent / "__init__.py"}
+
+    graphlib.TopologicalSorter({path: at_top(path) for path in MODULES}).prepare()
+
+
+def test_no_two_classes_share_a_name():
+    names = (re.findall(r"(?m)^class (\w+)", path.read_text()) for path in MODULES)
+    assert [name for name, n in Counter(sum(names, [])).items() if n > 1] == []
+
+
+def test_files_share_a_name_only_as_each_subjects_version_of_one_part():
+    names = {}
+    for path in MODULES:
+        names.setdefault(path.name, []).append(folder(path))
+    del names["__init__.py"]
+    doubled = {name: folders for name, folders in names.items() if len(folders) > 1}
+    assert [name for name, folders in doubled.items() if not set(folders) >= SUBJECTS] == []
 
 
 def test_one_module_imports_egg():

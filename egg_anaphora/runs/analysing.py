@@ -11,7 +11,7 @@ from ..files import write_atomically
 from ..registry import Result
 from .folder import RunFolder, report_as_damaged
 
-_ALWAYS_RECORDED = "epochs_to_perfect", "train_loss", "measures", "measures_on"
+_ALWAYS_RECORDED = "epochs_to_perfect", "train_loss", "measures", "measures_on", "community"
 
 
 class RunRecord(NamedTuple):

@@ -100,6 +100,11 @@ def _describe_agents(values: Values) -> str:
         ]
         if values["channel_noise"]:
             parts.append(f"In training, {values['channel_noise']:.0%} of symbols are misheard.")
+        if values["n_agents"] > 1:
+            parts.append(
+                f"There are {values['n_agents']} senders and as many receivers, and the measures "
+                "are of a sender and a receiver that never met."
+            )
         if values["generations"] > 1:
             parts.append(f"It is handed down until there are {values['generations']} generations.")
     for role in roles:

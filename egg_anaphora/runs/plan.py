@@ -111,6 +111,8 @@ class Plan:
             )
 
     def check_batch(self, formula: str, round_size: int, limit: int) -> None:
+        if (n_agents := self.settings.values().get("n_agents", 1)) > 1:
+            formula, round_size = f"--n_agents × {formula}", n_agents * round_size
         if (size := self.settings.batch_size * round_size) > limit:
             raise InputError(
                 f"--batch_size × {formula} is {size:,}, and more than {limit:,} may not fit in "

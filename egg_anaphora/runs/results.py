@@ -56,6 +56,31 @@ class MeasureResult:
         return from_json(cls, result) if all(name in result for name in required) else None
 
 
+@dataclasses.dataclass(frozen=True)
+class CommunityScores(MeasureResult):
+    """Shares of the test split, as means over all such pairs. Any world's community has them."""
+
+    key, place = "community", 19
+
+    partners: float  # understood by a receiver that the sender has trained with
+    strangers: float  # and by one that it has never met
+    same_signal: float  # that two senders say alike
+    same_pronoun: float | None  # in stories, where both use a pronoun or a zero
+
+    def tables(self) -> Iterator[Table]:
+        row = {
+            "Partners understand": self.partners,
+            "Strangers understand": self.strangers,
+            "Same signal": self.same_signal,
+            "Same pronoun": self.same_pronoun,
+        }
+        caption = (
+            "On the test split. Strangers are a sender and a receiver that never met. The last "
+            "columns say how often two senders speak alike, in all and where both use a pronoun."
+        )
+        yield Table("Community", [row], caption, ".1%")
+
+
 def from_json(kind: Any, value: Any, path: str = "") -> Any:
     """JSON as a value of the type `kind`, which may nest dataclasses, TypedDicts, dicts, lists,
     unions, numbers and text. Keys that a class has no field for are skipped.

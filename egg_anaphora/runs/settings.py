@@ -295,6 +295,9 @@ class PlaySettings(Settings):
     start_from: str | None = game_flag(
         None, "a run whose agents, world, channel and length cost go on here", metavar="RUN"
     )
+    n_agents: int = shape_flag(
+        1, "a community of this many senders and as many receivers; 1 is a pair", (1, 64)
+    )
     generations: int = game_flag(1, "each learns from the one before, and then plays", (1, 1000))
     generation_sample: int = game_flag(
         2000, "utterances that a generation learns from", (1, 10_000_000)
@@ -369,6 +372,13 @@ class PlaySettings(Settings):
                 f"--batch_size {self.batch_size} must be a multiple of --samples_per_meaning "
                 f"{self.samples_per_meaning}; use {self.batch_size + short}, for instance"
             )
+        if self.n_agents == 2:
+            raise InputError(
+                "--n_agents 2 would be two unrelated pairs, since a sender never meets its own "
+                "receiver; use 1 for a pair, or 3 or more"
+            )
+        if self.n_agents > 1 and self.generations > 1:
+            raise InputError("only a pair hands its language down; leave out --n_agents")
         if self.channel_noise and self.vocab_size < 3:
             raise InputError("--channel_noise needs two symbols; use a --vocab_size of 3 or more")
 

@@ -1,6 +1,7 @@
 """The batches of agents that tell stories, and the table of what they say."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..engine.agents import score
 from ..engine.summed import SummedEndingGame
 from ..runs.plan import Plan
 from ..runs.training.pair import Pair, chunks
+from .measures.mentions import REDUCED
 from .measures.narration import Narration
 from .subject import SUBJECT
 from .two_ways import Gate, TwoWayGame, both_ways
@@ -87,6 +89,16 @@ class StoryPair(Pair):
         rows = every if validation is None else self.dataset.rows("validation")
         mentions = self.narration.mentions(rows)
         return mentions, SUBJECT.measure_arguments(mentions) | {"narration": self.narration}
+
+    def shared_pronouns(self, pairs: Sequence["StoryPair"], rows: np.ndarray) -> float | None:
+        """Each mention counts by the chance that both senders reduce it."""
+        options = [pair.narration.options(self.dataset.rounds.take(rows)) for pair in pairs]
+        both = same = 0.0
+        for one, other in itertools.combinations(options, 2):
+            chances = one.chances_of(*REDUCED)[:, None] * other.chances_of(*REDUCED)
+            both += chances.sum()
+            same += chances[(one.signals[:, None] == other.signals).all(axis=3)].sum()
+        return float(same / both) if both else None
 
     def _guesses(self, signals: np.ndarray, cards: np.ndarray) -> np.ndarray:
         return self.listen(signals, cards)[:, 0]

@@ -1,7 +1,7 @@
 """A sender and a receiver with their dataset: their batches, and speaking and listening in bulk."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,10 @@ class Pair(ABC):
     def further_tests(self, split: str, table: Any) -> Result:
         """What the world adds to the measures."""
         return {}
+
+    def shared_pronouns(self, pairs: Sequence[Any], rows: np.ndarray) -> float | None:
+        """Where two of these pairs would each use a pronoun, how often it is the same one."""
+        return None
 
     def lesson_curves(self) -> Result:
         """What `learn` records after each epoch, besides loss and accuracy."""

@@ -121,6 +121,12 @@ class Recorder(core.Callback):
         self.events.add_scalars(numbers, self.epoch)
         self.display.log(line)
 
+    def _agents_of(self, member: Task) -> dict[str, Any]:
+        return {
+            role: dict(name=self.settings.agents()[role], weights=agent.state_dict())
+            for role, agent in member.agents.items()
+        }
+
     def _save(self) -> None:
         if self.epoch == self.saved_epoch:
             return
@@ -134,10 +140,8 @@ class Recorder(core.Callback):
             "rounds": self.rounds,
             "settings": {"game": self.settings.game, **self.settings.identity()},
             **plugin_facts(self.settings),
-            "agents": {
-                role: dict(name=self.settings.agents()[role], weights=agent.state_dict())
-                for role, agent in self.task.agents.items()
-            },
+            "agents": self._agents_of(self.task),
+            "other_members": [*map(self._agents_of, self.task.others)],
             "game": self.trainer.game.state_dict(),
             "optimizer": self.trainer.optimizer.state_dict()["state"],
             "history": self.task.history,

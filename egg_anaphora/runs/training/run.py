@@ -1,5 +1,6 @@
 """A run in Python: talk to its agents, and get its tables as DataFrames."""
 
+import copy
 import dataclasses
 import functools
 import html
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 from torch import Tensor
+from typing_extensions import Self
 
 from ...display.tables import Table
 from ...engine.agents import likeliest
@@ -60,6 +62,17 @@ class Run(ABC):
     @abstractmethod
     def lexicon(self) -> dict[str, list[str]]:
         """The words that a sentence or a story may use, by their role."""
+
+    @functools.cached_property
+    def members(self) -> list[Self]:
+        """Each member of a community, with its own sender and receiver; or else the run itself."""
+        members = [self]
+        for task in self.task.others:
+            members.append(member := copy.copy(self))
+            vars(member).pop("measured", None)
+            member.task, member.members, member._is_last = task, [member], False  # so not the files
+            member.sender, member.receiver = task.agents["sender"], task.agents["receiver"]
+        return members
 
     @property
     def result(self) -> Result:

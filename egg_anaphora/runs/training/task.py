@@ -1,6 +1,7 @@
 """What `play` and `learn` each give `train`: a game around a pair, its batches and its result."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ class Task(ABC):
     is_tuned: bool
     samples = 1  # how many times in a row training plays each meaning
     pieces = 1  # of each training batch
+    others: Sequence["Task"] = ()  # the further members of a community
 
     def __init__(self, plan: Plan, roles: list[str], agent_settings: object) -> None:
         """The agents draw their initial weights in the order of `roles`."""

@@ -14,6 +14,7 @@ from ...version import __version__
 from ..checkpoints import load_weights, read_checkpoint
 from ..plan import Plan
 from .communication import Communication
+from .community import Community
 from .device import engine_started
 from .lesson import Lesson
 from .progress import Display
@@ -68,7 +69,9 @@ def train(plan: Plan, display: Display) -> None:
 
 
 def build_task(plan: Plan) -> Task:
-    return Communication(plan) if plan.settings.game == "play" else Lesson(plan)
+    if plan.settings.game == "learn":
+        return Lesson(plan)
+    return Community(plan) if plan.settings.values()["n_agents"] > 1 else Communication(plan)
 
 
 def load_parent(task: Task) -> State | None:
@@ -77,8 +80,12 @@ def load_parent(task: Task) -> State | None:
     if not (settings.load_from_checkpoint or settings.values().get("start_from")):
         return None
     state = read_checkpoint(plan.weights or plan.folder.origin_path, {})
-    for role, agent in task.agents.items():
-        load_weights(agent, state["agents"][role]["weights"])
+    parents = [state["agents"], *state.get("other_members", [])]
+    if len(parents) != 1 + len(task.others):
+        raise InputError("a community can't start from one pair; leave out --n_agents")
+    for member, parent in zip([task, *task.others], parents, strict=True):
+        for role, agent in member.agents.items():
+            load_weights(agent, parent[role]["weights"])
     if not settings.load_from_checkpoint:
         return None
     if state["epoch"] >= settings.n_epochs:

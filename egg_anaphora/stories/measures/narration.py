@@ -28,8 +28,12 @@ class Options(NamedTuple):
     forms: np.ndarray  # (K, B)
     chances: np.ndarray  # (K, B)
 
+    def chances_of(self, *forms: str) -> np.ndarray:
+        """That the sender takes each way (K, B), and thereby says one of these forms."""
+        return self.chances * np.isin(self.forms, forms)
+
     def chance_of(self, *forms: str) -> np.ndarray:
-        return (self.chances * np.isin(self.forms, forms)).sum(axis=0)
+        return self.chances_of(*forms).sum(axis=0)
 
 
 @dataclass(frozen=True)

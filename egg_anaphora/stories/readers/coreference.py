@@ -213,9 +213,8 @@ def _mentions(spans: list[Span], words: list[Word], path: Path) -> Iterator[dict
             features += agreement[word.parent]
         form, etype = _form(word), span.attributes.get("etype", "").lower()
         noun_class, gender = _CLASSES.get(etype, "nonhuman"), _GENDER.search(word.features)
-        # A possessive may agree with what is owned. And if "it" gave a thing its class, that class
-        # would tell agents which things people use a pronoun for.
-        if "Poss=Yes" in word.features or (noun_class == "nonhuman" and form != "name"):
+        # If "she" gave someone her class, that class would tell agents who gets a pronoun.
+        if form != "name":
             gender = None
         yield {
             "clause": clause,

@@ -5,11 +5,13 @@ import re
 import zipfile
 from pathlib import Path
 
+from ...errors import InputError
 from ...files.spreadsheets import HEADER_WITHIN, files_in
 from ...files.workbooks import read_sheets
 
 CONLLU, MULTICAST, MENTIONS = "CoNLL-U", "Multi-CAST", "mentions"
 _CONLL_COMMENT = re.compile(r"# ?(global\.Entity|begin document|sent_id)")
+_ROLE_COLUMN = re.compile(r"(subj|obj|verb)_?[0-9]+")
 _KEY_COLUMNS = {MENTIONS: {"clause", "referent", "form"}, MULTICAST: {"gword", "graid"}}
 
 
@@ -29,7 +31,14 @@ def corpus_format(path: Path) -> str | None:
     if path.suffix == ".conllu" or any(map(_CONLL_COMMENT.match, lines)):
         return CONLLU
     for line in lines[:HEADER_WITHIN]:
+        words = set(re.findall(r"\w+", line.lower()))
         for name, columns in _KEY_COLUMNS.items():
-            if columns <= set(re.findall(r"\w+", line.lower())):
-                return name
+            if not columns <= words:
+                continue
+            if "signal" in words and any(map(_ROLE_COLUMN.fullmatch, words)):
+                raise InputError(
+                    f"{path} has the columns of a corpus and of a table of sentences; give "
+                    "--signal signal to read its sentences, or rename the roles' columns"
+                )
+            return name
     return None

@@ -5,11 +5,12 @@ split as they do, and are tested on the rest at the end.
 from collections.abc import Iterator
 
 from ....roles import SPLITS, UNSEEN
+from ....runs.results import CommunityScores
 from ...charts import chart, logged
 from ...statistics import LENGTH, PLAIN, SHARE
 from ...tables import Row
 from ..conditions import Condition, RunSet, columns
-from ..parts import Part, shares, tabulate
+from ..parts import Part, mean_table, shares, tabulate
 
 PLACE, HEADING = 60, "Success"
 ACCURACY = SHARE._replace(spec=".2%")
@@ -24,11 +25,13 @@ _PANELS = [
 def build(run_set: RunSet) -> Iterator[Part]:
     play = run_set.play
     yield shares("The listener's accuracy on held-out meanings is {}.", play, "accuracy/test")
+    yield shares("Strangers in a community understand {}.", play, "community/strangers")
     yield shares("With the channel's noise it is {}.", play, "accuracy_with_noise")
     caption = "The share of meanings with every role right, after training."
     if any(c.has(f"accuracy/{UNSEEN}") for c in play):
         caption += " A control never trains on true repeats, so they are tested apart, as unseen."
     yield tabulate("accuracy", "Accuracy", map(_accuracy, run_set.conditions), caption)
+    yield mean_table("community", play, CommunityScores)
     caption = "The game on the validation split."
     if any(c.has("signal_uniqueness/") for c in play):
         caption += " Uniqueness is how far repeats use pairs of symbols that other meanings don't."
