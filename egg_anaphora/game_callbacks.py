@@ -26,7 +26,7 @@ def flatten(name: str, value: Any) -> Scalars:
     return {key: number for part in parts for key, number in part.items()}
 
 
-class Measure(core.Callback):
+class MeasureCallback(core.Callback):
     """Prints a JSON line, as EGG's measures do, or else hands the numbers to `log`."""
 
     def __init__(self, log: Any = None, roles: Roles = PAPER) -> None:
@@ -51,14 +51,14 @@ class Measure(core.Callback):
             print(json.dumps({**scalars, "mode": "test", "epoch": epoch}), flush=True)
 
 
-class SignalLength(Measure):
+class SignalLength(MeasureCallback):
     """Logs the mean number of symbols before EOS."""
 
     def measure(self, meanings: Any, signals: Any, output: Any) -> Scalars:
         return flatten("signal_length", signal_length(meanings, signals, self.roles))
 
 
-class SignalUniqueness(Measure):
+class SignalUniqueness(MeasureCallback):
     """Logs Eq. 3 on the `top` most frequent n-grams, or on all if that is None."""
 
     def __init__(
@@ -77,7 +77,7 @@ class SignalUniqueness(Measure):
         return flatten("signal_uniqueness", values)
 
 
-class PredictiveAmbiguity(Measure):
+class PredictiveAmbiguity(MeasureCallback):
     """Logs Eq. 1, in nats, for each role."""
 
     def measure(self, meanings: Any, signals: Any, output: Any) -> Scalars:

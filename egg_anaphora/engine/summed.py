@@ -150,7 +150,7 @@ def _unroll_rnn(
     sender: Any, sender_input: Tensor, aux_input: Any, samples: int
 ) -> tuple[Tensor, Tensor]:
     """Symbols (B, max_len), and the logits from which each was drawn."""
-    distinct = slice(None, None, samples)
+    distinct = torch.arange(0, len(sender_input), samples, device=sender_input.device)
     state = sender.agent(sender_input[distinct], take_rows(aux_input, distinct))
     state, memory = state.repeat_interleave(samples, dim=0), None
     last, symbols, logits = sender.sos_embedding.expand(len(state), -1), [], []
@@ -210,8 +210,8 @@ def _draw(chances: Tensor) -> Tensor:
     return (bounds < torch.rand_like(chances[:, :1])).sum(dim=1)
 
 
-def take_rows(value: Any, rows: Tensor | slice) -> Any:
+def take_rows(value: Any, rows: Tensor) -> Any:
     """Some rows of a tensor, of a dict of them, or of None."""
     if isinstance(value, dict):
         return {key: take_rows(item, rows) for key, item in value.items()}
-    return None if value is None else value[rows]
+    return None if value is None else value.index_select(0, rows)

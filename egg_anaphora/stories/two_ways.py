@@ -72,18 +72,23 @@ class TwoWayGame(SummedEndingGame):
             likelier = speaker.gate(sender_input).argmax(dim=0)
             return super().forward(inputs[likelier, rounds], labels, receiver_input)
 
+        # A new referent's two ways are the same, so it is played once.
+        given = rounds[sender_input[:, 0, DISTANCE] != NEW]
+        places = rounds.repeat(2, 1)  # of each way and round, among those that are played
+        places[0, given] = len(rounds) + rounds[: len(given)]
+        shown, rows = torch.cat([inputs[1], inputs[0, given]]), torch.cat([rounds, given])
+        played = self.play(shown, labels[rows], receiver_input[rows], None)
+
         log_chances = speaker.gate(sender_input[:: self.samples])
         log_chances = log_chances.repeat_interleave(self.samples, dim=1)
-        chances, twice = log_chances.exp(), rounds.repeat(2)
-        played = self.play(inputs.flatten(0, 1), labels[twice], receiver_input[twice], None)
-        choosing = chances * (played.cost.view(2, -1) + self.temperature * log_chances)
+        chances = log_chances.exp()
+        choosing = chances * (played.cost[places] + self.temperature * log_chances)
         weights = LEAST_WEIGHT + (1 - 2 * LEAST_WEIGHT) * chances.detach()
-        speaking = weights * played.objective.view(2, -1)
+        speaking = weights * played.objective[places]
         objective = (choosing - choosing.detach() + speaking).sum(dim=0).mean()
 
         # The log holds one way of each round, drawn as the sender would draw it.
-        is_out_of_context = torch.rand_like(chances[0]) >= chances[0]
-        drawn = rounds + len(rounds) * is_out_of_context
+        drawn = places[0].where(torch.rand_like(chances[0]) < chances[0], places[1])
         logs = type(played.logs)(**take_rows(vars(played.logs), drawn))
         self.remember(logs.aux)
         return objective, logs

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from ...dataset import Dataset
 from ...engine.recurrent import recurrent_receiver, recurrent_sender
@@ -15,6 +16,7 @@ from ...errors import InputError
 from ...registry import agent
 from ..card_layers import CardFeatures, rivals
 from ..worlds.cards import COMING_ROLE, DISTANCE, N_VALUES, NAME, NEW, NOBODY, Cast
+from ..worlds.chains import ROLES
 from ..worlds.story_dataset import Storybook
 
 # The initial spread of a class's embedding, and of each part of a status, beside a name's of 1.
@@ -74,19 +76,21 @@ class CardsOut(_CardEmbeddings):
         super().__init__(cast, hidden_size)
         self.scale, self.combined_scores = SCORE_GAIN / hidden_size, combined_scores
         self.is_trained = nn.Buffer(torch.tensor(cast.is_trained), persistent=False)
+        new = [[pool[0], 0, 0, 0, 0, role] for role in range(len(ROLES)) for pool in cast.pools]
+        self.new_cards = nn.Buffer(torch.tensor(new), persistent=False)
 
     def forward(self, state: Tensor, cards: Tensor, aux_input: Any = None) -> Tensor:
         states = self.scale * state.unflatten(0, (len(cards), -1))  # (B, states, hidden)
-        as_new = cards.clone()
-        as_new[..., DISTANCE:COMING_ROLE] = 0
-        status, if_new = self.status(self.features(torch.stack([cards, as_new])))
         names, classes = cards[..., NAME].long(), self.features.classes
+        if_new = self.status(self.features(self.new_cards))  # by coming role and class
+        kinds = cards[..., COMING_ROLE] * len(self.class_embedding) + classes[names]
+        status = self.status(self.features(cards)) - F.embedding(kinds, if_new)
         places = names[:, None].expand(-1, states.shape[1], -1)  # (B, states, memory)
         by_name = states @ (self.names + self.class_embedding[classes]).T
         if self.combined_scores:
-            logits = by_name.scatter_add(2, places, states @ (status - if_new).mT)
+            logits = by_name.scatter_add(2, places, states @ status.mT)
         else:
-            by_card = states @ (self.class_embedding[classes[names]] + status - if_new).mT
+            by_card = states @ (F.embedding(classes[names], self.class_embedding) + status).mT
             either = by_name.gather(2, places).logaddexp(by_card)
             logits = by_name.scatter(2, places, either.where(self.is_trained[places], by_card))
         # A wug name can be meant only while it is on a card.
