@@ -21,7 +21,7 @@ from ..worlds.story_dataset import Storybook
 
 # The initial spread of a class's embedding, and of each part of a status, beside a name's of 1.
 # With a smaller class, some pairs settle on one pronoun for all classes.
-CLASS_STD, PART_STD, INNER_STD = 1.0, 0.5, 0.3
+CLASS_STD, PART_STD, INNER_STD = 2.0, 0.5, 0.3
 SCORE_GAIN = 24.0
 RULED_OUT = -1e4  # the logit of a name that can't be meant
 

@@ -87,12 +87,11 @@ class Narration:
         """Whom (B, names) the receiver understands with each of these names on its one card."""
         cases = np.hstack([signals, cards[:, 0, DISTANCE:]])  # few differ, and each is heard once
         _, firsts, places = np.unique(cases, axis=0, return_index=True, return_inverse=True)
-        width = np.count_nonzero(signals.any(axis=0))
-        signals, cards, readings = signals[firsts, :width], cards[firsts], []
-        for name in names:
-            cards[..., NAME] = np.where(cards[..., DISTANCE] == NEW, NOBODY, name)
-            readings.append(self.listen(signals, cards))
-        return np.column_stack(readings)[places.ravel()]
+        each, width = firsts.repeat(len(names)), np.count_nonzero(signals.any(axis=0))
+        cards, stand_ins = cards[each], np.tile(names, len(firsts))
+        cards[:, 0, NAME] = np.where(cards[:, 0, DISTANCE] == NEW, NOBODY, stand_ins)
+        readings = self.listen(signals[each, :width], cards)
+        return readings.reshape(len(firsts), len(names))[places.ravel()]
 
     def wug_test(self, signals: np.ndarray, rounds: Rounds, draws: np.ndarray) -> np.ndarray:
         """Whether each mention (B,) is still understood if it is told with a name that training
