@@ -15,8 +15,8 @@ from egg_anaphora import read_mentions
 from egg_anaphora.display.tables import Table, console
 from egg_anaphora.stories.measures.choice import CARD_DISTANCES, binned
 from egg_anaphora.stories.measures.mentions import REDUCED
-from egg_anaphora.stories.worlds.cards import Memory, rounds_of
 from egg_anaphora.stories.worlds.corpus import chains_in
+from egg_anaphora.stories.worlds.memory import Memory, rounds_of
 
 MEMORY = 6  # referents, as the agents have by default
 

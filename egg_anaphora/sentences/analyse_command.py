@@ -11,8 +11,8 @@ from ..registry import Result
 from ..runs.analysing import print_json, read_record, write_output
 from ..runs.folder import RunFolder
 from .analysis import ambiguity_of, analyse_language
+from .chain_analysis import Chain, analyse_groups, chain_of_run, chains_of, groups_csv, print_groups
 from .evidence_tables import print_language
-from .generations import Chain, analyse_groups, chain_of_run, chains_of, groups_csv, print_groups
 from .grammar import induce_grammar, render
 from .measures.equations import TOP
 from .readers.columns import with_context

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from ..display.charts import COLOURS, MARKERS
 from ..display.figures import WIDTH, wrap
 from ..registry import Result
-from .generations import Chain
+from .chain_analysis import Chain
 
 _PANELS: dict[str, Callable[[Result], float | None]] = {
     "Structure (Mantel's r)": lambda result: result["compositionality"]["mantel"]["r"],

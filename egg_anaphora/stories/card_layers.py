@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ..dataset import Dataset
 from ..engine.agents import AgentSettings, Receiver, Sender
-from .worlds.cards import DISTANCE, N_VALUES, NAME, NOBODY, Cast
+from .worlds.memory import DISTANCE, N_VALUES, NAME, NOBODY, Cast
 from .worlds.story_dataset import Storybook
 
 

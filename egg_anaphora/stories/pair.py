@@ -19,7 +19,7 @@ from .measures.mentions import REDUCED
 from .measures.narration import Narration
 from .subject import SUBJECT
 from .two_ways import Gate, TwoWayGame, both_ways
-from .worlds.cards import Rounds
+from .worlds.memory import Rounds
 from .worlds.story_dataset import Storybook
 
 

@@ -12,8 +12,8 @@ from ..roles import EOS
 from ..runs.training.run import Run, Signal, Text
 from .measures.narration import Narration
 from .pair import StoryPair
-from .worlds.cards import Rounds, rounds_for
 from .worlds.corpus import beside_corpus, retold
+from .worlds.memory import Rounds, rounds_for
 
 if TYPE_CHECKING:
     import pandas as pd

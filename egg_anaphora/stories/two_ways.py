@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from ..engine.summed import SummedEndingGame, take_rows
 from ..games import Outcome
 from .card_layers import CardFeatures, rivals
-from .worlds.cards import DISTANCE, NAME, NEW, Cast
+from .worlds.memory import DISTANCE, NAME, NEW, Cast
 
 FIRST_TEMPERATURE = 2.0  # so that both ways are tried until each has learned something
 LEAST_WEIGHT = 0.1  # of a way's loss, so that neither dies

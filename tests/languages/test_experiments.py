@@ -15,8 +15,8 @@ from egg_anaphora import InputError, analyse_language, learn, play, read_languag
 from egg_anaphora.analyse import main
 from egg_anaphora.files.reading import Reading
 from egg_anaphora.runs.folder import RunFolder
+from egg_anaphora.sentences.chain_analysis import chain_of_run
 from egg_anaphora.sentences.chain_figure import draw_chains
-from egg_anaphora.sentences.generations import chain_of_run
 from egg_anaphora.sentences.measures.transmission import transmission_error
 from egg_anaphora.sentences.readers.groups import read_groups
 from egg_anaphora.sentences.readers.selection import Layout

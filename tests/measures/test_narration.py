@@ -9,8 +9,8 @@ from egg_anaphora.runs.measuring import measure_run
 from egg_anaphora.stories.measures.effects import judged
 from egg_anaphora.stories.measures.mentions import with_context
 from egg_anaphora.stories.measures.narration import Narration
-from egg_anaphora.stories.worlds.cards import DISTANCE, LAST_CLAUSE, LAST_ROLE, NAME
 from egg_anaphora.stories.worlds.chains import OBJECT, SUBJECT
+from egg_anaphora.stories.worlds.memory import DISTANCE, LAST_CLAUSE, LAST_ROLE, NAME
 from egg_anaphora.stories.worlds.narrative import Narrative
 
 BOOK = Narrative(n_stories=60, blur=0, cue=0).dataset()

@@ -12,7 +12,7 @@ from tiny import ENGINES, ROOT, events, fails, logged, read_json
 
 from egg_anaphora import InputError, analyse, learn, load_run, play, report, sweep
 from egg_anaphora.runs.training.recording import Recorder
-from egg_anaphora.stories.worlds.cards import NAME
+from egg_anaphora.stories.worlds.memory import NAME
 
 BRIEF = ["--hidden_size=16", "--batch_size=32", "--rounds_per_epoch=96", "--n_threads=1"]
 SMALL = ["--world=narrative", "--n_stories=20", "--n_clauses=8", *BRIEF, "--n_epochs=2"]

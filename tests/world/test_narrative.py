@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from egg_anaphora.errors import InputError
-from egg_anaphora.stories.worlds.cards import (
+from egg_anaphora.stories.worlds.chains import OBJECT, OTHER, SUBJECT, TO_OBJECT, TO_SUBJECT, Chains
+from egg_anaphora.stories.worlds.memory import (
     COMING_ROLE,
     DISTANCE,
     LAST_CLAUSE,
@@ -15,7 +16,6 @@ from egg_anaphora.stories.worlds.cards import (
     forget,
     rounds_of,
 )
-from egg_anaphora.stories.worlds.chains import OBJECT, OTHER, SUBJECT, TO_OBJECT, TO_SUBJECT, Chains
 from egg_anaphora.stories.worlds.narrative import Narrative
 
 

@@ -1,4 +1,4 @@
-"""Agents that read a story's cards (see worlds/cards.py).
+"""Agents that read a story's cards (see worlds/memory.py).
 
 Neither compares or copies words. The sender may describe a referent's name, its status, both or
 neither. No symbol has a use before training.
@@ -15,8 +15,8 @@ from ...engine.recurrent import recurrent_receiver, recurrent_sender
 from ...errors import InputError
 from ...registry import agent
 from ..card_layers import CardFeatures, rivals
-from ..worlds.cards import COMING_ROLE, DISTANCE, N_VALUES, NAME, NEW, NOBODY, Cast
 from ..worlds.chains import ROLES
+from ..worlds.memory import COMING_ROLE, DISTANCE, N_VALUES, NAME, NEW, NOBODY, Cast
 from ..worlds.story_dataset import Storybook
 
 # The initial spread of a class's embedding, and of each part of a status, beside a name's of 1.

@@ -13,8 +13,8 @@ from ...display.tables import Table
 from ...roles import EOS
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
-from ..worlds.cards import Cast, Rounds, rounds_of
 from ..worlds.chains import NO_BIAS, TO_OBJECT, TO_SUBJECT, chains_of
+from ..worlds.memory import Cast, Rounds, rounds_of
 from .mentions import REDUCED
 from .narration import SILENCE, Narration
 

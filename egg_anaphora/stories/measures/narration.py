@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...roles import EOS
-from ..worlds.cards import DISTANCE, FAVOUR, NAME, NEW, NOBODY, TIMES, TIMES_STEPS, Rounds
 from ..worlds.chains import BIASES, ROLES
+from ..worlds.memory import DISTANCE, FAVOUR, NAME, NEW, NOBODY, TIMES, TIMES_STEPS, Rounds
 from ..worlds.story_dataset import Storybook
 from .mentions import CONTEXT_COLUMNS, REDUCED, with_context
 

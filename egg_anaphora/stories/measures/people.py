@@ -14,7 +14,7 @@ from ...display.tables import Cell, Interval, Table
 from ...registry import Result
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
-from ..worlds.cards import DISTANCE_STEPS
+from ..worlds.memory import DISTANCE_STEPS
 from .choice import CARD_DISTANCES, FormShares, binned, form_shares, free_choices
 from .mentions import REDUCED
 from .reference import Reference

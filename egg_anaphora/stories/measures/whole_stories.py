@@ -7,7 +7,7 @@ import numpy as np
 from ...display.tables import Table
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
-from ..worlds.cards import cards_of
+from ..worlds.memory import cards_of
 from .narration import Narration
 
 

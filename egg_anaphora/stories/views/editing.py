@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..worlds.cards import Rounds, rounds_of
 from ..worlds.chains import BIASES, OBJECT, ROLES, SUBJECT, Chains
+from ..worlds.memory import Rounds, rounds_of
 from ..worlds.story_dataset import Storybook
 
 MAX_CLAUSES, N_DRAWN = 30, 6

@@ -9,7 +9,7 @@ from ...roles import EOS
 from ..measures.mentions import FORMS
 from ..measures.narration import pick_ways
 from ..run import StoryRun
-from ..worlds.cards import Rounds, blanked
+from ..worlds.memory import Rounds, blanked
 
 
 class LikelySignal(NamedTuple):

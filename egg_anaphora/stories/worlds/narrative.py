@@ -18,9 +18,9 @@ from ...runs.settings import Settings
 from ...runs.teachable import teachable
 from ...runs.world import World, seed_flag, world
 from ..readers.mention_tables import read_told_stories
-from .cards import Cast
 from .chains import BIASES, Plot, chains_of
 from .corpus import annotations_of, chains_in, split_texts
+from .memory import Cast
 from .story_dataset import MENTION, Storybook, meanings_of
 
 if TYPE_CHECKING:

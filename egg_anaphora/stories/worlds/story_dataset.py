@@ -11,8 +11,8 @@ from ...dataset import Dataset
 from ...errors import InputError
 from ...language import Annotations
 from ...roles import Roles
-from .cards import Cast, Memory, Rounds, blur, cards_of, forget, rounds_of, rule_out
 from .chains import BIASES, OBJECT, SUBJECT, Chains
+from .memory import Cast, Memory, Rounds, blur, cards_of, forget, rounds_of, rule_out
 
 _COLUMNS = [*(one.name for one in fields(Chains)), "name"]
 # The meaning of a mention is its place in the chains, which is known, and the name to be told.
