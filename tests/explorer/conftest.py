@@ -131,7 +131,7 @@ def corpus_run(tmp_path_factory):
         lines.append(f"t{text},{place // 2},{who},{ROLES[place % 2]},{form},<i>t{text}.{place}")
     (folder / "tales.csv").write_text("\n".join(lines))
     flags = "--hidden_size=16 --batch_size=32 --lr=0.02 --rounds_per_epoch=1280 --n_epochs=1"
-    flags += " --n_subjects=12 --memory=3 --wug_words=2 --n_threads=1"
+    flags += " --length_cost=0 --n_subjects=12 --memory=3 --wug_words=2 --n_threads=1"
     play.main([f"--corpus={folder / 'tales.csv'}", f"--run_dir={folder}/run", *flags.split()])
     return folder / "run"
 

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import pytest
 from tiny import ROOT, contents, fails, forget_plugins, read_json, spawn
 
-from egg_anaphora import analyse, explore, play
+from egg_anaphora import analyse, explore, play, report
 from egg_anaphora.display.explorer.server import create_app
 from egg_anaphora.display.explorer.timeline import Timeline
 from egg_anaphora.runs.folder import RunFolder
@@ -166,6 +166,15 @@ def test_scattered_words_get_one_sentence_and_no_lexicon_or_gloss(scattered, tim
     capsys.readouterr()
     analyse.main([str(scattered), "--grammar_as=text"])
     assert capsys.readouterr().out.strip() == sentence
+
+
+def test_a_summary_and_a_report_say_that_there_is_no_lexicon(scattered, tmp_path, undrawn):
+    folder, sentence = RunFolder(scattered), NO_LEXICON["unsegmented"]
+    assert sentence in folder.subject.examples(folder.subject.read_table(folder), with_glosses=True)
+    shutil.copytree(scattered, tmp_path / "run")
+    report.main([str(tmp_path)])
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.count(sentence) == 1 and 'class="gloss"' not in page
 
 
 def test_a_word_without_a_form_is_in_the_lexicon(uneven, timeline_of):

@@ -120,7 +120,9 @@ def test_a_held_out_text_shows_what_the_person_said(page, serve, corpus_run, tim
 
     page.goto(serve(corpus_run))
     press(page, "s", "p")
-    expect(page.locator("#text")).to_contain_text("AUC")
+    expect(page.locator("#text")).to_contain_text(
+        read_json(corpus_run / "result.json")["people"]["summary"]
+    )
     assert_shows(first[:20])
     press(page, "2", *"jjjjj")
     assert_shows(first[20:])
@@ -149,7 +151,7 @@ def test_a_mention_has_the_same_form_in_every_place(corpus_run, timeline_of):
     timeline, rng = timeline_of(corpus_run), np.random.default_rng(0)
     run, client = timeline.last.run, create_app(timeline).test_client()
     table, verbs = run.to_frame(), dict(zip(BIASES, run.lexicon["verb"], strict=False))
-    assert table["form"].nunique() >= 3
+    assert table["form"].nunique() >= 3 and table["signal"].nunique() > 3
     for text in rng.choice(table["text"].unique(), 2, replace=False):
         mentions = table[table["text"] == text]
         story = [
