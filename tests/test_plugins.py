@@ -2,6 +2,8 @@
 
 import ast
 import json
+import linecache
+import shutil
 
 import nbclient
 import nbformat
@@ -96,10 +98,99 @@ def test_a_folder_names_its_plugins_and_never_runs_them(first):
     assert run.speak(list(row[run.roles.names])) == [*map(int, row.signal.split())]
 
 
-def test_a_world_that_has_changed_is_noticed(first, tmp_path):
-    (changed := tmp_path / FILES[2].name).write_text(FILES[2].read_text().replace("Ann", "Zoe"))
-    with pytest.raises(ea.InputError, match="the world gapping has changed"):
-        ea.load_run(first, plugin=[FILES[1], changed])
+def edited(folder, number, old, new):
+    """The three plugins, of which one has been edited."""
+    text = FILES[number].read_text()
+    assert old in text
+    (path := folder / FILES[number].name).write_text(text.replace(old, new))
+    return [path if file == FILES[number] else file for file in FILES]
+
+
+@pytest.mark.parametrize(
+    ("number", "old", "new", "part"),
+    [
+        (0, "return ", "return 1 * ", "measure homonymy"),
+        (1, "return ", "return 1 * ", "sender transformer"),
+        (2, '"Ann"', '"Ann1"', "world gapping"),
+        (2, "rate = self.same_verb_rate", "rate = 1 - self.same_verb_rate", "world gapping"),
+    ],
+)
+def test_an_edited_plugin_is_refused_until_that_edit_is_accepted(
+    first, tmp_path, capsys, monkeypatch, number, old, new, part
+):
+    monkeypatch.setattr("egg_anaphora.runs.plugins._harmless_edits", set())
+    folder, files = shutil.copytree(first, tmp_path / "run"), edited(tmp_path, number, old, new)
+    if number:
+        with pytest.raises(ea.InputError, match=f"the {part} has been edited"):
+            ea.load_run(folder, plugin=files)
+    else:  # a measure is not needed for opening a run
+        ea.load_run(folder, plugin=files)
+        assert f"the {part} has been edited" in capsys.readouterr().err
+    analyse.main([str(folder), "--json", f"--plugin={files[number]}"])
+
+    (folder / "result.json").unlink()
+    flags = [*FLAGS, *(f"--plugin={path}" for path in files), f"--run_dir={folder}"]
+    said, _, line = fails(capsys, 2, play.main, flags).partition("add this line after it: ")
+    assert f"the {part} has been edited" in said
+    files[number].write_text(f"{files[number].read_text()}\n{line}\n")
+    play.main(flags)
+    assert outcome(folder) == outcome(first)  # the run has its own dataset
+
+    (folder / "result.json").unlink()
+    files[number].write_text(files[number].read_text().replace(new, new.replace("1", "2")))
+    assert "has been edited" in fails(capsys, 2, play.main, flags)
+
+
+def test_what_a_plugin_does_not_use_may_change(first, tmp_path):
+    files = edited(
+        tmp_path, 1, "import egg_anaphora as ea\n", "import egg_anaphora as ea\n\nX = 1\n"
+    )
+    assert ea.load_run(first, plugin=files).epoch == 2
+
+
+CELL = """
+import torch, egg_anaphora as ea
+SCALE, calls = 1.0, []
+def scaled(x):
+    return x * SCALE
+@ea.agent("bag", role="receiver")
+class Bag(ea.Receiver):
+    def __init__(self, dataset, settings):
+        super().__init__(dataset, settings)
+        self.shape = len(dataset.roles.told), len(dataset.words)
+        self.bag = torch.nn.EmbeddingBag(settings.vocab_size, self.shape[0] * self.shape[1])
+    def logits(self, signals, context):
+        calls.append(len(signals))
+        return scaled(self.bag(signals).unflatten(1, self.shape))
+"""
+
+
+@pytest.mark.parametrize("has_source", [True, False], ids=["notebook", "prompt"])
+def test_a_cell_may_be_run_again_but_not_edited(tmp_path, monkeypatch, has_source):
+    variables = {"__name__": "__main__"}
+
+    def run_cell(text):
+        name = f"<cell {len(linecache.cache)}>"
+        if has_source:  # as IPython keeps it
+            monkeypatch.setitem(
+                linecache.cache, name, (len(text), None, text.splitlines(True), name)
+            )
+        exec(compile(text, name, "exec"), variables)
+
+    run_cell(CELL)
+    sizes = dict(n_subjects=3, n_verbs=3, hidden_size=8, max_len=2, n_epochs=1, rounds_per_epoch=64)
+    ea.train(receiver_agent="bag", run_dir=tmp_path, **sizes)
+    assert variables["calls"]
+    for edit in (
+        "SCALE = 2.0",
+        "def scaled(x):\n    return x + SCALE",
+        CELL.replace("len(sig", "(sig"),
+    ):
+        run_cell(CELL)
+        assert ea.load_run(tmp_path).epoch == 1
+        run_cell(edit)
+        with pytest.raises(ea.InputError, match="the receiver bag has been edited"):
+            ea.load_run(tmp_path)
 
 
 def test_the_transformer_learns_to_speak_and_then_plays(tmp_path):

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from egg_anaphora import play, registry
+from egg_anaphora.runs import resolving
 from egg_anaphora.runs.measuring import MEASURES
 from egg_anaphora.runs.parsing import read_flags
 from egg_anaphora.runs.planning import plan_run
@@ -33,6 +34,17 @@ ENGINES = ["builtin", pytest.param("egg", marks=pytest.mark.egg)]
 def run(folder, *flags, command=play):
     command.main([*TINY, f"--run_dir={folder}", *flags])
     return folder
+
+
+def run_briefly(folder, *flags, command=play):
+    """Two batches an epoch in a still smaller world, for tests that need nothing learned."""
+    smaller = ["--n_subjects=3", "--n_verbs=3", "--rounds_per_epoch=64"]
+    return run(folder, *smaller, *["--max_len=3"] * (command is play), *flags, command=command)
+
+
+def shorten_lessons(patch):
+    """A later generation is taught for two batches an epoch."""
+    patch.setitem(resolving.LESSON, "rounds_per_epoch", 256)
 
 
 def planned(*flags, game="play"):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from ..errors import InputError
-from ..flags import HEADINGS, declared_defaults, flags_of, types_of
+from ..flags import HEADINGS, flags_of, types_of
 from ..registry import load_plugins
 from .presets import presets_of
 from .settings import GAMES, Settings
@@ -105,7 +105,7 @@ def _help(game: str, name: str, owners: list[type[Settings] | type[World]]) -> s
     """What the flag does, with its default in each world and under each preset."""
     notes_by_text: dict[str, list[str]] = {}
     for kind in owners:
-        spec, default = flags_of(kind)[name], declared_defaults(kind)[name]
+        spec, default = flags_of(kind)[name], getattr(kind, name, None)
         notes = notes_by_text.setdefault(spec.help, [])
         is_shown = default is not None and default is not False
         if issubclass(kind, World):

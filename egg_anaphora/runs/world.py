@@ -117,7 +117,7 @@ def world_class(text: object) -> type[World]:
 
 
 def language_names() -> list[str]:
-    return sorted({name for one in WORLDS.all().values() for name in one.language_names})
+    return [*dict.fromkeys(name for one in WORLDS.all().values() for name in one.language_names)]
 
 
 def seed_flag() -> Any:

@@ -4,9 +4,10 @@ import json
 import shutil
 
 import pytest
-from tiny import contents, fails, outcome, read_json, run
+from tiny import contents, fails, outcome, read_json
+from tiny import run_briefly as run
 
-from egg_anaphora import InputError, analyse, load_run
+from egg_anaphora import InputError, analyse, load_run, play
 from egg_anaphora.runs.settings import PlaySettings
 
 
@@ -27,13 +28,13 @@ def test_a_folders_values_win_over_a_default_that_changes(folder, finished, caps
     monkeypatch.setattr(PlaySettings, "temperature", 7.0)
     assert outcome(run(folder, "--max_len=5")) == outcome(finished)
     assert "--lr is 0.0035 there" in fails(capsys, 2, run, folder, "--max_len=5", "--lr=0.5")
-    assert "--max_len is 5 there" in fails(capsys, 2, run, folder)  # which was given, then
+    assert "--max_len is 5 there" in fails(capsys, 2, play.main, [f"--run_dir={folder}"])
 
 
 def test_a_language_that_was_cut_short(folder, finished, capsys):
     lines = (folder / "language.csv").read_text().splitlines(keepends=True)
     (folder / "language.csv").write_text("".join(lines[:-1]))
-    assert "255 rows, and the run has 256" in fails(capsys, 2, analyse.main, [str(folder)])
+    assert "80 rows, and the run has 81" in fails(capsys, 2, analyse.main, [str(folder)])
     with pytest.raises(InputError, match="cut short"):
         load_run(folder).language  # noqa: B018
     (folder / "result.json").unlink()  # as the message advises
@@ -52,6 +53,8 @@ def test_a_language_that_was_cut_short(folder, finished, capsys):
         ("config.json", {"game": ["play"]}),
         ("config.json", {"roles": {"kinds": {}, "links": {"a": "b=c"}}}),
         ("config.json", {"given": 3}),
+        ("config.json", {"plugins": {"world": 3}}),
+        ("config.json", {"plugin_digests": 3}),
     ],
 )
 def test_a_file_of_the_wrong_shape_is_named_and_kept(folder, capsys, name, change):

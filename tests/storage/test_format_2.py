@@ -54,7 +54,7 @@ def test_it_resumes_to_where_the_unbroken_run_ended(folder, name):
     assert resumed[-1][key] == pytest.approx(unbroken[-1][key], abs=0.02)
 
 
-def test_they_are_reported_together(folder):
+def test_they_are_reported_together(folder, undrawn):
     report.main([str(folder)])
     assert len(load_results(folder)) == len(COMMANDS)
     assert "paper_stopped" in (folder / "report.html").read_text()

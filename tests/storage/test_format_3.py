@@ -5,9 +5,11 @@ import shutil
 
 import pandas as pd
 import pytest
-from tiny import ROOT, logged, read_json
+from tiny import ROOT, logged, planned, read_json
 
 from egg_anaphora import analyse, learn, load_results, load_run, play, report
+from egg_anaphora.runs.folder import RunFolder
+from egg_anaphora.runs.plan import stored_plan
 
 SHORT = "--n_threads=1 --n_epochs=2 --rounds_per_epoch=128 --batch_size=32"
 NEW = f"{SHORT} --hidden_size=6 --embed_dim=3"
@@ -78,3 +80,20 @@ def test_a_new_run_starts_from_it(folder, name, flag):
     assert all(config[key] == parent[key] for key in ("world", "hidden_size", "memory"))
     ours, theirs = (pd.read_csv(folder / run / "mentions.csv") for run in ("new", name))
     assert ours[["name", "split"]].equals(theirs[["name", "split"]])
+
+
+def test_its_stories_keep_the_agents_and_rates_that_they_had():
+    whole = stored_plan(RunFolder("generations_stopped")).settings
+    for settings in (whole, *whole.offspring):
+        world = settings.world
+        assert (world.one_way, world.combined_scores, world.blur, world.cue) == (True, True, 0, 0)
+    assert (whole.offspring.play.lr, whole.offspring.play.receiver_lr) == (0.0005, 0.004)
+
+
+def test_a_flag_that_is_now_refused_does_not_keep_it_from_resuming(folder):
+    path = folder / "narrative_stopped/config.json"
+    config = read_json(path)
+    config |= {"uniqueness_top": 5, "given": [*config["given"], "uniqueness_top"]}
+    path.write_text(json.dumps(config))
+    flags = *MADE_UP.split(), "--uniqueness_top=5", "--run_dir=narrative_stopped"
+    assert not planned(*flags).is_new

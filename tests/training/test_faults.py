@@ -2,15 +2,18 @@
 
 import argparse
 import errno
+import functools
 import gc
 import os
+import shutil
 import signal
 
 import pytest
 import torch
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.util.tensor_util import make_ndarray
-from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, read_json, run, spawn
+from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, read_json, spawn
+from tiny import run_briefly as run
 
 from egg_anaphora import engine as engines
 from egg_anaphora import games, learn, play
@@ -44,6 +47,20 @@ def interrupted(capsys, folder, *flags, number=signal.SIGINT, **options):
         return fails(capsys, 128 + number, run, folder, *flags, **options)
 
 
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    """The run of some flags, which is trained once and must not be changed."""
+    return functools.cache(lambda *flags: run(tmp_path_factory.mktemp("unbroken"), *flags))
+
+
+@pytest.fixture(scope="module")
+def stopped(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        at_batch(patch, 3, lambda _: signal.raise_signal(signal.SIGINT))
+        run(folder := tmp_path_factory.mktemp("stopped"))
+    return folder
+
+
 def weights(folder):
     state = torch.load(folder / "checkpoint.pt", weights_only=True)["game"]
     return {k: v.tolist() if torch.is_tensor(v) else v for k, v in state.items()}
@@ -55,7 +72,7 @@ def weights(folder):
     [
         (play, COST, signal.SIGINT),
         (play, [*COST, "--precision=bfloat16", "--hidden_size=130"], signal.SIGINT),
-        (play, [*COST, "--recipe=paper", "--preemptable"], signal.SIGTERM),
+        (play, [COST[0], "--recipe=paper", "--preemptable"], signal.SIGTERM),
         (play, ["--optimizer=adagrad", "--verb_repeat_rate=0.5", "--plain_step"], signal.SIGINT),
         (play, [*COST, "--mode=gs", "--channel_noise=0.1"], signal.SIGINT),
         (play, ["--sender_cell=lstm", "--receiver_cell=rnn", "--channel_noise=0.1"], signal.SIGINT),
@@ -77,7 +94,8 @@ def test_a_stopped_run_loses_one_epoch_and_resumes_exactly(
 
 @on_both
 def test_kill_9_and_a_second_process(tmp_path, capsys, engine):
-    flags = [*COST, f"--engine={engine}", "--n_epochs=12"]
+    flags = [*COST, f"--engine={engine}", "--n_epochs=12", "--max_len=3", "--n_subjects=4"]
+    flags += ["--n_verbs=4", "--rounds_per_epoch=160"]  # so that it is still running when stopped
     folder = tmp_path / "killed"
     with spawn("-m", "egg_anaphora.play", *TINY, *flags, f"--run_dir={folder}") as process:
         try:
@@ -94,17 +112,15 @@ def test_kill_9_and_a_second_process(tmp_path, capsys, engine):
 
 
 @on_both
-def test_measuring_never_changes_training(tmp_path, engine):
-    runs = [
-        run(tmp_path / str(n), *COST, f"--engine={engine}", f"--validation_freq={n}")
-        for n in (0, 1, 3)
-    ]
+def test_measuring_never_changes_training(unbroken, engine):
+    frequencies = ["--validation_freq=0"], [], ["--validation_freq=3"]
+    runs = [unbroken(*COST, f"--engine={engine}", *flags) for flags in frequencies]
     assert weights(runs[0]) == weights(runs[1]) == weights(runs[2])
     assert len({outcome(folder)["language.csv"] for folder in runs}) == 1
     assert [line["epoch"] for line in logged(runs[2]) if line["mode"] == "test"] == [3]
 
 
-def test_a_full_disk_during_a_save_keeps_the_last_checkpoint(tmp_path, capsys):
+def test_a_full_disk_during_a_save_keeps_the_last_checkpoint(unbroken, tmp_path, capsys):
     def full(_descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
@@ -114,7 +130,7 @@ def test_a_full_disk_during_a_save_keeps_the_last_checkpoint(tmp_path, capsys):
         assert "checkpoint.pt: No space left" in fails(capsys, 1, run, folder)
     assert torch.load(folder / "checkpoint.pt", weights_only=True)["epoch"] == 2
     assert not list(folder.glob("*.part")) and logged(folder)[-1]["epoch"] == 3
-    assert outcome(run(folder)) == outcome(run(tmp_path / "b"))
+    assert outcome(run(folder)) == outcome(unbroken())
     assert [point.step for point in events(folder).Scalars("test/acc")] == [1, 2, 3, 4]
 
 
@@ -130,9 +146,8 @@ class Payload:
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut", "flipped", "pickle"])
-def test_a_damaged_checkpoint_is_named_and_kept(tmp_path, capsys, monkeypatch, damage):
-    monkeypatch.chdir(tmp_path)
-    interrupted(capsys, tmp_path)
+def test_a_damaged_checkpoint_is_named_and_kept(stopped, tmp_path, capsys, monkeypatch, damage):
+    monkeypatch.chdir(shutil.copytree(stopped, tmp_path, dirs_exist_ok=True))
     path = tmp_path / "checkpoint.pt"
     data = bytearray(path.read_bytes())
     weight = torch.load(path, weights_only=True)["game"]["receiver.agent.fc.weight"]
@@ -181,7 +196,14 @@ def test_each_weight_keeps_its_optimiser_state_under_other_rates(tmp_path):
 
 @on_both
 def test_two_runs_in_one_process_have_their_own_folders_and_curves(tmp_path, engine):
-    flags = [*TINY, f"--engine={engine}", "--tensorboard", "--preemptable"]
+    flags = [
+        *TINY,
+        "--n_epochs=2",
+        "--max_len=2",
+        f"--engine={engine}",
+        "--tensorboard",
+        "--preemptable",
+    ]
     flags += [f"--checkpoint_dir={tmp_path / 'runs'}", f"--tensorboard_dir={tmp_path / 'tb'}"]
     for seed in (0, 1):
         play.main([*flags, f"--random_seed={seed}"])
@@ -202,7 +224,7 @@ def test_nothing_after_eos_is_kept_and_no_length_passes_max_len(tmp_path, monkey
         return loss, logs
 
     monkeypatch.setattr(games.LengthPenalisedGame, "forward", spy)
-    flags = ["--plain_step", "--recipe=paper", "--vocab_size=3", "--max_len=2"]
+    flags = ["--plain_step", "--recipe=paper", "--vocab_size=3", "--max_len=2", "--n_epochs=2"]
     run(tmp_path, *flags, f"--engine={engine}")
     messages, lengths = map(torch.cat, zip(*seen, strict=True))
     assert set(lengths.tolist()) == {0, 1, 2}
@@ -239,7 +261,7 @@ NUMBERS = [name for name, spec in resolve("play", {}).flags().items() if spec.wi
         "--batch_size=30",
         "--batch_size=100000 --hidden_size=2000",
         "--n_meanings=257",
-        "--n_meanings=500000 --n_subjects=400",
+        "--n_meanings=500000 --n_subjects=400 --n_verbs=4",
         "--optimizer=rmsprop",
         "--fp16",
         "--distributed_port=1",
@@ -271,10 +293,10 @@ def test_a_slurm_job_of_any_size_needs_no_scontrol(tmp_path, capsys, monkeypatch
     monkeypatch.setenv("SLURM_JOB_NODELIST", "localhost")
     monkeypatch.setenv("SLURM_NTASKS", "1")
     monkeypatch.setenv("PATH", "")
-    assert RunFolder(run(tmp_path / "a", f"--engine={engine}")).finished
+    assert RunFolder(run(tmp_path / "a", "--n_epochs=1", f"--engine={engine}")).finished
     assert os.environ["SLURM_NTASKS"] == "1"
     monkeypatch.setenv("SLURM_NTASKS", "2")
-    assert RunFolder(run(tmp_path / "b", f"--engine={engine}")).finished
+    assert RunFolder(run(tmp_path / "b", "--n_epochs=1", f"--engine={engine}")).finished
     monkeypatch.setenv("WORLD_SIZE", "2")
     assert "torchrun" in fails(capsys, 2, run, tmp_path / "c", f"--engine={engine}")
 
@@ -287,7 +309,9 @@ def test_a_broken_egg_is_an_error_unless_the_engine_is_builtin(tmp_path):
     (line,) = process.communicate()[1].splitlines()
     assert process.returncode == 2 and "missing_dependency" in line
     assert not (tmp_path / "runs").exists()
-    process = spawn("-m", "egg_anaphora.play", *TINY, "--engine=builtin", cwd=tmp_path)
+    process = spawn(
+        "-m", "egg_anaphora.play", *TINY, "--n_epochs=1", "--engine=builtin", cwd=tmp_path
+    )
     assert '"mode": "result"' in process.communicate()[0]  # so nothing came from EGG
 
 
@@ -327,7 +351,7 @@ def test_a_home_of_nobody(tmp_path, capsys, flag):
 @pytest.mark.parametrize("optimizer", ["adam", "sgd"])
 def test_a_weight_without_a_gradient(tmp_path, optimizer):
     """A sender of one symbol never reads its own embedding."""
-    run(tmp_path, "--max_len=1", "--plain_step", f"--optimizer={optimizer}")
+    run(tmp_path, "--n_epochs=1", "--max_len=1", "--plain_step", f"--optimizer={optimizer}")
     assert read_json(tmp_path / "result.json")["signal_length"]["all"] <= 1
 
 
@@ -365,8 +389,8 @@ def test_a_running_tensorboard_follows_a_restart(tmp_path, capsys, restart):
     assert shown == [(line["epoch"], pytest.approx(line["loss"])) for line in logged(tmp_path)[::2]]
 
 
-def test_the_order_of_the_callbacks_does_not_matter(tmp_path, monkeypatch):
-    usual, train = run(tmp_path / "a", *COST), builtin.Trainer.train
+def test_the_order_of_the_callbacks_does_not_matter(unbroken, tmp_path, monkeypatch):
+    usual, train = unbroken(*COST, "--engine=builtin"), builtin.Trainer.train
 
     def reversed_train(trainer, n_epochs):
         trainer.callbacks.reverse()

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tiny import fails, outcome, planned, read_json, stop_at
+from tiny import fails, outcome, planned, read_json, shorten_lessons, stop_at
 
 from egg_anaphora import InputError, learn, load_run, play
 from egg_anaphora.flags import WORLD, types_of
@@ -17,7 +17,7 @@ from egg_anaphora.runs.resolving import resolve
 from egg_anaphora.runs.run_names import run_name
 from egg_anaphora.runs.training import device as machine
 
-SHORT = ["--rounds_per_epoch=128", "--batch_size=32", "--n_epochs=1", "--n_threads=1"]
+SHORT = ["--rounds_per_epoch=64", "--batch_size=32", "--n_epochs=1", "--n_threads=1"]
 SMALL = [*SHORT, "--n_subjects=3", "--n_verbs=3", "--max_len=3", "--hidden_size=8"]
 HANDED_DOWN = ["--generations=2", "--generation_epochs=1", "--generation_sample=20"]
 CONTEXTS = [
@@ -58,7 +58,7 @@ def test_spelling_out_any_defaults_changes_nothing(context, data):
 
 @pytest.mark.parametrize("context", [{}, dict(mode="gs"), dict(world="discourse")])
 def test_every_accepted_flag_reaches_each_stage_that_it_concerns(context):
-    context, n_accepted = context | dict(generations=2), 0
+    context, n_accepted = context | dict(generations=2, length_cost=0.1), 0
     plain = resolve("play", context)
     lessons = "hidden_size embed_dim sender_cell receiver_cell sender_agent receiver_agent mode "
     lessons += "temperature shared_embeddings optimizer precision plain_step validation_freq"
@@ -66,6 +66,7 @@ def test_every_accepted_flag_reaches_each_stage_that_it_concerns(context):
     for name in plain.identity():
         try:
             changed = resolve("play", context | {name: (value := other_value(plain, name))})
+            changed.check_effects()
         except InputError:
             continue
         if value is None:
@@ -81,7 +82,8 @@ def test_every_accepted_flag_reaches_each_stage_that_it_concerns(context):
     assert n_accepted > 45
 
 
-def test_a_spelt_out_rate_gives_the_same_generations(tmp_path):
+def test_a_spelt_out_rate_gives_the_same_generations(tmp_path, monkeypatch):
+    shorten_lessons(monkeypatch)
     for name, flags in dict(plain=[], spelt=["--lr=0.0035", "--precision=auto"]).items():
         play.main([*SMALL, *HANDED_DOWN, *flags, f"--run_dir={tmp_path / name}"])
         assert read_json(tmp_path / name / "generation-2/config.json")["lr"] == 0.0005
@@ -92,6 +94,7 @@ def test_a_spelt_out_rate_gives_the_same_generations(tmp_path):
 def test_generations_resume_with_their_threads_and_without_their_table(
     tmp_path, capsys, monkeypatch
 ):
+    shorten_lessons(monkeypatch)
     table = write_table(tmp_path / "table.csv")
     flags = [*SHORT[:3], *HANDED_DOWN, "--hidden_size=8", "--plain_step", "--optimizer=adagrad"]
     flags += [f"--world={table}", f"--run_dir={tmp_path / 'run'}"]
@@ -130,7 +133,7 @@ def test_the_precision_that_auto_chose_is_recorded_and_kept(
 def test_a_gpu_takes_the_plain_path_in_float32(monkeypatch):
     monkeypatch.setattr(machine, "choose_device", lambda _: ("cuda", []))
     monkeypatch.setattr(machine, "is_bfloat16_faster", lambda _: True)
-    on_gpu = machine.settled(resolve("play", {}), "builtin")[0]
+    on_gpu = machine.for_this_machine(resolve("play", {}), "builtin")[0]
     assert resolve("play", {}).may_be_tuned and not on_gpu.may_be_tuned
     assert on_gpu.precision == "float32"
 
@@ -247,24 +250,31 @@ def test_a_taught_speakers_temperature_is_the_one_that_it_plays_at(parents, tmp_
     assert planned(f"--start_from={tmp_path}").settings.temperature == 0.5
 
 
+@pytest.fixture(scope="module")
+def rivals(tmp_path_factory):
+    """A run, the same one trained again, and another seed's."""
+    root = tmp_path_factory.mktemp("rivals")
+    for name, seed in dict(first=0, again=0, other=1).items():
+        play.main(
+            [*SMALL, "--length_cost=0.01", f"--random_seed={seed}", f"--run_dir={root / name}"]
+        )
+    return root
+
+
 @pytest.mark.parametrize("way", ["start_from", "load_from_checkpoint", "language"])
 def test_a_parent_that_was_replaced_is_noticed_and_one_that_is_gone_is_not_missed(
-    tmp_path, capsys, monkeypatch, way
+    rivals, tmp_path, capsys, monkeypatch, way
 ):
     monkeypatch.chdir(tmp_path)
-    command, flags = (
-        learn if way == "language" else play,
-        [f"--{way}=parent", *SHORT, "--n_epochs=2"],
-    )
-    play.main([*SMALL, "--length_cost=0.01", "--run_dir=parent"])
-    command.main(flags)
-    shutil.rmtree("parent")
-    command.main(flags)
-    play.main([*SMALL, "--length_cost=0.01", "--run_dir=parent"])  # the same again
-    command.main(flags)
+    command, flags = learn if way == "language" else play, [f"--{way}=parent", *SHORT]
+    flags += ["--n_epochs=2"]
+    for name in ("first", "again"):
+        shutil.copytree(rivals / name, "parent")
+        command.main(flags)
+        shutil.rmtree("parent")
+        command.main(flags)
     assert len(list(tmp_path.glob("runs/*"))) == 1
-    shutil.rmtree("parent")
-    play.main([*SMALL, "--length_cost=0.01", "--random_seed=1", "--run_dir=parent"])
+    shutil.copytree(rivals / "other", "parent")
     assert f"--{way} parent has changed" in fails(capsys, 2, command.main, flags)
 
 

@@ -1,13 +1,27 @@
 """`play` and `learn` as a user meets them."""
 
 import csv
+import functools
 import json
 import re
 import sys
 
 import pytest
 import torch
-from tiny import ENGINES, TINY, contents, events, fails, logged, outcome, planned, read_json, run
+from tiny import (
+    ENGINES,
+    TINY,
+    contents,
+    events,
+    fails,
+    logged,
+    outcome,
+    planned,
+    read_json,
+    run,
+    run_briefly,
+    stop_at,
+)
 
 import egg_anaphora
 from egg_anaphora import analyse, learn, play
@@ -114,7 +128,7 @@ def test_config_records_every_flag(trained):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_piped_output_is_json_lines_that_name_engine_and_recipe_first(tmp_path, capsys, engine):
-    run(tmp_path, f"--engine={engine}")
+    run_briefly(tmp_path, "--n_epochs=2", f"--engine={engine}")
     first, *middle, last = map(json.loads, capsys.readouterr().out.splitlines())
     assert (first["engine"], first["recipe"]) == (engine, "fast")
     assert middle == logged(tmp_path)
@@ -129,7 +143,9 @@ def test_piped_output_is_json_lines_that_name_engine_and_recipe_first(tmp_path, 
 def test_a_terminal_gets_a_table_and_sentences(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "120")
-    result = read_json(run(tmp_path / "[red]x", *CONTROL, *SMALL_WORLD) / "result.json")
+    result = read_json(
+        run(tmp_path / "[red]x", *CONTROL, *SMALL_WORLD, "--n_epochs=2") / "result.json"
+    )
     shown = capsys.readouterr().out
     assert re.match(r"Engine \w+, recipe fast", shown) and '"mode"' not in shown
     for text in ("accuracy", "left", "Signal length", "Mary sits and Mary sits", "False pairs"):
@@ -140,12 +156,12 @@ def test_a_terminal_gets_a_table_and_sentences(tmp_path, capsys, monkeypatch):
         assert f"{abs(result[key]['bigram']):.3f}" in shown
 
 
-def test_a_finished_run_is_left_alone_and_other_settings_are_refused(tmp_path, capsys):
-    before = contents(run(tmp_path))
-    run(tmp_path, "--checkpoint_freq=2")
-    assert "--length_cost is 0.0 there" in fails(capsys, 2, run, tmp_path, "--length_cost=0.1")
-    assert "run of play" in fails(capsys, 2, run, tmp_path, "--language=pronoun", command=learn)
-    assert contents(tmp_path) == before
+def test_a_finished_run_is_left_alone_and_other_settings_are_refused(usual, capsys):
+    before, again = contents(usual), functools.partial(run_briefly, usual, "--n_epochs=1")
+    again("--checkpoint_freq=2")
+    assert "--length_cost is 0.0 there" in fails(capsys, 2, again, "--length_cost=0.1")
+    assert "run of play" in fails(capsys, 2, again, "--language=pronoun", command=learn)
+    assert contents(usual) == before
 
 
 def test_someone_elses_files_are_not_overwritten(tmp_path, capsys):
@@ -177,20 +193,33 @@ def test_a_flag_overrides_its_recipe_and_help_shows_both(capsys):
     with pytest.raises(SystemExit):
         play.main(["--help"])
     shown = " ".join(capsys.readouterr().out.split())
-    assert "(default: 256; gs: 64; recipe paper: 5000;" in shown
+    assert re.search(r"\(default: 256; narrative: \d+; gs: 64;[^)]* recipe paper: 5000;", shown)
     assert "EOS included (default: 26;" in shown
 
 
 def test_silence_and_a_cost_never_reached_are_reported(tmp_path, capsys):
-    run(tmp_path / "a", "--recipe=paper", "--length_cost=50", "--lr=0.1")
+    run(tmp_path / "a", "--max_len=3", "--recipe=paper", "--length_cost=50", "--lr=0.1")
     assert re.search("silent.*--length_cost", capsys.readouterr().err)
-    run(tmp_path / "b", "--length_cost=0.15", "--cost_deadline=1")
+    run_briefly(tmp_path / "b", "--n_epochs=1", "--length_cost=0.15", "--cost_deadline=1")
     assert re.search("never reached the full.*--cost_deadline", capsys.readouterr().err)
 
 
 @pytest.fixture(scope="module")
 def usual(tmp_path_factory):
-    return logged(run(tmp_path_factory.mktemp("usual"), "--n_epochs=1"))[0]
+    return run_briefly(tmp_path_factory.mktemp("usual"), "--n_epochs=1")
+
+
+def first_epoch(folder, *flags):
+    """What is logged of it. The run is stopped before anything is measured."""
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        stop_at(patch, 2)
+        run(folder, "--max_len=3", "--validation_freq=0", *flags)
+    return logged(folder)[0]
+
+
+@pytest.fixture(scope="module")
+def usual_epoch(tmp_path_factory):
+    return first_epoch(tmp_path_factory.mktemp("first_epoch"))
 
 
 @pytest.mark.parametrize(
@@ -212,8 +241,8 @@ def usual(tmp_path_factory):
         "recurrent_init_gain=1",
     ],
 )
-def test_flags_change_training(tmp_path, usual, flag):
-    assert logged(run(tmp_path, "--n_epochs=1", f"--{flag}"))[0] != usual
+def test_flags_change_training(tmp_path, usual_epoch, flag):
+    assert first_epoch(tmp_path, f"--{flag}") != usual_epoch
 
 
 def test_the_control_world_is_also_measured_by_its_false_pairs(tmp_path):
@@ -232,9 +261,16 @@ def test_the_control_world_is_also_measured_by_its_false_pairs(tmp_path):
     assert by_pairs["all"] == result["accuracy"]["train"]
 
 
-@pytest.mark.parametrize("language", ["no_elision", "pronoun", "pro_drop"])
-def test_learn_records_the_first_perfect_epoch(tmp_path, language):
-    flags = [f"--language={language}", "--n_subjects=6", "--n_verbs=6", "--validation_freq=0"]
+@pytest.mark.parametrize(
+    ("language", "shortest"), dict(no_elision=10, pronoun=8, pro_drop=6).items()
+)
+def test_learn_teaches_the_language_that_is_named(language, shortest):
+    signals = planned(*TINY, f"--language={language}", game="learn").taught_signals
+    assert (signals != 0).sum(axis=1).min() == shortest
+
+
+def test_learn_records_the_first_perfect_epoch(tmp_path):
+    flags = ["--language=pro_drop", "--n_subjects=6", "--n_verbs=6", "--validation_freq=0"]
     flags += ["--lr=0.01", "--hidden_size=48", "--embed_dim=16", "--weight_decay=0.1"]
     flags += ["--subject_repeat_rate=0.4", "--verb_repeat_rate=0.4"]
     run(tmp_path, *flags, "--rounds_per_epoch=3200", "--n_epochs=8", command=learn)
@@ -243,24 +279,19 @@ def test_learn_records_the_first_perfect_epoch(tmp_path, language):
     assert scores[epoch - 1] == 1 and all(score < 1 for score in scores[: epoch - 1])
     assert result["train_loss"] == [line["loss"] for line in logged(tmp_path)]
     assert len(result["ambiguity_by_epoch"]) == 8
-    shortest = {"no_elision": 10, "pronoun": 8, "pro_drop": 6}[language]
-    assert result["signal_length"]["fully_redundant"] == shortest
+    assert result["signal_length"]["fully_redundant"] == 6
     row = rows_of(tmp_path)[0]
     assert (
         egg_anaphora.load_run(tmp_path).listen([*map(int, row["signal"].split())]) == row["guess"]
     )
 
 
-def test_learn_takes_one_thread_unless_told_otherwise(tmp_path, monkeypatch):
+def test_learn_takes_one_thread_and_says_when_it_never_gets_there(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("torch.get_num_threads", lambda: 2)
     flags = [flag for flag in TINY if "n_threads" not in flag] + ["--n_epochs=1"]
     learn.main([*flags, "--language=pronoun", f"--run_dir={tmp_path}"])
     assert read_json(tmp_path / "config.json")["n_threads"] == 1
-
-
-def test_learn_says_when_it_never_gets_there(tmp_path, capsys):
-    result = read_json(run(tmp_path, "--language=pronoun", command=learn) / "result.json")
-    assert result["epochs_to_perfect"] is None
+    assert read_json(tmp_path / "result.json")["epochs_to_perfect"] is None
     assert "never reached 100%" in capsys.readouterr().err
 
 
@@ -312,14 +343,14 @@ def test_hopeless_settings_are_pointed_out_before_training(tmp_path, capsys, fla
     assert (said or kept[0]) in shown[0] and len(shown) == len(kept)
 
 
-@pytest.mark.parametrize("flags", [[], ["--lr=0.5"]])
-def test_a_failed_run_blames_the_rate_only_if_it_was_given(tmp_path, flags):
-    (warning,) = read_json(run(tmp_path, "--n_epochs=1", *flags) / "result.json")["warnings"]
-    assert ("lower --lr" in warning) == bool(flags)
+def test_a_failed_run_blames_the_rate_only_if_it_was_given(usual, tmp_path):
+    for folder in (usual, run_briefly(tmp_path, "--n_epochs=1", "--lr=0.5")):
+        (warning,) = read_json(folder / "result.json")["warnings"]
+        assert ("lower --lr" in warning) == (folder == tmp_path)
 
 
 def test_analyse_repeats_a_failed_runs_warning_and_points_to_report(tmp_path, capsys):
-    run(tmp_path / "a", "--false_pairing", "--verb_repeat_rate=0.5")
+    run(tmp_path / "a", "--n_epochs=1", "--false_pairing", "--verb_repeat_rate=0.5")
     assert "use report" in fails(capsys, 2, analyse.main, [str(tmp_path)])
     analyse.main([str(tmp_path / "a"), "--json"])
     *_, warning, world = json.loads(capsys.readouterr().out)["notes"]

@@ -73,8 +73,13 @@ def test_a_resumed_run_is_the_unbroken_one(engine, folder, tmp_path, monkeypatch
         with pytest.raises(SystemExit):
             told(tmp_path / "broken", f"--engine={engine}")
     assert outcome(told(tmp_path / "broken", f"--engine={engine}")) == outcome(unbroken)
-    ours, theirs = (load_run(path).sender.state_dict() for path in (unbroken, folder))
-    assert all(torch.allclose(ours[name], theirs[name], atol=1e-3) for name in theirs)
+    for role in ("sender", "receiver"):
+        resumed, whole, builtin = (
+            getattr(load_run(path), role).state_dict()
+            for path in (tmp_path / "broken", unbroken, folder)
+        )
+        torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+        torch.testing.assert_close(resumed, builtin, rtol=0, atol=1e-3)
 
 
 def test_training_deals_names_afresh_and_never_has_a_wug_name(folder):

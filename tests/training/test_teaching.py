@@ -4,14 +4,14 @@ import itertools
 import shutil
 
 import pytest
-from tiny import fails, logged, outcome, read_json, stop_at
+from tiny import fails, logged, outcome, read_json, shorten_lessons, stop_at
 
 from egg_anaphora import learn, load_run, play
 
 NOUNS = {"Ann": "she", "Eve": "she", "Sue": "she", "Bob": "he", "Tom": "he"}
 VERBS = ["sings", "naît", "runs"]
 QUICK = ["--n_threads=1", "--rounds_per_epoch=1600", "--n_epochs=5", "--lr=0.01"]
-TINY = ["--n_threads=1", "--rounds_per_epoch=128", "--batch_size=32", "--n_epochs=2"]
+TINY = ["--n_threads=1", "--rounds_per_epoch=64", "--batch_size=32", "--n_epochs=2"]
 
 
 def write_english(path):
@@ -105,7 +105,7 @@ def test_a_runs_language_is_learned_just_as_by_name_and_a_files_splits_are_kept(
         (play, "--start_from={english}", "learn --speaker"),
         (play, "--start_from={here}/gone", "was not found"),
         (play, "--start_from={here}", "not a run folder"),
-        (play, "--generation_sample=5", "need --generations"),
+        (play, "--generation_sample=5", "needs --generations"),
         (learn, "--language=pronuon", "one of no_elision, pronoun"),
         (learn, "--language=pronoun --eos=x", "--eos is for"),
         (learn, "--language={english} --n_subjects=3", "--n_subjects can't change"),
@@ -118,9 +118,9 @@ def test_a_runs_language_is_learned_just_as_by_name_and_a_files_splits_are_kept(
 def test_what_does_not_fit_is_refused_with_nothing_written(
     taught, english, tmp_path, capsys, command, flags, said
 ):
-    (tmp_path / "no_test.csv").write_text("a1,signal,split\n" + "x,1,train\ny,2,dev\n" * 6)
-    (tmp_path / "blank.csv").write_text("a1,signal\n" + "".join(f"w{n},[]\n" for n in range(20)))
-    (tmp_path / "long.csv").write_text("a1,signal\nx," + "1 " * 101)
+    (tmp_path / "no_test.csv").write_text("subj1,signal,split\n" + "x,1,train\ny,2,dev\n" * 6)
+    (tmp_path / "blank.csv").write_text("subj1,signal\n" + "".join(f"w{n},[]\n" for n in range(20)))
+    (tmp_path / "long.csv").write_text("subj1,signal\nx," + "1 " * 101)
     flags = flags.format(taught=taught, here=tmp_path, english=english).split()
     assert said in fails(capsys, 2, command.main, [*flags, f"--run_dir={tmp_path / 'run'}"])
     assert not (tmp_path / "run").exists()
@@ -132,7 +132,8 @@ def test_a_run_without_a_sender_cannot_be_played_on(english, tmp_path, capsys):
     assert "--speaker" in fails(capsys, 2, play.main, flags)
 
 
-def test_generations_are_kept_and_resume_exactly_from_anywhere(tmp_path, capsys):
+def test_generations_are_kept_and_resume_exactly_from_anywhere(tmp_path, monkeypatch):
+    shorten_lessons(monkeypatch)
     flags = [*TINY, "--n_subjects=3", "--n_verbs=3", "--hidden_size=8", "--max_len=3"]
     flags += ["--generations=3", "--generation_sample=20", "--generation_epochs=1"]
     whole, parted = tmp_path / "whole", tmp_path / "0"
