@@ -58,10 +58,12 @@ def flag(default: Any, help: str, within: tuple[float, float] | None = None, **m
     return dataclasses.field(default=default, metadata={"flag": Flag(help, within, **more)})
 
 
-@functools.cache
-def flags_of(kind: type) -> dict[str, Flag]:
+def _flags_of(kind: type) -> dict[str, Flag]:
     fields = dataclasses.fields(kind)
     return {field.name: field.metadata["flag"] for field in fields if "flag" in field.metadata}
+
+
+flags_of: Callable[[type], dict[str, Flag]] = functools.cache(_flags_of)
 
 
 @functools.cache

@@ -40,7 +40,7 @@ def write_source(path: Path, language: Language) -> None:
 
 
 def read_source(path: Path) -> Language:
-    return read_archive(path, lambda parts: Language(**parts | {"roles": Roles(**parts["roles"])}))
+    return read_archive(path, lambda parts: Language(roles=Roles(**parts.pop("roles")), **parts))
 
 
 def are_same(one: Language, other: Language) -> bool:

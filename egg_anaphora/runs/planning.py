@@ -61,10 +61,10 @@ def _open_paths(game: str, given: Values, paths: dict[str, str]) -> Start:
             raise _bad_path("start_from", text, "won't do")
         return agents_of(RunFolder(user_path(text)))
 
-    start, flag = Start(), next((flag for flag in paths if flag not in WEIGHT_FLAGS), None)
+    start, flag = Start(), next((name for name in paths if name not in WEIGHT_FLAGS), "")
     if text := paths.get("load_from_checkpoint", ""):
-        start = checkpoint_of(game, user_path(text), reads_file=flag is not None)
-    if flag is None:
+        start = checkpoint_of(game, user_path(text), reads_file=bool(flag))
+    if not flag:
         return start
     path, (name, defaults, fixed) = user_path(paths[flag]), start.inheritance
     name = name or f"--{flag} {path}"

@@ -76,8 +76,9 @@ def defaults(kind: type[Settings], world: type[World], values: Values) -> dict[s
 
 def assemble(kind: type[Settings], values: Values) -> Settings:
     """The settings that have these values, whether they are new or were stored."""
-    world = world_class(values["world"]).from_values(values)
-    return kind(**checked(kind, values) | {"world": world})
+    own = checked(kind, values)
+    own["world"] = world_class(values["world"]).from_values(values)
+    return kind(**own)
 
 
 def with_offspring(first: Settings) -> Settings:

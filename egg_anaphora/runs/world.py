@@ -82,7 +82,8 @@ class World:
         return parts | {"roles": asdict(dataset.roles)}
 
     def unpack(self, parts: dict[str, Any]) -> Dataset:
-        return Dataset(**parts | dict(roles=Roles(**parts["roles"]), words=tuple(parts["words"])))
+        parts.update(roles=Roles(**parts["roles"]), words=tuple(parts["words"]))
+        return Dataset(**parts)
 
     def cautions(self) -> list[str]:
         """What a user should know before training."""

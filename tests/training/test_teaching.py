@@ -74,9 +74,9 @@ def test_a_run_resumes_after_its_file_has_moved_but_not_after_it_has_changed(
     flags = [f"--language={english}", *TINY]
     learn.main([*flags, f"--run_dir={tmp_path / 'unbroken'}"])
     flags.append(f"--run_dir={tmp_path / 'stopped'}")
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match="130"):
         stop_at(patch, 2)
-        fails(capsys, 130, learn.main, flags)
+        learn.main(flags)
     english.write_bytes(english.read_bytes().replace(b" he ", b" it "))
     assert "has changed" in fails(capsys, 2, learn.main, flags)
     english.unlink()
