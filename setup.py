@@ -18,7 +18,7 @@ setup(
     packages=[*find_packages(include=["egg_anaphora*"]), "egg_anaphora.zoo_configs"],
     package_dir={"egg_anaphora.zoo_configs": "zoo_configs"},
     package_data={
-        "": ["*.json", "*.jinja", "*.mplstyle", "*templates/*", "static/*", "py.typed"],
+        "": ["*.csv", "*.json", "*.jinja", "*.mplstyle", "*templates/*", "static/*", "py.typed"],
     },
     # EGG is optional and in no registry. PyPI's "egg" is something else: never list it here.
     install_requires=[

@@ -8,7 +8,7 @@ from unittest import mock
 
 from egg_anaphora.display.tables import markdown_text
 
-COMMANDS = "play", "learn", "analyse", "explore", "sweep", "report", "to_zoo"
+COMMANDS = "play", "learn", "analyse", "explore", "experiment", "sweep", "report", "to_zoo"
 OPENING = """# Reference: every flag
 
 Look up any flag here, or with a command's `--help`. `python docs/make_reference.py` writes this

@@ -35,10 +35,12 @@ _PUBLIC = {
     "sentences.measures.equations": ["predictive_ambiguity", "signal_length", "signal_uniqueness"],
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
-__all__ = ["__version__", *_HOMES]
+__all__ = ["__version__", "experiment", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "experiment":  # a command's module, which can be called
+        return importlib.import_module(".experiment", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)

@@ -7,6 +7,7 @@ from .errors import InputError
 from .files import user_path
 from .files.responses import EMPTY_SIGNALS
 from .files.spreadsheets import files_in
+from .runs.analysing import check_output
 from .runs.folder import RunFolder
 from .runs.parsing import Parser
 from .sentences.analyse_command import EXPORTS, TABLE_FLAGS
@@ -23,7 +24,7 @@ _CHAINS = "csv", "plot", "beside"
 _MANY_LANGUAGES = *_ANY_LANGUAGE, *_CHAINS, "by", "chain", "grammar"
 _APPLICABLE = {
     "a run of sentences": (*_ONE_LANGUAGE, *_CHAINS, "epoch", "symbol_separator"),
-    "a run of stories": ("epoch", "plot", "corpus", "encoding"),
+    "a run of stories": ("epoch", "plot", "corpus", "encoding", "export_mentions"),
     "a saved Interaction": (*_ONE_LANGUAGE, "roles"),
     "a table read as one language": (*_ONE_LANGUAGE, *TABLE_FLAGS),
     "a table read as many languages": (*_MANY_LANGUAGES, *TABLE_FLAGS),
@@ -137,7 +138,12 @@ def make_parser(description: str) -> Parser:
     add("--grammar_as", choices=FORMATS, help="print only the grammar, in this format")
     add("--export_elcc", type=_path, metavar="FILE", help="write an ELCC/XferBench corpus")
     add("--export_csar", type=_path, metavar="FILE", help="write a CSAR corpus")
-    add("--export_mentions", type=_path, metavar="FILE", help="write a corpus's table of mentions")
+    add(
+        "--export_mentions",
+        type=_path,
+        metavar="FILE",
+        help="write a corpus's table of mentions, with the agents' choices if a run tells it",
+    )
     add("--csv", type=_path, metavar="FILE", help="write a row for each language or generation")
     add(
         "--plot",
@@ -183,14 +189,7 @@ def check_outputs(options: argparse.Namespace) -> None:
     )
     if options.corpus:
         inputs = [*inputs, *files_in(options.corpus)]
-    taken = [path.resolve() for path in inputs]
     for flag in _OUTPUTS:
-        if (path := getattr(options, flag)) is None:
-            continue
-        if path.resolve() in taken:
-            raise InputError(f"--{flag} {path} is the input or another output; name another file")
-        if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-            raise InputError(f"--{flag} {path} is not a file in an existing folder; name one")
-        if path.exists() and not options.overwrite:
-            raise InputError(f"--{flag} {path} exists; name another file, or add --overwrite")
-        taken.append(path.resolve())
+        if (path := getattr(options, flag)) is not None:
+            check_output(flag, path, inputs, options.overwrite)
+            inputs.append(path)

@@ -67,7 +67,7 @@ def some_run(tmp_path_factory):
 def clone(tmp_path, monkeypatch, some_run, undrawn):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
-    for path in ("benchmarks", "examples", "zoo_configs"):
+    for path in ("benchmarks", "egg_anaphora", "examples", "zoo_configs"):
         Path(path).symlink_to(ROOT / path)
     for name in ("my_run", "paper/run", "search/run"):
         shutil.copytree(some_run, f"runs/{name}")
@@ -94,6 +94,8 @@ def test_a_pages_commands_run_in_order_and_do_their_work(page, clone, some_run, 
         if name in GAMES:
             assert read_json(train(name, flags) / "result.json")["summary"]
             continue
+        if name == "experiment":
+            train("play", ["--world=narrative", f"--run_dir={flags[1]}/stories"])
         capsys.readouterr()
         if name == "sweep" and "--run_dir" in flags:
             main(name, [*flags, "--dry_run"])  # which checks every run; test_sweep.py runs grids

@@ -25,7 +25,9 @@ def test_suggested_commands_are_quoted_for_the_system(monkeypatch, word, posix, 
         assert errors.shell_line("report", word) == f"report {quoted}"
 
 
-@pytest.mark.parametrize("name", ["play", "learn", "analyse", "sweep", "report", "to_zoo"])
+@pytest.mark.parametrize(
+    "name", ["play", "learn", "analyse", "experiment", "sweep", "report", "to_zoo"]
+)
 def test_help_prints_where_stdout_is_not_utf_8(monkeypatch, name):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
     with pytest.raises(SystemExit) as stop:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..display.printing import result_tables
+from ..errors import InputError
 from ..files import write_atomically
 from ..registry import Result
 from .folder import RunFolder, report_as_damaged
@@ -46,6 +47,15 @@ def check_result(result: Result) -> None:
 
 def print_json(result: Result) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
+
+
+def check_output(flag: str, path: Path, taken: Iterable[Path], overwrite: bool) -> None:
+    if path.resolve() in map(Path.resolve, taken):
+        raise InputError(f"--{flag} {path} is the input or another output; name another file")
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise InputError(f"--{flag} {path} is not a file in an existing folder; name one")
+    if path.exists() and not overwrite:
+        raise InputError(f"--{flag} {path} exists; name another file, or add --overwrite")
 
 
 def write_output(path: Path, content: str | bytes) -> None:

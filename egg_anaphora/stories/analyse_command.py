@@ -34,6 +34,8 @@ def show_run(run: RunFolder, options: Namespace) -> None:
         return
     if options.encoding:
         raise InputError("--encoding is for the files of --corpus; leave it out")
+    if options.export_mentions:
+        raise InputError(f"--export_mentions needs --corpus; the run's own are {run.mentions_path}")
     mentions, recorded, notes = read_record(run, options.epoch)
     result = measure_all(recorded, seed=options.random_seed, **SUBJECT.measure_arguments(mentions))
     _show_mentions(result | {"n_rows": len(mentions), "notes": notes}, options)
@@ -46,6 +48,8 @@ def _beside_people(run: RunFolder, options: Namespace) -> Result:
     from .run import StoryRun
 
     mentions = StoryRun(run.path, options.epoch).retell(corpus)
+    if options.export_mentions:
+        write_output(options.export_mentions, csv_text(mentions))
     splits = mentions.groupby(["language", "text"])["split"].first()
     note = (
         f"The agents told all of {options.corpus}. The figures are for its test texts "

@@ -4,7 +4,6 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -12,8 +11,9 @@ from ..roles import EOS
 from ..runs.training.run import Run, Signal, Text
 from .measures.narration import Narration
 from .pair import StoryPair
+from .readers.written_stories import StoryReader, rounds_in
 from .worlds.corpus import beside_corpus, retold
-from .worlds.memory import Rounds, rounds_for
+from .worlds.memory import Rounds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,17 +79,22 @@ class StoryRun(Run):
         signals = np.array([[*self._numbered(signal), EOS]])
         return str(self.narration.forms(signals, self._round(name, context))[0])
 
+    @functools.cached_property
+    def reader(self) -> StoryReader:
+        return StoryReader(self.lexicon["name"], self.lexicon["verb"])
+
     def _round(self, name: Text, context: Text | None) -> Rounds:
-        number = self.pair.dataset.number_of(_joined(name).strip(" .,;"))
-        return rounds_for(np.array([number]), np.array([self._context(context)]))
+        story = self.reader.ending_in(_joined(context or ""), _joined(name))
+        return rounds_in([story], self.pair.dataset).take(np.array([-1]))
 
     def _meaning(self, sentence: Text, context: Text | None) -> Sequence[Any]:
         return self._round(sentence, context).sender_input[0].tolist()
 
     def _context(self, context: Text | None) -> Sequence[Any]:
-        return self.pair.dataset.cards_after(_joined(context or "")).tolist()
+        anyone = self.words[1]  # the receiver's cards don't depend on who comes
+        return self._round(anyone, context).receiver_input[0].tolist()
 
 
 def _joined(text: Text) -> str:
     words = text if isinstance(text, list | tuple) else [text]
-    return normalize("NFC", " ".join(map(str, words)))
+    return " ".join(map(str, words))

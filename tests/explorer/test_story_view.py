@@ -13,12 +13,8 @@ from tiny import read_json
 
 from egg_anaphora.display.explorer.server import create_app
 from egg_anaphora.display.wording import spelt
-from egg_anaphora.stories.views.editing import (
-    MAX_CLAUSES,
-    mentions_in,
-    rounds_in,
-    written,
-)
+from egg_anaphora.stories.readers.written_stories import mentions_in, rounds_in
+from egg_anaphora.stories.views.editing import MAX_CLAUSES, written
 from egg_anaphora.stories.views.likely_signals import likely_signals
 from egg_anaphora.stories.views.people_view import PAGE
 from egg_anaphora.stories.worlds.chains import BIASES
@@ -40,8 +36,8 @@ def test_a_typed_story_is_told_with_its_forms_and_antecedents(page, serve, stori
     )
     press(page, "e", "ControlOrMeta+a")
     page.keyboard.type("ada greets Oma")  # faster than the answers come
-    expect(page.get_by_role("alert")).to_contain_text("“Oma” is no name")
     expect(page.locator("a.mention b")).to_have_text(["Ada"])
+    expect(page.get_by_role("alert")).to_have_count(0)
     page.keyboard.insert_text(STORY[len("Ada greets Oma") :])
     rows = page.locator("a.mention")
     said = ["name n 0", "name n 1", "pronoun she", "name n 3", "zero ∅", "name n 2"]
@@ -93,7 +89,7 @@ def test_draws_checkpoints_odd_stories_and_verdicts(page, serve, stories):
         drawn.add(story.input_value())
     assert len(drawn) == 3
     expect(page.get_by_role("alert")).to_have_count(0)
-    retype(page, "e", "<i>Li_Bo greets <i>Li_Bo")
+    retype(page, "e", "<i>Li.Bo greets <i>Li.Bo")
     expect(page.locator("#odd")).to_contain_text(
         "no story has a clause that mentions someone twice"
     )
@@ -101,7 +97,7 @@ def test_draws_checkpoints_odd_stories_and_verdicts(page, serve, stories):
     press(page, "[")
     settle(page)
     expect(page.locator("#answer")).to_contain_text("after epoch 1 of 2")
-    expect(story).to_have_value("<i>Li_Bo greets <i>Li_Bo")
+    expect(story).to_have_value("<i>Li.Bo greets <i>Li.Bo")
     expect(page.locator("i")).to_have_count(0)
     press(page, "]", "v")
     expect(page.get_by_role("heading", name="Pronouns", exact=True)).to_be_visible()
@@ -205,3 +201,6 @@ def test_any_short_story_opens_and_a_long_one_is_cut(stories, timeline_of):
     long = client.get("/", query_string={"story": "Ada sees Omar. " * 100, "mention": "999"}).text
     assert f"at most {MAX_CLAUSES} clauses" in long
     assert long.count('<a class="mention') == 2 * MAX_CLAUSES
+    faulty = client.get("/", query_string={"story": "Ada sees Omar, and he sees. Ada sees."}).text
+    assert "The end of the story is left out: 'he' is a pronoun" in html.unescape(faulty)
+    assert faulty.count('<a class="mention') == 2

@@ -1,5 +1,7 @@
 """The measures of storytelling, on pairs whose language is written by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from egg_anaphora.display.printing import result_tables
 from egg_anaphora.runs.measuring import measure_run
 from egg_anaphora.stories.measures.effects import judged
+from egg_anaphora.stories.measures.matched_stories import experiments
 from egg_anaphora.stories.measures.mentions import with_context
 from egg_anaphora.stories.measures.narration import Narration
 from egg_anaphora.stories.worlds.chains import OBJECT, SUBJECT
@@ -117,6 +120,14 @@ def test_a_zero_that_is_one_classs_pronoun_is_no_evidence_about_roles():
     assert result["effects"]["zero"]["reason"] == "no class has both a zero and a pronoun"
     rivals = result["experiments"]["rival_of_subject"]
     assert [one["interpretation"] for one in rivals.values()] == [1, 0.5]  # the zero is heard too
+
+
+def test_a_matched_storys_people_are_never_speech_participants():
+    names = np.array(["speech participant", "human"])[BOOK.chains.noun_class]
+    book = replace(BOOK, annotations={"class_name": names.tolist()})
+    found = experiments(replace(pair({MARK: BY_CLASS[MARK + 1]}), book=book)).experiments
+    assert "rival_of_subject" not in found  # one class is left
+    assert found["antecedent_role"]["subject"].interpretation == 0.5
 
 
 def test_a_nickname_is_short_but_no_pronoun():

@@ -8,7 +8,7 @@ import pytest
 import torch
 from tiny import fails, logged, planned, stop_at
 
-from egg_anaphora import InputError, analyse, load_run, play, read_mentions, train
+from egg_anaphora import InputError, analyse, experiment, load_run, play, read_mentions, train
 from egg_anaphora.runs.sweeping.grids import read_grid
 from egg_anaphora.runs.sweeping.jobs import plan
 
@@ -126,6 +126,29 @@ def test_agents_of_made_up_stories_are_compared_too(run, corpus, tmp_path, capsy
     found = analysed(capsys, other.path, "--corpus", corpus)["people"]
     assert "people" not in other.result and found["n"] == run.result["people"]["n"]
     assert found["recency_auc"] == run.result["people"]["recency_auc"]
+
+
+def test_the_agents_choices_are_exported_beside_a_users_rows(run, tmp_path, capsys):
+    table = made_up().assign(row=lambda table: range(len(table)))
+    flags = [str(run.path), f"--export_mentions={tmp_path / 'out.csv'}"]
+    assert "needs --corpus" in fails(capsys, 2, analyse.main, flags)
+    analyse.main([*flags, f"--corpus={saved(table, tmp_path / 'own.csv')}"])
+    both = pd.read_csv(tmp_path / "out.csv")
+    assert both.sort_values("row")["human_form"].tolist() == table["form"].tolist()
+    assert both["form"].tolist() == run.to_frame()["form"].tolist()
+
+
+def test_items_take_the_classes_of_the_corpus_and_no_bias_that_it_lacks(run, capsys):
+    items = pd.DataFrame(dict(context=["Ada amazes Key.", "Ada sees Key."], referent="Key"))
+    words = pd.DataFrame(
+        {"word": ["Key", "amazes", "sees", "Ada"], "class": ["thing", "", "", "man"]}
+    )
+    words["bias"] = ["", "subject", "", ""]
+    first, second = experiment(items, run, words).filter(regex="^p_").to_numpy()
+    assert first == pytest.approx(second, abs=1e-6)
+    assert "never met a bias to the subject" in capsys.readouterr().err
+    with pytest.raises(InputError, match="'Ada' is no name"):
+        experiment(items, run, words[:3])
 
 
 def test_a_grid_may_name_a_corpus(corpus, tmp_path):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from egg_anaphora.errors import InputError
+from egg_anaphora.stories.readers.written_stories import StoryReader, rounds_in
 from egg_anaphora.stories.worlds.chains import OBJECT, OTHER, SUBJECT, TO_OBJECT, TO_SUBJECT, Chains
 from egg_anaphora.stories.worlds.memory import (
     COMING_ROLE,
@@ -45,13 +45,11 @@ def test_cards_of_a_text_that_no_generator_made():
 def test_a_typed_story_gives_the_cards_that_training_has(book):
     verbs = np.array(book.verbs)[book.chains.bias]
     words = np.array(book.words)[book.meanings[:, -1]]
-    story = ""
+    reader, story = StoryReader(book.words[1:], book.verbs), ""
     for row in range(24):
-        assert np.array_equal(book.cards_after(story), book.rounds.receiver_input[row])
+        rounds = rounds_in([reader.ending_in(story, words[row])], book)
+        assert np.array_equal(rounds.sender_input[-1], book.rounds.sender_input[row])
         story += f" {words[row]}." if row % 2 else f" {words[row]} {verbs[row]}"
-    for story, fault in [("Ada greets Omar. Vera", "no clause"), ("Ada eats Omar.", "no verb")]:
-        with pytest.raises(InputError, match=fault):
-            book.cards_after(story)
 
 
 def test_who_comes_next_follows_the_flags():

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 FORMS = ("name", "pronoun", "zero", "other")
 REDUCED = ("pronoun", "zero")
+SPEECH_PARTICIPANT = "speech participant"  # a corpus's class for I and you
 CONTEXT_COLUMNS = ("distance", "antecedent_role", "rivals", "same_class_rivals")
 TEXT = ["language", "text"]  # together they name a text
 COLUMNS = [*TEXT, "clause", "referent", "role", "class", *CONTEXT_COLUMNS, "form", "person"]

@@ -11,6 +11,7 @@ from ...files import user_path
 from ...files.spreadsheets import Sheet, files_in, read_sheet, read_text
 from ..measures.mentions import (
     COLUMNS,
+    SPEECH_PARTICIPANT,
     TEXT,
     as_text,
     commonest,
@@ -102,4 +103,4 @@ def _classes(mentions: pd.DataFrame, notes: list[str]) -> pd.Series:
         notes.append(f"{n_gendered:,} referents have a gender, which is taken as their class.")
     classes = genders.where(genders != "", commonest(mentions["class"], referents))
     is_participant = (mentions["person"] < 3).groupby(referents).transform("mean") > 0.5
-    return classes.mask(is_participant, "speech participant")
+    return classes.mask(is_participant, SPEECH_PARTICIPANT)

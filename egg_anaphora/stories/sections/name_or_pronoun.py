@@ -18,7 +18,7 @@ from ...display.tables import Table
 from ..choice_figure import CAPTION, draw_choice
 from ..measures import pronouns
 from ..measures.choice import Choice
-from ..measures.matched_stories import EXPERIMENTS, OUTCOMES, TITLES, MatchedStories
+from ..measures.matched_stories import OUTCOMES, TITLES, MatchedStories, matched_conditions
 from ..measures.mentions import FORMS
 from ..measures.reference import Reference
 from ..measures.whole_stories import WholeStories
@@ -58,7 +58,7 @@ def build(run_set: RunSet) -> Iterator[Part]:
 def _panel(outcome: str) -> Panel:
     paths = {
         f"{TITLES[name]}: {story}": f"experiments/{name}/{story}/{outcome}"
-        for name, stories in EXPERIMENTS.items()
+        for name, stories in matched_conditions().items()
         for story in stories
     }
     return dots(outcome.title(), SHARE, lambda _: paths)
@@ -66,7 +66,7 @@ def _panel(outcome: str) -> Panel:
 
 def _tests(c: Condition) -> Iterator[Comparison]:
     """Each experiment's first story against its last."""
-    for name, (first, *_, last) in EXPERIMENTS.items():
+    for name, (first, *_, last) in matched_conditions().items():
         for outcome in OUTCOMES:
             keys = (f"experiments/{name}/{story}/{outcome}" for story in (first, last))
             yield within(c, f"{TITLES[name]}, {outcome}: {first} − {last}", SHARE, *keys)

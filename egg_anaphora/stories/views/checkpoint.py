@@ -8,9 +8,10 @@ from typing import NamedTuple
 from ...display.explorer.timeline import Checkpoint, Query, View
 from ...runs.folder import report_as_damaged
 from ..measures.mentions import REDUCED
+from ..readers.written_stories import Story, mentions_in, rounds_in
 from ..run import StoryRun
 from ..worlds.chains import BIASES, ROLES
-from .editing import Story, draw_story, mentions_in, rounds_in, typed_as, written
+from .editing import draw_story, written
 from .likely_signals import likely_signals
 from .people_view import people_view
 from .story_view import MentionRow, mention_rows, story_view
@@ -30,7 +31,7 @@ class StoryExample(NamedTuple):
 class StoryCheckpoint(Checkpoint):
     run: StoryRun
     template_folder = Path(__file__).parent / "templates"
-    template_helpers = dict(typed_as=typed_as, BIASES=BIASES, ROLES=ROLES)
+    template_helpers = dict(BIASES=BIASES, ROLES=ROLES)
 
     @property
     def views(self) -> dict[str, View]:

@@ -1,27 +1,16 @@
-"""Stories as a user writes them: reading one, drawing one, and changing one thing in it."""
+"""The Story view's stories: drawing one, changing one thing in it, and writing it out."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ..worlds.chains import BIASES, OBJECT, ROLES, SUBJECT, Chains
-from ..worlds.memory import Rounds, rounds_of
+from ..readers.written_stories import Story, TypedMention, mentions_in
+from ..worlds.chains import BIASES, OBJECT, ROLES, SUBJECT
 from ..worlds.story_dataset import Storybook
 
 MAX_CLAUSES, N_DRAWN = 30, 6
-
-Story = list[list[str]]  # each clause has a subject, and may go on with a verb and an object
-
-
-class TypedMention(NamedTuple):
-    name: str
-    clause: int
-    role: int  # a place in ROLES
-    verb: str = ""
 
 
 class StoryEdit(NamedTuple):
@@ -36,58 +25,8 @@ class StoryEdit(NamedTuple):
 
 
 def written(story: Story) -> str:
-    return " ".join(" ".join(map(typed_as, clause)) + "." for clause in story)
-
-
-def typed_as(word: str) -> str:
-    """A name from a table may hold a full stop."""
-    return re.sub(r"[.!?;]", "_", word)
-
-
-def read_story(text: str, dataset: Storybook) -> tuple[Story, str | None]:
-    """As much of a text as can be read, and what is wrong with the rest."""
-    names, verbs = _by_spelling(dataset.words[1:]), _by_spelling(dataset.verbs)
-    parts = re.split(r"[.!?;\n]", unicodedata.normalize("NFC", text))
-    story: Story = []
-    for words in filter(None, map(str.split, parts)):
-        if len(story) == MAX_CLAUSES:
-            return story, f"A story has at most {MAX_CLAUSES} clauses; the rest is left out."
-        for place, word in enumerate(words):
-            if place > 2:
-                return story, f"A clause ends with its object; put a full stop before “{word}”."
-            kind, known = ("verb", verbs) if place == 1 else ("name", names)
-            if not (found := known.get(word) or known.get(word.casefold())):
-                return story, f"“{word}” is no {kind} here; the names and verbs are listed below."
-            if place == 0:
-                story.append([])
-            story[-1].append(found)
-    return story, None
-
-
-def _by_spelling(words: Sequence[str]) -> dict[str, str]:
-    exact = {typed_as(word): word for word in words}
-    return {spelling.casefold(): word for spelling, word in exact.items()} | exact
-
-
-def mentions_in(story: Story) -> list[TypedMention]:
-    return [
-        TypedMention(name, number, role, "".join(clause[1:2]))
-        for number, clause in enumerate(story)
-        for role, name in zip((SUBJECT, OBJECT), clause[::2], strict=False)
-    ]
-
-
-def rounds_in(stories: list[Story], dataset: Storybook) -> Rounds:
-    """A round for each mention, one story after another."""
-    biases = {verb: place % len(BIASES) for place, verb in enumerate(dataset.verbs)}
-    rows = [
-        (text, one.clause, dataset.number_of(one.name), one.role, biases.get(one.verb, 0))
-        for text, story in enumerate(stories)
-        for one in mentions_in(story)
-    ]
-    text, clause, names, role, bias = np.array(rows).T
-    chains = Chains(text, clause, names, role, dataset.cast.classes[names], bias)
-    return rounds_of(chains, names, dataset.new_memory)
+    """A last clause that has no verb yet stays unfinished."""
+    return " ".join(" ".join(clause) + "." * (len(clause) > 1) for clause in story)
 
 
 def draw_story(dataset: Storybook, turn: int) -> Story:
@@ -126,7 +65,7 @@ def edits_of(
     name, at, cast = mention.name, mention.clause, dataset.cast
     used = {word for clause in story for word in clause}
     same_class = dict(
-        zip(cast.names, cast.classes == cast.classes[dataset.number_of(name)], strict=True)
+        zip(cast.names, cast.classes == cast.classes[cast.names.index(name, 1)], strict=True)
     )
     spare = [one for one in compress(cast.names, cast.is_trained) if one not in used]
     classmates, others = (

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ...display.explorer.timeline import Query, number_in
+from ..readers.written_stories import TypedMention
 from ..run import StoryRun
-from .editing import TypedMention
 from .likely_signals import likely_signals
 from .story_view import MentionRow
 

@@ -6,19 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...display.explorer.timeline import Query, number_in
+from ..readers.written_stories import Story, TypedMention, mentions_in, rounds_in
 from ..run import StoryRun
 from ..worlds.chains import Chains
-from .editing import (
-    Story,
-    TypedMention,
-    draw_story,
-    edits_of,
-    mentions_in,
-    read_story,
-    rounds_in,
-    with_name,
-    written,
-)
+from .editing import MAX_CLAUSES, draw_story, edits_of, with_name, written
 from .likely_signals import MentionSignals, likely_signals
 
 
@@ -46,7 +37,7 @@ def story_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object]
     dataset = run.narration.book
     if "story" not in query:
         query = {"story": written(draw_story(dataset, 0)), **opening, **query}
-    story, problem = read_story(query["story"], dataset)
+    story, problem = _typed_story(run, query["story"])
     turn = number_in(query, "drawn") + 1
     draw = {"story": written(draw_story(dataset, turn)), "drawn": str(turn), "mention": ""}
     shown: dict[str, object] = dict(
@@ -77,6 +68,15 @@ def story_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object]
         renamed={name: written(with_name(story, mention, name)) for name in run.lexicon["name"]},
         oddities=_oddities(story, dataset.chains),
     )
+
+
+def _typed_story(run: StoryRun, text: str) -> tuple[Story, str | None]:
+    """As much as can be told of it, and why the rest is not. A new line ends a clause."""
+    story, fault = run.reader.read(text.replace("\n", ". "), is_typing=True)
+    story = [*filter(None, story)]
+    if len(story) > MAX_CLAUSES:
+        fault = f"a story has at most {MAX_CLAUSES} clauses"
+    return story[:MAX_CLAUSES], fault and f"The end of the story is left out: {fault}."
 
 
 def _oddities(story: Story, chains: Chains) -> list[str]:
