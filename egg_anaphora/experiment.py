@@ -35,7 +35,7 @@ from .stories.worlds.story_dataset import Storybook
 _CHANCES = ["p_name", "p_pronoun", "p_zero", "p_other"]
 _ADDED = ["participant", "label", "random_seed", *_CHANCES, "form", "signal", "interpretation"]
 _HEADINGS = ["Name", "Pronoun", "Zero", "Other", "Reading"]
-_NUMBER = r"[-+]?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"
+_NUMBER = r"[-+]?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+][0-9]+)?"
 _MAX_SUMMARY_ROWS = 24
 
 

@@ -47,7 +47,7 @@ def read_words(source: TableSource, encoding: str | None = None) -> list[Declare
         raise InputError(f"{sheet.path} needs a column class for names, or bias for verbs; add one")
     columns = (_cells(sheet, name) for name in ("word", "class", "bias"))
     for row, (word, *cells) in enumerate(zip(*columns, strict=True)):
-        place = sheet.place(row)
+        word, place = " ".join(word.split()), sheet.place(row)
         noun_class, bias = ("" if cell in NO_VALUE else word_key(cell) for cell in cells)
         if not word_key(word):
             raise InputError(f"{place}: the word is missing; fill it in, or remove the row")

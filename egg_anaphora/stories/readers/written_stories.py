@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import InputError
-from ...files.signals import plain_text
+from ...files.signals import folded, plain_text
 from ..worlds.chains import BIASES, NO_BIAS, OBJECT, SUBJECT, Chains
 from ..worlds.memory import Rounds, rounds_of
 from ..worlds.story_dataset import Storybook
@@ -105,7 +105,7 @@ def _plain(text: str) -> str:
 
 def word_key(word: str) -> str:
     """What all spellings of a word share."""
-    return _plain(word).casefold().strip(" .,;")
+    return folded(_plain(word)).strip(" .,;")
 
 
 def verb_biases(book: Storybook) -> dict[str, int]:
