@@ -14,6 +14,7 @@ from ..roles import Roles
 from ..runs.answer import Answer
 from ..runs.folder import RunFolder, report_as_damaged
 from ..runs.subject import Subject
+from .measures.effects import Effects
 from .measures.mentions import FORMS
 from .measures.narration import SILENCE
 from .readers.mention_tables import read_own_mentions
@@ -98,7 +99,9 @@ class Stories(Subject):
         return Answer(result["summary_kind"], result["summary"])
 
     def headlines(self, result: Result) -> list[str]:
-        return [one["summary"] for one in (result.get("people"), result) if one]
+        effects = Effects.read(result)
+        summaries = [one["summary"] for one in (result.get("people"), result) if one]
+        return [effects.summary, *summaries] if effects else summaries
 
     def shortening(self, result: Result) -> float | None:
         new, again = (result["reference"][kind]["length"] for kind in ("new", "same_subject"))

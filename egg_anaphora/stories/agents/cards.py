@@ -17,11 +17,10 @@ from ...registry import agent
 from ..card_layers import CardFeatures, rivals
 from ..worlds.chains import ROLES
 from ..worlds.memory import COMING_ROLE, DISTANCE, N_VALUES, NAME, NEW, NOBODY, Cast
+from ..worlds.narrative import Narrative
 from ..worlds.story_dataset import Storybook
 
-# The initial spread of a class's embedding, and of each part of a status, beside a name's of 1.
-# With a smaller class, some pairs settle on one pronoun for all classes.
-CLASS_STD, PART_STD, INNER_STD = 2.0, 0.5, 0.3
+INNER_SHARE = 0.6  # of --status_init_std, for the layer that combines the parts of a status
 SCORE_GAIN = 24.0
 RULED_OUT = -1e4  # the logit of a name that can't be meant
 
@@ -29,14 +28,15 @@ RULED_OUT = -1e4  # the logit of a name that can't be meant
 class _CardEmbeddings(nn.Module):
     """Embeddings of names, which include their class's, and of a card's status."""
 
-    def __init__(self, cast: Cast, hidden_size: int) -> None:
+    def __init__(self, cast: Cast, hidden_size: int, world: Narrative) -> None:
         super().__init__()
+        class_std, part_std = world.class_init_std, world.status_init_std
         self.features, self.n_own = CardFeatures(cast), sum(N_VALUES[:-1])
         self.names = nn.Parameter(torch.randn(len(cast.names), hidden_size))
-        self.class_embedding = nn.Parameter(torch.randn(len(cast.pools), hidden_size) * CLASS_STD)
-        self.parts = nn.Parameter(torch.randn(self.n_own, hidden_size) * PART_STD)
+        self.class_embedding = nn.Parameter(torch.randn(len(cast.pools), hidden_size) * class_std)
+        self.parts = nn.Parameter(torch.randn(self.n_own, hidden_size) * part_std)
         inner = nn.Linear(self.features.size, hidden_size)
-        nn.init.normal_(inner.weight, std=INNER_STD)
+        nn.init.normal_(inner.weight, std=INNER_SHARE * part_std)
         self.mlp = nn.Sequential(inner, nn.ReLU(), nn.Linear(hidden_size, hidden_size))
 
     def embed(self, names: Tensor) -> Tensor:
@@ -49,9 +49,9 @@ class _CardEmbeddings(nn.Module):
 class CardsIn(_CardEmbeddings):
     """The referent's card and the others (B, 1 + memory, 6), to the sender's first state."""
 
-    def __init__(self, cast: Cast, hidden_size: int, one_way: bool) -> None:
-        super().__init__(cast, hidden_size)
-        self.one_way = one_way
+    def __init__(self, cast: Cast, hidden_size: int, world: Narrative) -> None:
+        super().__init__(cast, hidden_size, world)
+        self.one_way = world.one_way
         self.pair = nn.Linear(2 * self.features.size, hidden_size)
         self.fc = nn.LayerNorm(hidden_size)  # an LSTM's start finds the last layer by this name
 
@@ -72,9 +72,9 @@ class CardsOut(_CardEmbeddings):
 
     shares_input = True  # a row of cards may serve several states in a row
 
-    def __init__(self, cast: Cast, hidden_size: int, combined_scores: bool) -> None:
-        super().__init__(cast, hidden_size)
-        self.scale, self.combined_scores = SCORE_GAIN / hidden_size, combined_scores
+    def __init__(self, cast: Cast, hidden_size: int, world: Narrative) -> None:
+        super().__init__(cast, hidden_size, world)
+        self.scale, self.combined_scores = SCORE_GAIN / hidden_size, world.combined_scores
         self.is_trained = nn.Buffer(torch.tensor(cast.is_trained), persistent=False)
         new = [[pool[0], 0, 0, 0, 0, role] for role in range(len(ROLES)) for pool in cast.pools]
         self.new_cards = nn.Buffer(torch.tensor(new), persistent=False)
@@ -100,13 +100,13 @@ class CardsOut(_CardEmbeddings):
 
 @agent("cards", "sender")
 def sender(dataset: Dataset, settings: Any) -> nn.Module:
-    layer = CardsIn(_cast_of(dataset), settings.hidden_size, settings.world.one_way)
+    layer = CardsIn(_cast_of(dataset), settings.hidden_size, settings.world)
     return recurrent_sender(layer, settings)
 
 
 @agent("cards", "receiver")
 def receiver(dataset: Dataset, settings: Any) -> nn.Module:
-    layer = CardsOut(_cast_of(dataset), settings.hidden_size, settings.world.combined_scores)
+    layer = CardsOut(_cast_of(dataset), settings.hidden_size, settings.world)
     return recurrent_receiver(layer, settings)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...dataset import draw_splits, first_words
+from ...display.wording import listed
 from ...errors import InputError
 from ...files.reading import Reading
 from ...flags import Preset, Values, flag
@@ -44,23 +45,22 @@ _PLAY = dict(
     _AGENTS,
     vocab_size=6,  # so that a name takes about three symbols
     max_len=5,
-    length_cost=0.35,
+    length_cost=0.32,
     samples_per_meaning=2,  # in each of the sender's two ways
     batch_size=192,
     rounds_per_epoch=23_040,
     estimator="summed",
-    n_epochs=10,
+    n_epochs=8,
     lr=0.004,
     receiver_lr=0.004,
     lr_decay=0.4,
     weight_decay=0.02,
     receiver_decay_factor=1.0,
     adam_beta2=0.98,
-    # With less of a bonus and of a cost, some seeds keep a mark for old referents before a pronoun.
     sender_entropy_coeff=0.7,
     entropy_growth=0.0,
     cost_start_accuracy=1.0,  # names come first, since a cost that starts early clips them
-    cost_deadline=0.25,
+    cost_deadline=0.3,
     cost_ramp=0.25,
     input_init_std=0.0,
     eos_init_penalty=2.0,
@@ -117,7 +117,7 @@ class Narrative(World):
     memory: int = flag(6, "referents that the agents remember, each on a card", (1, 64))
     role_blind: bool = flag(False, "cards don't tell whether a referent was a subject or an object")
     blur: float = flag(
-        0.2,
+        0.3,
         "the chance that the receiver has a card's distance, role, count or verb wrong",
         (0, 1),
         before=0.0,
@@ -146,6 +146,20 @@ class Narrative(World):
         False,
         "the receiver adds a name's score to its card's, instead of going by either",
         before=True,
+    )
+    class_init_std: float = flag(
+        2.0,
+        "initial spread of a class's embedding, beside a name's of 1",
+        (0, 10),
+        for_new_agents=True,
+        before=0.2,
+    )
+    status_init_std: float = flag(
+        0.25,  # with more, or a smaller class, many pairs share one pronoun between the classes
+        "the same for each other part of a card",
+        (0, 10),
+        for_new_agents=True,
+        before=0.33,
     )
     equal_names: bool = flag(False, "the control: every name is equally likely to come next")
     data_seed: int = seed_flag()
@@ -327,15 +341,17 @@ class Narrative(World):
                 f"each clause since, by {self.subject_weight:g} if it was a subject, and by "
                 f"{self.verb_bias:g} if the last verb favours it."
             )
-        lapses = "forgets nothing"
-        if self.forgetting:
-            lapses = (
-                f"misses {self.forgetting:.0%} of those two clauses old, and more of older ones"
-            )
-        but = ", though not their roles" if self.role_blind else ""
+        roles = ", though not their roles" if self.role_blind else ""
+        lapses = [
+            f"has {self.blur:.0%} of their details wrong" if self.blur else "",
+            f"misses {self.forgetting:.0%} of those two clauses old" if self.forgetting else "",
+            f"can rule out {self.cue:.0%} of those who are not meant" if self.cue else "",
+        ]
+        receiver = listed([*filter(None, lapses)]) or "forgets nothing"
+        sender = "always speaks in context" if self.one_way else "speaks in context or out of it"
         return (
             f"Stories are told one mention at a time. Both agents remember the last {self.memory} "
-            f"referents{but}, and the listener {lapses}. {plot}"
+            f"referents{roles}. The receiver {receiver}, and the sender {sender}. {plot}"
         )
 
     def _check_cards(self, n_mentions: int) -> None:
