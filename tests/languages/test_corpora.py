@@ -183,23 +183,6 @@ def test_what_annotators_did_not_consider_is_no_clause_and_has_no_form(read):
     ]
 
 
-def test_a_mention_knows_its_clauses_verb_and_whether_that_is_embedded(read):
-    words = (
-        "## np:a=1 #rc_rn f0:s=1 v:pred/sing-PST % np:p=2 v:pred/see.PST "
-        "## #ds_ac pro:s=1 v:pred/come % pro:s=2 cop/be np:pred #ds 0:s=1 imp_v:pred/go"
-    )
-    expected = ["0 see", "1 sing", "0 see", "1 come", "0 ", "0 go"]
-    assert rows(read(a_tsv=multicast(words)), "embedded verb") == expected
-
-
-def test_a_verb_has_no_affix(read):
-    stems = {"IND.go.PRS-3SG": "go", "goes-3SG": "go", "sucks_in-3SG": "suck_in", "NEG-3PL": ""}
-    stems |= {"hither-HPL-come.PFV-PRET": "come", "hold-CLF.oval": "hold", "kiss.3SG": "kiss"}
-    stems |= {"cries-3SG": "cry", "was_liked-3SG": "be_liked", "go.down=OBL.1SG": "go_down"}
-    words = " ".join(f"## 0:s=1 v:pred/{gloss}" for gloss in stems)
-    assert read(a_tsv=multicast(words))["verb"].tolist() == list(stems.values())
-
-
 def test_a_type_holds_for_its_whole_chain_and_without_any_there_is_no_class(read):
     she = sings("She PRON _", "(e1--1)")
     mentions = read(a_conllu=treebank(sings("Ida PROPN _", "(e1-person-1)"), she, she))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...errors import InputError
@@ -17,10 +16,6 @@ _FORMS = {"np": "name", "pn": "name", "pro": "pronoun", "0": "zero"}
 # Not considered by the annotators; and relative, indefinite and interrogative forms.
 _NO_CHOICE = {"nc", "rel", "indef", "intrg"}
 _CROSS_INDEX = re.compile(r"pro_[a-z0-9_]+$")  # -pro_1_s agrees with an argument annotated apart
-# Relative, complement, adverbial, converb, participial and infinitival clauses, as in #ds_rc:p.
-_EMBEDDED = re.compile(r"[#_](rc|cc|ac|cv|pc|in)(?![a-z])")
-_IRREGULAR = dict.fromkeys(["am", "is", "are", "was", "were"], "be") | {"has": "have"}
-_THIRD_PERSON = re.compile(r"(?<=ch|sh|ss|go|do)es$|(?<=[^s])s$")  # some glosses are "goes-3SG"
 
 
 class Token(NamedTuple):
@@ -30,13 +25,6 @@ class Token(NamedTuple):
     animacy: str
     function: str
     referent: str
-    gloss: str
-
-
-@dataclass
-class Clause:
-    embedded: int = 0
-    verb: str = ""
 
 
 def read_rows(sheets: Iterable[Sheet]) -> Iterator[dict[str, Any]]:
@@ -48,8 +36,7 @@ def read_rows(sheets: Iterable[Sheet]) -> Iterator[dict[str, Any]]:
     files: dict[tuple[str, str, str], object] = {}  # by utterance
     for sheet in sheets:
         languages, names, *columns = (_plain(sheet.column(name)) for name in _CODES)
-        glosses = sheet.column("gloss") if sheet.has("gloss") else [""] * len(names)
-        words = map(Token, sheet.column("gword"), *columns, glosses)
+        words = map(Token, sheet.column("gword"), *columns)
         for row, (language, name, word) in enumerate(zip(languages, names, words, strict=True)):
             if word.referent and not (name and re.fullmatch("[0-9]{1,18}", word.referent)):
                 raise InputError(
@@ -65,7 +52,7 @@ def read_rows(sheets: Iterable[Sheet]) -> Iterator[dict[str, Any]]:
                         "keep one copy of each text"
                     )
     for (language, name), text in texts.items():
-        for mention in list(_mentions(text)) or [{"referent": "", **vars(Clause())}]:
+        for mention in list(_mentions(text)) or [{"referent": ""}]:
             yield {"language": language, "text": name} | mention
 
 
@@ -82,10 +69,10 @@ def _mentions(words: list[Token]) -> Iterator[dict[str, Any]]:
     close. A clause that had begun before it was interrupted goes on under the latest number.
     """
     clause, n_waiting, has_begun, in_nc = 0, 0, True, False
-    for word, own in zip(words, _clauses(words), strict=True):
+    for word in words:
         # On a row that opens a clause, the referent is that clause.
         if word.referent and (word.function or not _CROSS_INDEX.search(word.form)):
-            yield _mention(word, clause, in_nc) | vars(own)
+            yield _mention(word, clause, in_nc)
             has_begun = has_begun or not in_nc
         if word.annotation == "#nc":
             in_nc = True
@@ -115,28 +102,3 @@ def _mention(word: Token, clause: int, in_nc: bool) -> dict[str, Any]:
         "person": {"1": 1, "2": 2}.get(word.animacy, 3),
         "words": word.text,
     }
-
-
-def _clauses(words: list[Token]) -> list[Clause]:
-    """The clause of each word. A row that opens a clause is a word of the clause around it."""
-    found, stack = [], [Clause()]
-    for word in words:
-        found.append(stack[-1])
-        if word.annotation.startswith("#"):
-            stack.append(Clause(embedded=int(bool(_EMBEDDED.search(word.annotation)))))
-        elif word.annotation == "%" and len(stack) > 1:
-            stack.pop()
-        elif re.search(r"(?:\b|_)v(?:other)?:pred", word.annotation):
-            stack[-1].verb = stack[-1].verb or _stem(word.gloss)
-    return found
-
-
-def _stem(gloss: str) -> str:
-    """Grammatical labels are in capitals. Preverbs are not, but only the stem has an aspect."""
-    morphemes = sorted(re.split("[-=~]", gloss), key=lambda one: not re.search("[a-z].I?PFV", one))
-    stems = (re.findall(r"[^\W\d_]*[a-z][^\W\d_]*", morpheme) for morpheme in morphemes)
-    first, *rest = next(filter(None, stems), [""])
-    first = _IRREGULAR.get(first, first)
-    if "3SG" in gloss:
-        first = _THIRD_PERSON.sub("", re.sub(r"(?<=..)ies$", "y", first))
-    return "_".join([first, *rest])
