@@ -56,7 +56,7 @@ class _ReadsCards:
     classes: Tensor
 
     def unpack(self, tensor: Tensor) -> Cards:
-        return Cards(*tensor.unbind(dim=2), self.classes[tensor[..., NAME]])
+        return Cards._make([*tensor.unbind(dim=2), self.classes[tensor[..., NAME]]])
 
 
 class StorySender(_ReadsCards, Sender):

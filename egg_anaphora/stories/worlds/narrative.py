@@ -45,7 +45,7 @@ _PLAY = dict(
     _AGENTS,
     vocab_size=6,  # so that a name takes about three symbols
     max_len=5,
-    length_cost=0.32,
+    length_cost=0.33,
     samples_per_meaning=2,  # in each of the sender's two ways
     batch_size=192,
     rounds_per_epoch=23_040,
@@ -66,9 +66,19 @@ _PLAY = dict(
     eos_init_penalty=2.0,
     symbol_init_gain=2.0,
 )
-# Chosen on validation texts. People's chains are harder to learn than made-up ones, and a dearer
-# symbol or a better memory costs accuracy without bringing the agents nearer to people.
-_CORPUS = dict(n_verbs=1, length_cost=0.4, choice_temperature=0.2, blur=0.3, cue=0.6)
+# Chosen by people's rates in the training and validation texts.
+_CORPUS = dict(
+    n_verbs=1,
+    length_cost=0.38,
+    choice_temperature=0.2,
+    blur=0.2,
+    cue=0.6,
+    class_init_std=0.5,
+    status_init_std=1.0,
+    n_epochs=10,
+    cost_deadline=0.45,  # people are seldom new, so their names take longer to learn
+    cost_ramp=0.2,
+)
 # As many mentions, and as many signals for each, as a sender with two ways gets.
 _ONE_WAY = dict(samples_per_meaning=4, batch_size=384, rounds_per_epoch=46_080)
 
@@ -117,7 +127,7 @@ class Narrative(World):
     memory: int = flag(6, "referents that the agents remember, each on a card", (1, 64))
     role_blind: bool = flag(False, "cards don't tell whether a referent was a subject or an object")
     blur: float = flag(
-        0.3,
+        0.25,
         "the chance that the receiver has a card's distance, role, count or verb wrong",
         (0, 1),
         before=0.0,
