@@ -3,10 +3,10 @@
 import re
 import sys
 
-from .display.report.conditions import rank
+from .display.report.conditions import Condition, rank
+from .display.report.contrasts import swept
 from .display.report.finished_runs import FinishedRun, Setting
 from .display.report.loading import make_run_set, read_runs, with_users_measures
-from .display.report.map_layout import check_axes
 from .display.report.naming import spell
 from .display.report.output import FILES, PAGE, check_folder, write_report
 from .display.report.page import build_report
@@ -27,7 +27,7 @@ def main(params: list[str]) -> None:
         runs = _select(runs, choice)
     run_set = make_run_set([*map(with_users_measures, runs)], left_out)._replace(maps=options.map)
     for axes in options.map:
-        check_axes(run_set.play, *axes)
+        _check_axes(run_set.play, *axes)
     choices = (re.sub(r"[^=,]*[/\\]", "", choice) for choice in options.where)  # less any folders
     report = build_report(run_set, printable(", ".join([root.resolve().name, *choices])))
     write_report(report.page, report.files, out)
@@ -37,6 +37,17 @@ def main(params: list[str]) -> None:
         print(printable(report.answer))
     counts = f"runs: {len(run_set.runs)}, conditions: {len(run_set.conditions)}"
     print(f"Wrote {out / PAGE} and {out / FILES}/ ({counts})")
+
+
+def _check_axes(play: list[Condition], across: str, up: str) -> None:
+    if len(play) < 2:
+        raise InputError("--map needs finished runs of play in several conditions; leave it out")
+    if across == up:
+        raise InputError(f"--map names {across} twice; give two different settings")
+    for name in (across, up):
+        if not (name.isidentifier() and any(name in c.settings for c in play)):
+            choice = ", ".join(swept(play))
+            raise InputError(f"--map can't use {name!r}; these runs differ in {choice}")
 
 
 def _select(runs: list[FinishedRun], choice: str) -> list[FinishedRun]:
@@ -73,8 +84,8 @@ def _parser() -> Parser:
         action="append",
         default=[],
         metavar="FLAG",
-        help="two settings of play to map anaphora over, across and up, such as length_cost "
-        "vocab_size; may be repeated (default: two settings that were crossed, if any)",
+        help="compare conditions by two settings of play alone, as rows and colours, such as "
+        "length_cost vocab_size; may be repeated (default: every setting that varies)",
     )
     parser.add_argument(
         "--where",

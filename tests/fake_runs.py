@@ -144,6 +144,7 @@ class Shown:
             for part in filter(None, module.build(runs))
         ]
         self.items = {part.name: part for part in parts if not isinstance(part, str)}
+        self.figures = {part.name: part for part in parts if isinstance(part, Picture)}
         self.findings = [part for part in parts if isinstance(part, str)]
         self.said = " ".join(self.findings)
 

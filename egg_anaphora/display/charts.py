@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -42,6 +43,7 @@ class Panel(NamedTuple):
     data: Callable[[Condition], pd.DataFrame]  # a row for each x or name, a column for each seed
     along: str | None = None  # the x axis of its curves; without one, it has rows of dots
     as_bars: bool = False  # of the means alone
+    close_up: bool = False  # its axis spans only its own dots, and seeds stand apart
 
 
 def curves(title: str, unit: Unit, along: str, curve: Callable[[FinishedRun], pd.Series]) -> Panel:
@@ -103,7 +105,7 @@ def chart(
 
 def _draw(data: dict[Panel, list[pd.DataFrame]], conditions: list[Condition]) -> Figure:
     n_columns = {4: 2, 8: 4, 12: 4, 16: 4}.get(len(data), min(3, len(data)))
-    n_rows, is_alike = -(-len(data) // n_columns), len({panel.unit for panel in data}) == 1
+    n_rows, is_alike = -(-len(data) // n_columns), len({p.unit for p in data}) == 1
     has_curves = any(panel.along for panel in data)
     figure = Figure(layout="constrained")
     sharex, sharey = (False, is_alike) if has_curves else (is_alike, True)
@@ -141,7 +143,7 @@ def _draw_curves(axes: Axes, panel: Panel, frames: list[pd.DataFrame]) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.axhline(0, **_RULE)
-    _scale(axes.yaxis, panel.unit, axes.set_ylim)
+    _scale(axes.yaxis, panel, axes.set_ylim)
 
 
 def _draw_dots(axes: Axes, panel: Panel, frames: list[pd.DataFrame], names: list[str]) -> None:
@@ -152,23 +154,26 @@ def _draw_dots(axes: Axes, panel: Panel, frames: list[pd.DataFrame], names: list
             if panel.as_bars:
                 axes.barh(y, seeds.mean(), 0.4 / len(frames), color=colour)
             elif summary and summary.n > 1:
-                axes.plot(seeds, [y] * len(seeds), ".", color=colour, alpha=0.3, mew=0)
+                spread = np.linspace(-0.25, 0.25, len(seeds)) / len(frames) * panel.close_up
+                axes.plot(seeds, y + spread, ".", color=colour, alpha=0.4, ms=6, mew=0)
                 axes.plot(pd.Series([summary.low, summary.high]), [y, y], color=colour, lw=1.1)
             axes.plot(seeds.mean(), y, MARKERS[series], color=colour, mec="white", mew=0.4)
     for border in range(1, len(names)):
         axes.axhline(border - 0.5, **_RULE)
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     axes.tick_params(labelbottom=True)
-    axes.axvline(0, **_RULE)
-    _scale(axes.xaxis, panel.unit, axes.set_xlim)
+    if not panel.close_up:
+        axes.axvline(0, **_RULE)
+    _scale(axes.xaxis, panel, axes.set_xlim)
 
 
-def _scale(axis: Axis, unit: Unit, set_limits: Callable[[float, float], object]) -> None:
-    axis.set_label_text(wrap(unit.label, 1.6))
-    if unit.spec.endswith("%"):
+def _scale(axis: Axis, panel: Panel, set_limits: Callable[[float, float], object]) -> None:
+    axis.set_label_text(wrap(panel.unit.label, 1.6))
+    if panel.unit.spec.endswith("%"):
         axis.set_major_formatter(PercentFormatter(1))
-    if (unit.low, unit.high) == (0, 1):
-        set_limits(-0.04, 1.04)
+    if (panel.unit.low, panel.unit.high) == (0, 1):
+        low, high = axis.get_view_interval() if panel.close_up else (-1, 2)
+        set_limits(max(low, -0.04), min(high, 1.04))
 
 
 def _add_legend(figure: Figure, conditions: dict[int, Condition], has_curves: bool) -> float:

@@ -17,6 +17,15 @@ ROWS = {  # by the values of `measures_on`
     "test": "held out",
     "results": "those of the results it takes",
 }
+GENERATION = {  # the heading and format of each of a generation's keys in result.json
+    "accuracy": ("Test accuracy", ".1%"),
+    "length": ("Signal length", ".2f"),
+    "topsim_unpadded": ("Topographic similarity", ".3f"),
+    "coverage": ("Predicted by a grammar", ".1%"),
+    "pronoun": ("Pronouns", ".1%"),
+    "zero": ("Zeros", ".1%"),
+    "inherited": ("Said as the parents did", ".1%"),
+}
 
 
 def print_analysis(
@@ -42,7 +51,7 @@ def bold(text: str) -> Text:
 
 def result_tables(result: Result) -> list[Table]:
     """The tables of every measure that a result has. Those of the method come last."""
-    tables = [_users_table(result), _learning_table(result)]
+    tables = [_users_table(result), _learning_table(result), _generations_table(result)]
     tables += [table for found in stored_results(result) for table in found.tables()]
     return [table for table in tables if table]
 
@@ -77,6 +86,14 @@ def _users_table(result: Result) -> Table:
         for row in cells(one.title if one else name, value, one.format if one else ".3f"):
             rows.append(row | {"Rows": ROWS[split]})
     return Table("Your measures", rows)
+
+
+def _generations_table(result: Result) -> Table:
+    rows = [
+        {"Generation": n} | {heading: one.get(key) for key, (heading, _) in GENERATION.items()}
+        for n, one in enumerate(result.get("generations", []), 1)
+    ]
+    return Table("Generations", rows, formats=dict(GENERATION.values()))
 
 
 def _learning_table(result: Result) -> Table:

@@ -35,7 +35,3 @@ class Answer:
     def is_anaphoric(self) -> bool:
         """Whether a form or a gap stands for a repeat, even if it fails a further test."""
         return self.kind in MARKED_KINDS
-
-    @property
-    def fails_wug(self) -> bool:
-        return self.kind == "fails"

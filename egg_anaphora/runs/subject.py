@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from torch import nn
 
     from ..display.explorer.timeline import Checkpoint
+    from ..display.report.conditions import Columns
     from .folder import RunFolder
     from .plan import Plan
     from .training.pair import Pair
@@ -35,7 +36,6 @@ class Subject(ABC):
     table_name: ClassVar[str]  # its file in a run folder
     row_name: ClassVar[str]  # what its rows are, in the plural
     recorded: ClassVar[tuple[str, ...]]  # the keys of result.json that only agents can measure
-    shortening_means: ClassVar[str]  # for a caption
 
     @abstractmethod
     def pair(self, plan: "Plan", agents: "dict[str, nn.Module]") -> "Pair":
@@ -85,10 +85,6 @@ class Subject(ABC):
         """The sentences with which a summary opens."""
         return [self.answer(result).sentence]
 
-    @abstractmethod
-    def shortening(self, result: Result) -> float | None:
-        """The symbols that a held-out repeat saves."""
-
     def terms(self, roles: Roles) -> dict[str, str]:
         """What a report has to explain of a world's roles."""
         return {}
@@ -100,6 +96,10 @@ class Subject(ABC):
     def sections(self) -> list[ModuleType]:
         """Its sections of a report."""
         return modules_in(f"{_PACKAGE}.{self.name}.sections")
+
+    def main_measures(self) -> "Columns":
+        """Those by which a report compares conditions."""
+        return importlib.import_module(f"{_PACKAGE}.{self.name}.sections").MAIN_MEASURES
 
 
 def subject_named(name: str) -> Subject:

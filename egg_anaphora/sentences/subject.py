@@ -15,7 +15,6 @@ from ..runs.subject import Subject
 from .example_lines import example_lines
 from .grammar import induce_grammar, render_examples
 from .measures.compositionality import topographic_similarity
-from .measures.length import Length
 from .measures.link_names import link_in_words
 from .measures.verdict import SentenceAnswer, judge
 from .readers.language_table import read_language, write_language
@@ -33,10 +32,6 @@ if TYPE_CHECKING:
 class Sentences(Subject):
     name, table_name, row_name = "sentences", "language.csv", "meanings"
     recorded = "predictive_ambiguity", "swap", "stories"
-    shortening_means = (
-        "Shortening is how many symbols fewer a held-out meaning takes when every role that can "
-        "repeat does; a small world has few such meanings."
-    )
 
     def pair(self, plan: "Plan", agents: "dict[str, nn.Module]") -> "SentencePair":
         from .pair import SentencePair
@@ -100,10 +95,6 @@ class Sentences(Subject):
 
     def answer(self, result: Result, roles: Roles | None = None) -> SentenceAnswer:
         return judge(result, roles)
-
-    def shortening(self, result: Result) -> float | None:
-        length = Length.read(result)
-        return length.shortening if length else None
 
     def terms(self, roles: Roles) -> dict[str, str]:
         return {link: link_in_words(link) for link in roles.links.values()}

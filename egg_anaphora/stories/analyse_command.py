@@ -6,6 +6,7 @@ pandas, PyTorch and matplotlib are imported only where they are needed.
 from argparse import Namespace
 
 from ..display.printing import bold, print_analysis
+from ..display.tables import Table
 from ..errors import InputError
 from ..files import csv_text
 from ..registry import Result
@@ -29,6 +30,10 @@ def show_corpus(options: Namespace) -> None:
 
 
 def show_run(run: RunFolder, options: Namespace) -> None:
+    if options.csv:
+        if not (rows := read_record(run, None).recorded.get("generations")):
+            raise InputError(f"{run.path} has one generation; name a run of play --generations")
+        write_output(options.csv, Table("Generations", rows).to_csv())
     if options.corpus:
         _show_mentions(_beside_people(run, options), options)
         return

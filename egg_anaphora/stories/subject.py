@@ -33,11 +33,7 @@ N_CLAUSES = 6  # in an example
 
 class Stories(Subject):
     name, table_name, row_name = "stories", "mentions.csv", "mentions"
-    recorded = "whole_stories", "experiments"
-    shortening_means = (
-        "In stories, shortening is how many symbols fewer a held-out mention takes for the last "
-        "clause's subject, as subject again, than for someone new."
-    )
+    recorded = "whole_stories", "experiments", "generations"
 
     def pair(self, plan: "Plan", agents: "dict[str, nn.Module]") -> "StoryPair":
         from .pair import StoryPair
@@ -102,10 +98,6 @@ class Stories(Subject):
         effects = Effects.read(result)
         summaries = [one["summary"] for one in (result.get("people"), result) if one]
         return [effects.summary, *summaries] if effects else summaries
-
-    def shortening(self, result: Result) -> float | None:
-        new, again = (result["reference"][kind]["length"] for kind in ("new", "same_subject"))
-        return None if new is None or again is None else new - again
 
     def analyse_run(self, folder: "RunFolder", options: Namespace) -> None:
         from .analyse_command import show_run

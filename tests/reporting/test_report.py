@@ -109,21 +109,29 @@ def test_all_the_latex_compiles_and_fits_the_page(paper, tmp_path):
     assert len(files) > 15 and b"Overfull" not in log and b"too large" not in log
 
 
-def test_the_page_goes_from_the_answer_to_an_example_a_figure_the_evidence_and_p_values(paper):
+def test_the_page_goes_from_the_differences_to_findings_the_evidence_and_p_values(paper):
     page = page_of(paper)
     answer = "The agents have a gap for a repeated subject; whether that serves new words is"
-    marks = [answer, "Mary sits and Mary reads", "<img", 'id="Findings"', "table-anaphora"]
-    places = [page.index(mark) for mark in [*marks, 'id="Tests"']]
-    assert places == sorted(places) and page.index("figure-answer") < page.index("<img")
+    marks = ["no reliable effect of α.", "figure-differences", 'id="Findings"', answer]
+    marks += ["Mary sits and Mary reads", "figure-answer", "table-anaphora", 'id="Tests"']
+    places = [page.index(mark) for mark in marks]
+    assert places == sorted(places) and "“The paper” is" in page
     assert not re.search(r'p [=<] |p-value|data-label="(.* )?p"', page[: places[-1]])
     said = (paper / "report" / "findings.md").read_text(encoding="utf-8")
     for sentence in [
         "That is seed 1 of “α=0.15 (+Efficiency)”. The verdict is of this kind in 2 of 3 seeds.",
         "needs 2.0 epochs in “No Elision”, 4.0 epochs in “Pronoun” and 7.0 epochs in “Pro-drop”.",
-        "length is higher in “α=0 (Control)” (9.00) than in “α=0.15 (+Efficiency)” (5.00).",
         "no reliable difference in the bigram uniqueness of “α=0 (Control)”, which is 0.150 for",
     ]:
         assert sentence in said and page.index(sentence) < page.index("<nav")
+
+
+def test_one_condition_opens_with_its_answer_an_example_and_a_figure(tmp_path, undrawn):
+    play_run(tmp_path, result=measures(verdict="elided"))
+    report.main([str(tmp_path)])
+    marks = ["The agents have a gap", "Mary sits and Mary reads", "figure-answer", 'id="Findings"']
+    places = [page_of(tmp_path).index(mark) for mark in marks]
+    assert places == sorted(places) and page_of(tmp_path).count("For example") == 1
 
 
 def test_no_table_is_wider_than_the_screen_and_the_menu_covers_no_heading(paper):

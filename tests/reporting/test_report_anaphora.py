@@ -60,15 +60,15 @@ def test_a_verdict_that_fails_the_wug_test_says_so_in_every_table(tmp_path):
     for seed, verdict in enumerate(["fails", "passes"]):
         result = measures(verdict="elided") | {"wug": proofs(verdict=verdict)["wug"]}
         play_run(tmp_path, seed, result, wug_words=2)
+    play_run(tmp_path / "other", length_cost=0.1)
     shown, failing = (
-        Shown(tmp_path, "anaphora", "maps", "wug_and_swap", maps=[("length_cost", "max_len")]),
+        Shown(tmp_path, "anaphora", "differences", "wug_and_swap"),
         "elided (fails the wug test)",
     )
-    (row,) = shown.rows("anaphora", "Anaphoric", "True anaphor", "Subject")
+    (_, row) = shown.rows("anaphora", "Anaphoric", "True anaphor", "Subject")
     assert row == ["2", "1", f"1 {failing}, 1 elided"]
-    assert shown.rows("verdicts", "Subject") == [[failing], ["elided"]]
-    column = "Anaphoric, but failing the wug test"
-    assert shown.rows("map-length_cost-max_len_values", "Anaphoric", column) == [["2", "1"]]
+    assert shown.rows("verdicts", "Subject")[1:] == [[failing], ["elided"]]
+    assert shown.rows("differences_values", "Verdicts")[1] == ["1 fails, 1 general"]
     assert "Follows a swap" not in shown.items["proofs"].columns
     assert "swap" not in shown.items["answer"].caption
 

@@ -8,12 +8,15 @@ from fake_runs import Shown, conditions, learn_run, measures, play_run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from egg_anaphora.display.report.comparisons import Comparison
-from egg_anaphora.display.report.conditions import families
+from egg_anaphora.display.report.comparisons import Comparison, between, pressure_pairs
 from egg_anaphora.display.statistics import LENGTH, PLAIN, SHARE, one_sample
 from egg_anaphora.display.tables import format_cell
 from egg_anaphora.sentences.measures.equations import NGRAMS
 from egg_anaphora.sentences.sections.ambiguity_section import when_learned
+
+
+def length_test(root):
+    return between(*conditions(root), "", "signal_length/all", LENGTH)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +35,7 @@ def test_only_a_reliable_difference_is_worded_as_one(tmp_path, free, pressed, sa
     for cost, lengths in [(0.0, free), (0.15, pressed)]:
         for seed, length in enumerate(lengths):
             play_run(tmp_path, seed, measures(length=length), length_cost=cost)
-    assert Shown(tmp_path, "length").said.startswith(said)
+    assert length_test(tmp_path).sentence("signal length").startswith(said)
 
 
 def test_a_reliable_difference_never_reads_as_zero(tmp_path):
@@ -44,7 +47,8 @@ def test_a_reliable_difference_never_reads_as_zero(tmp_path):
         "0.0009 [0.0007, 0.0011]",
         "< 0.001",
     ]
-    assert "is higher in “α=0 (Control)” (9.0011) than" in shown.said and "(9.0002)." in shown.said
+    said = length_test(tmp_path).sentence("signal length")
+    assert "is higher in “α=0 (Control)” (9.0011) than" in said and "(9.0002)." in said
 
 
 @given(st.integers(0, 1000), st.integers(0, 18), st.sampled_from([SHARE, LENGTH, PLAIN]))
@@ -118,7 +122,7 @@ def test_a_value_that_some_seeds_lack_says_how_many_have_it(tmp_path):
 def test_alphas_are_compared_at_equal_or_at_default_epochs(tmp_path, control, efficiency, compared):
     play_run(tmp_path, **control)
     play_run(tmp_path, length_cost=0.15, **efficiency)
-    assert len(families(conditions(tmp_path), "length_cost")) == (1 if compared else 2)
+    assert len(pressure_pairs(conditions(tmp_path))) == compared
 
 
 def test_an_epoch_of_many_passes_is_called_so(tmp_path):

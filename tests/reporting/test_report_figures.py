@@ -74,8 +74,10 @@ def test_no_label_is_cut_off_or_overlaps_however_long(tmp_path):
         log(folder, **{"signal_length/non_redundant": 3})
     many = dict(context=2, object_repeat_rate=0.1, object_from_subject_rate=0.1, noun_classes=2)
     story_run(tmp_path, label="W" * 300, **many, zipf=1.0, lr=0.0123, hidden_size=99)
-    items = Shown(tmp_path, "anaphora", "length", "maps", maps=[("max_len", "sender_cell")]).items
-    drawn = [items[name].draw() for name in ("curves_length", "answer", "map-max_len-sender_cell")]
+    shown = Shown(tmp_path, "anaphora", "length", "differences", maps=[("max_len", "sender_cell")])
+    figures = Shown(tmp_path, "differences").figures | shown.figures
+    names = "curves_length", "answer", "map-max_len-sender_cell", "differences"
+    drawn = [figures[name].draw() for name in names]
     assert [faults(figure) for figure in drawn] == [[]] * len(drawn)
     shown = [" ".join(text.get_text().split()) for text in drawn[0].legends[0].texts]
     assert f"_0{LONG}".strip() in shown

@@ -68,16 +68,17 @@ def test_each_verdict_on_the_page_is_that_of_the_results(world, tmp_path):
             results.append(draw_outcome(result, RunFolder(folder).roles, rng))
             (folder / "result.json").write_text(json.dumps(results[-1]))
     axes = "length_cost", "hidden_size"
-    shown = Shown(tmp_path, "maps", "anaphora", "name_or_pronoun", maps=[axes])
+    shown = Shown(tmp_path, "differences", "anaphora", "name_or_pronoun")
     assert not shown.run_set.left_out and len(shown.run_set.play) == len(CELLS)
 
-    places = shown.rows("map-length_cost-hidden_size_values", *axes, "Anaphoric", "Inconclusive")
-    places = {(float(cost), int(size)): [*map(int, counts)] for cost, size, *counts in places}
+    values = {row["Condition"]: row for row in shown.items["differences_values"].rows}
     for c in shown.run_set.play:
-        results = cells[cell := tuple(c.settings[axis] for axis in axes)]
+        results = cells[tuple(c.settings[axis] for axis in axes)]
         kinds = Counter(result["summary_kind"] for result in results)
         n_anaphoric, n_true = sum(map(is_anaphoric, results)), sum(kinds[kind] for kind in TRUE)
-        assert places[cell] == [n_anaphoric, kinds["inconclusive"]] and n_true <= n_anaphoric
+        share, verdicts = (values[c.label][k] for k in ("Share of seeds with anaphora", "Verdicts"))
+        assert 3 * share.mean == pytest.approx(n_anaphoric) and n_true <= n_anaphoric
+        assert {*verdicts.split(", ")} == {f"{count} {kind}" for kind, count in kinds.items()}
 
         (finding,) = [text for text in shown.findings if f" of {c.quoted}." in text]
         typical = results[int(finding.partition("That is seed ")[2][0])]

@@ -80,7 +80,9 @@ def test_each_world_has_the_verdicts_of_its_own_links(mixed):
 
 def test_only_the_papers_world_has_published_values_and_worlds_are_not_compared(mixed):
     assert len(read(mixed, "table3", "Published")) == 2
-    assert len(read(mixed, "tests_length", "all meanings")) == 3
+    assert len(read(mixed, "tests_length", "all meanings")) == 1
+    rows = [row for row in read(mixed, "differences") if row["Measure"] == "Signal length"]
+    assert [row["Where"] for row in rows] == ["", "world=story", "world=things"]
 
 
 def test_groups_and_roles_follow_the_world(mixed):

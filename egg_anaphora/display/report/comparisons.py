@@ -1,18 +1,15 @@
-"""Differences over seeds, as rows of a table and in words. Only here is one called an effect."""
+"""Differences over seeds, as rows of a table and in words."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import pandas as pd
 
-from ..statistics import ROUNDING, SAVING, TTest, Unit, one_sample, paired, two_sample
+from ..statistics import SAVING, TTest, Unit, excludes_zero, one_sample, paired, two_sample
 from ..tables import Cell, Row, format_cell, p_value
 from ..wording import as_sentence
-from .conditions import Condition, Source
+from .conditions import Condition, Source, differ_in
 from .parts import Appendix
-
-LEVEL = 0.05  # of a difference that is called one
 
 
 class Comparison(NamedTuple):
@@ -24,41 +21,33 @@ class Comparison(NamedTuple):
     places: tuple[str, ...] = ()  # of each mean, such as "in “a”"
     published: str | None = None
 
-    @property
-    def is_reliable(self) -> bool:
-        """Without a p-value, every seed has the same difference."""
-        _, difference, df, _, p = self.test
-        return bool(difference and df and abs(difference.mean) > ROUNDING and (p or 0) < LEVEL)
-
-    @property
-    def spec(self) -> str:
-        """The unit's format, with more decimals if a reliable difference would read as 0."""
-        spec, difference = self.unit.spec, self.test.difference
-        if not (difference and self.is_reliable):
-            return spec
-        least = min(abs(end) for end in difference[:3] if end is not None)
-        scale = 100 if spec.endswith("%") else 1
-        decimals = math.ceil(-math.log10(scale * (least or ROUNDING)))
-        return f".{max(decimals, int(spec[1:-1]))}{spec[-1]}"
-
     def row(self) -> Row:
         kind, difference, df, t, p = self.test
         row: dict[str, Cell] = dict(Condition=self.who, Comparison=self.what, Test=kind)
-        row |= dict(Difference=difference and difference._replace(spec=self.spec))
-        return row | dict(t=SAVING.cell(t), df=df, p=p_value(p), Published=self.published)
+        row |= dict(Difference=difference and self.unit.legible(difference))
+        row |= dict(t=SAVING.cell(t), df=df, p=p_value(p))
+        return row | ({"Published": self.published} if self.published else {})
 
     def sentence(self, what: str) -> str | None:
         if (difference := self.test.difference) is None:
             return None
-        one, other = (format_cell(mean, self.spec) for mean in self.means)
+        spec = str(self.unit.legible(difference).spec)
+        one, other = (format_cell(mean, spec) for mean in self.means)
         here, there = self.places
         both = f"{what}, which is {one} {here} and {other} {there}"
         if not self.test.df:
             return f"There are too few seeds to compare {both}."
-        if not self.is_reliable:
+        if not excludes_zero(difference):
             return f"The seeds show no reliable difference in {both}."
         way = "higher" if difference.mean > 0 else "lower"
         return as_sentence(f"{what} is {way} {here} ({one}) than {there} ({other})")
+
+
+def pressure_pairs(conditions: list[Condition]) -> list[tuple[Condition, Condition]]:
+    """Each condition with α above 0, after the one that differs from it only in having α = 0."""
+    play = [c for c in conditions if c.game == "play"]
+    free = [c for c in play if c.settings["length_cost"] == 0]
+    return [(a, b) for a in free for b in play if differ_in(a, b, "length_cost")]
 
 
 def between(a: Condition, b: Condition, what: str, source: Source, unit: Unit) -> Comparison:

@@ -45,10 +45,6 @@ class Condition:
         """Whether any run has a number under this path."""
         return any(key.startswith(prefix) for run in self.runs for key in run.numbers)
 
-    def false_pairs(self) -> "Condition":
-        runs = [run.false_pairs for run in self.runs]
-        return Condition(f"{self.label}: false pairs as repeats", runs)
-
     def share(self, count: int) -> str:
         return f"{count} of {len(self.runs)} seeds" if len(self.runs) > 1 else "its one seed"
 
@@ -70,10 +66,8 @@ class RunSet(NamedTuple):
         return [run for condition in self.conditions for run in condition.runs]
 
     def of(self, subject: Subject) -> "RunSet":
-        learn, play = (
-            [c for c in some if c.subject is subject] for some in (self.learn, self.play)
-        )
-        return self._replace(learn=learn, play=play)
+        learn = [c for c in self.learn if c.subject is subject]
+        return self._replace(learn=learn, play=[c for c in self.play if c.subject is subject])
 
 
 def find_conditions(runs: list[FinishedRun], game: str) -> tuple[list[Condition], list[RunNote]]:
@@ -100,7 +94,7 @@ def with_false_pairs(conditions: Iterable[Condition]) -> Iterator[Condition]:
     for c in conditions:
         if c.has("false_pairs/"):
             yield Condition(f"{c.label}: true repeats", c.runs)
-            yield c.false_pairs()
+            yield Condition(f"{c.label}: false pairs as repeats", [r.false_pairs for r in c.runs])
         else:
             yield c
 
@@ -112,28 +106,10 @@ def varying(all_settings: Iterable[dict[str, Setting]]) -> list[str]:
     return [name for name in names if len({row.get(name) for row in rows}) > 1]
 
 
-def families(conditions: Iterable[Condition], *flags: str) -> list[list[Condition]]:
-    """The conditions, in sets within which only these flags, and defaults that follow, differ."""
-
-    def are_alike(a: Condition, b: Condition) -> bool:
-        others = {*a.chosen, *b.chosen} - {*flags}
-        return a.roles == b.roles and all(a.settings.get(f) == b.settings.get(f) for f in others)
-
-    found: list[list[Condition]] = []
-    for condition in conditions:
-        family = next((f for f in found if all(are_alike(condition, other) for other in f)), None)
-        if family is None:
-            found.append([condition])
-        else:
-            family.append(condition)
-    return found
-
-
-def pressure_pairs(conditions: list[Condition]) -> Iterator[tuple[Condition, Condition]]:
-    """Each condition with α above 0, after the one that differs from it only in having α = 0."""
-    for first, *others in families((c for c in conditions if c.game == "play"), "length_cost"):
-        if first.settings["length_cost"] == 0:
-            yield from ((first, other) for other in others)
+def differ_in(a: Condition, b: Condition, *flags: str) -> bool:
+    """In some of these settings and in no others, but for defaults that follow them."""
+    unlike = {flag for flag in a.chosen + b.chosen if a.settings.get(flag) != b.settings.get(flag)}
+    return bool(unlike) and unlike <= {*flags} and a.roles == b.roles
 
 
 def rank(value: Setting) -> tuple[int, float, str]:

@@ -61,10 +61,6 @@ class FinishedRun:
     def answer(self) -> Answer:
         return self.subject.answer(self.result, self.roles)
 
-    @cached_property
-    def shortening(self) -> float | None:
-        return self.subject.shortening(self.result)
-
     @property
     def seed(self) -> Number:
         shown = self.seeds if len(set(self.seeds)) > 1 else self.seeds[:1]
@@ -188,7 +184,7 @@ def _read_run(name: str, folder: RunFolder) -> FinishedRun:
         )
         for one in [run, run.false_pairs] if "false_pairs" in result else [run]:
             check_result(one.result)
-            _ = one.answer, one.shortening  # either raises here, if at all
+            _ = one.answer  # which raises here, if at all
         if not run.numbers:
             raise ValueError("it holds no measure")
     run.warnings += [str(text) for _, text in leaves(run.result.get("warnings"))]

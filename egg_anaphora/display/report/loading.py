@@ -46,17 +46,14 @@ def result_rows(run_set: RunSet) -> list[dict[str, Cell]]:
     rows = []
     for condition in run_set.conditions:
         for run in condition.runs:
+            shown = {k: v for k, v in run.values.items() if isinstance(v, str) or is_number(v)}
             row: dict[str, Cell] = dict(run=run.name, game=run.game, condition=condition.label)
             row |= zip(["random_seed", "parent_seed"], run.seeds, strict=False)
             row |= run.settings
-            row |= {path: value for path, value in run.values.items() if _is_shown(path, value)}
+            row |= {path: value for path, value in shown.items() if not _LEFT_OUT.fullmatch(path)}
             row |= dict(summary=run.answer.sentence, summary_kind=run.answer.kind)
             rows.append(row)
     return rows
-
-
-def _is_shown(path: str, value: object) -> bool:
-    return not _LEFT_OUT.fullmatch(path) and (isinstance(value, str) or is_number(value))
 
 
 def with_users_measures(run: FinishedRun) -> FinishedRun:

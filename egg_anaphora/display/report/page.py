@@ -23,8 +23,7 @@ from .parts import MAX_NAMED, Appendix, Block, OpeningExample
 
 _METHOD = (
     "A p-value is the chance of so large a difference if there were really none. The findings call "
-    "a difference reliable if p < 0.05, or if every seed has exactly the same one. Intervals are "
-    "Student's, cut to the range that the measure can have."
+    "one of these differences reliable if p < 0.05, or if every seed has exactly the same one."
 )
 
 
@@ -92,14 +91,9 @@ def build_report(run_set: RunSet, title: str) -> Report:
     for names in notes.values():
         if len(names) > 2 and set(names) == {run.name for run in run_set.runs}:
             names[:] = ["every run"]
-    page = _template().render(
-        title=title,
-        run_set=run_set,
-        sections=shown,
-        notes=notes,
-        files=files,
-        version=__version__,
-    )
+    cites_paper = any("the paper" in section.introduction for section in shown)
+    parts = dict(run_set=run_set, sections=shown, notes=notes, files=files, cites_paper=cites_paper)
+    page = _template().render(parts, title=title, version=__version__)
     answer = next((finding for section in shown for finding in section.findings), None)
     return Report(answer, page, files, notes)
 

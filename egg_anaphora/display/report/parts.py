@@ -21,7 +21,7 @@ class Appendix(Table):
 
 
 class OpeningExample(Table):
-    """Shown under the section's first finding, if the page opens with that."""
+    """Shown under the section's first finding, if the page opens with that, or else first in it."""
 
 
 class Block(NamedTuple):

@@ -127,12 +127,6 @@ def _training_tables(result: Result) -> Iterator[Table]:
     if "accuracy_with_noise" in result:
         shares.append({"": "Accuracy with noise", "test": result["accuracy_with_noise"]})
     yield Table("Shares of meanings", shares, formats=".1%")
-    columns = "generation", "accuracy", "length", "coverage", "pronoun", "zero", "inherited"
-    rows = [{key: row.get(key) for key in columns} for row in result.get("generations", [])]
-    caption = "Inherited is the share of signals that are the parents'."
-    if any(row["coverage"] is not None for row in rows):
-        caption += " Coverage is the share that a grammar predicts."
-    yield Table("Generations", rows, caption, formats=".2f")
     links = result.get("false_pairs", {}).get("links", {})
     rows = [{"Link": link, "Verdict": test["verdict"]} for link, test in links.items()]
     yield Table("False pairs, if they are counted as repeats", rows)

@@ -75,10 +75,6 @@ class SentenceAnswer(Answer):
     def is_anaphoric(self) -> bool:
         return any(one.is_anaphoric for one in self.links.values())
 
-    @property
-    def fails_wug(self) -> bool:
-        return any(one.is_anaphoric and one.fails_wug for one in self.links.values())
-
 
 @dataclass(frozen=True)
 class Summary(MeasureResult):

@@ -11,15 +11,8 @@ from statistics import fmean
 import pandas as pd
 
 from ...display.charts import chart, dots
-from ...display.report.comparisons import Comparison, between, t_tests, within
-from ...display.report.conditions import (
-    Condition,
-    RunSet,
-    Source,
-    columns,
-    families,
-    pressure_pairs,
-)
+from ...display.report.comparisons import Comparison, between, pressure_pairs, t_tests, within
+from ...display.report.conditions import Condition, RunSet, Source, columns, differ_in
 from ...display.report.finished_runs import FinishedRun
 from ...display.report.parts import Part, tabulate
 from ...display.statistics import Unit
@@ -54,7 +47,7 @@ def when_learned(learn: list[Condition]) -> list[Condition]:
         return replace(run, result={"epoch": epoch, KEY: then})
 
     tested = [c for c in learn if c.has("test_accuracy/")]
-    family_of = {c: family for family in families(tested, "language") for c in family}
+    family_of = {a: [b for b in tested if b is a or differ_in(a, b, "language")] for a in tested}
     return [Condition(c.label, [rewound(run, family_of[c]) for run in c.runs]) for c in tested]
 
 

@@ -14,7 +14,6 @@ from ...display.report.answers import answers, typical_run
 from ...display.report.conditions import Condition, RunSet, with_false_pairs
 from ...display.report.finished_runs import FinishedRun, leaves
 from ...display.report.parts import Appendix, Part, naming, tabulate, tally
-from ...display.report.sections.maps import OUTCOME
 from ...display.statistics import SAVING, SHARE, Unit
 from ...display.tables import Cell, Row, Table, p_value
 from ...errors import InputError
@@ -22,7 +21,7 @@ from ...roles import Link
 from ..measures.anaphora import link_tests
 from ..measures.link_names import link_in_words
 from ..redundancy import display_name, link_answers
-from ..subject import SUBJECT
+from . import shortening
 from .examples import minimal_pair
 
 PLACE, HEADING = 20, "Anaphora"
@@ -43,7 +42,8 @@ def build(run_set: RunSet) -> Iterator[Part]:
     tested = list(with_false_pairs(c for c in run_set.conditions if c.links))
     caption = (
         "Counts are of seeds. Anaphoric is a true anaphor, or a verdict of overt or elided that "
-        f"is understood, for any link. {SUBJECT.shortening_means}"
+        "is understood, for any link. Shortening is how many symbols fewer a held-out meaning "
+        "takes when every role that can repeat does; a small world has few such meanings."
     )
     yield tabulate("anaphora", "The anaphora test", map(_condition_row, tested), caption)
     rows = [row for c in run_set.play for row in _generation_rows(c)]
@@ -58,7 +58,7 @@ def _answer_figure(play: list[Condition]) -> Picture | None:
     def panel(title: str, unit: Unit, value: Callable[[Link, FinishedRun], float | None]) -> Panel:
         return dots(title, unit, lambda c: {link_in_words(k): partial(value, k) for k in c.links})
 
-    def shortening(link: Link, run: FinishedRun) -> float | None:
+    def saving(link: Link, run: FinishedRun) -> float | None:
         statistic = link_tests(run.result)[link]["shortening"]
         return statistic["effect"] if statistic else None
 
@@ -71,7 +71,7 @@ def _answer_figure(play: list[Condition]) -> Picture | None:
     panels = [
         marked._replace(as_bars=True),
         panel("Seeds with a true anaphor", SHARE, _is_true)._replace(as_bars=True),
-        panel("How much shorter a repeat is", SAVING, shortening),
+        panel("How much shorter a repeat is", SAVING, saving),
         panel("The listener follows a swap", SHARE, follows),
     ]
     caption = "A repeat is marked if it is left out, or if one form stands for any repeated word."
@@ -100,7 +100,9 @@ def _condition_row(c: Condition) -> Row:
     row["True anaphor"] = sum(run.answer.is_true for run in c.runs) if c.has("wug/") else None
     for name, link in c.roles.links.items():
         row[display_name(name)] = tally(_shown_verdict(run, link) for run in c.runs)
-    return row | c.means(OUTCOME)
+    return row | c.means(
+        {"Test accuracy": ("accuracy/test", SHARE), "Shortening": (shortening, SAVING)}
+    )
 
 
 def _seed_row(c: Condition, run: FinishedRun) -> Row:

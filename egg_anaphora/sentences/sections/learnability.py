@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...display.charts import chart, logged, stored
 from ...display.report.comparisons import between, t_tests
-from ...display.report.conditions import Columns, Condition, RunSet, families
+from ...display.report.conditions import Columns, Condition, RunSet, differ_in
 from ...display.report.finished_runs import FinishedRun
 from ...display.report.naming import language_name
 from ...display.report.parts import Part, naming, tabulate
@@ -35,13 +35,12 @@ def build(run_set: RunSet) -> Iterator[Part]:
     yield naming("The listener never gets every held-out meaning right in {}.", never)
 
     speeds, areas = [], []
-    for a, b in (p for f in families(learn, "language") for p in itertools.combinations(f, 2)):
+    for a, b in (pair for pair in itertools.combinations(learn, 2) if differ_in(*pair, "language")):
         n_short = _n_short(a) + _n_short(b)
         bounds = f" (a lower bound in {n_short} of the runs)" if n_short else ""
         speed = between(a, b, f"epochs to 100%{bounds}", _epochs, EPOCHS)
-        speeds.append(
-            speed._replace(published=published.EPOCH_TESTS.get((a.paper_name, b.paper_name)))
-        )
+        theirs = published.EPOCH_TESTS.get((a.paper_name, b.paper_name))
+        speeds.append(speed._replace(published=theirs))
         if not n_short:
             yield speed.sentence("the number of epochs needed")
         if a.settings["n_epochs"] == b.settings["n_epochs"]:

@@ -3,14 +3,8 @@
 from collections.abc import Iterator
 
 from ...display.charts import chart, dots, logged
-from ...display.report.comparisons import between, t_tests, within
-from ...display.report.conditions import (
-    Condition,
-    RunSet,
-    columns,
-    pressure_pairs,
-    with_false_pairs,
-)
+from ...display.report.comparisons import between, pressure_pairs, t_tests, within
+from ...display.report.conditions import Condition, RunSet, columns, with_false_pairs
 from ...display.report.parts import Part, tabulate
 from ...display.statistics import LENGTH, SHARE, two_sample
 from ...display.tables import Row, Table
@@ -29,22 +23,19 @@ def build(run_set: RunSet) -> Iterator[Part]:
     play, caption = run_set.play, "Held-out meanings, by what they repeat."
     yield chart("groups", "Length and accuracy by group", caption, play, _PANELS)
     yield _table_3(play)
-    rows = [c.row(columns(by_group(c.roles, _HELD_OUT), LENGTH)) for c in with_false_pairs(play)]
+    both = [*with_false_pairs(play)]
+    rows = [c.row(columns(by_group(c.roles, _HELD_OUT), LENGTH)) for c in both]
     yield tabulate("held_out_length", "Held-out length", rows, caption)
-    rows = [
-        c.row(columns(by_group(c.roles, "accuracy_by_group"), SHARE))
-        for c in with_false_pairs(play)
-    ]
+    rows = [c.row(columns(by_group(c.roles, "accuracy_by_group"), SHARE)) for c in both]
     yield tabulate("accuracy_by_group", "Held-out accuracy", rows, caption)
     groups = dict.fromkeys(group for c in play for group in disjoint_groups(c.roles))
     panels = [logged(display_name(group), LENGTH, f"signal_length/{group}") for group in groups]
     yield chart("curves_length", "Length during training", "On the validation split.", play, panels)
 
     tests, note = [], ""
-    for free, pressed in pressure_pairs(play):
+    for free, pressed in pressure_pairs([c for c in play if c.paper_name]):
         test = between(free, pressed, "all meanings", "signal_length/all", LENGTH)
-        tests.append(test._replace(published=pressed.paper_name and published.PRESSURE_TEST))
-        yield test.sentence("signal length")
+        tests.append(test._replace(published=published.PRESSURE_TEST))
     for c in play:
         for group in degrees(c.roles):
             keys = f"signal_length/{group}", "signal_length/non_redundant"

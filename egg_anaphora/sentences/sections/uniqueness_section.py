@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...display.charts import chart, dots
-from ...display.report.comparisons import between, t_tests, within
-from ...display.report.conditions import Condition, RunSet, columns, pressure_pairs
+from ...display.report.comparisons import between, pressure_pairs, t_tests, within
+from ...display.report.conditions import Condition, RunSet, columns
 from ...display.report.parts import Part, mean_table, tabulate
 from ...display.statistics import PLAIN
 from ...display.tables import Row, Table
@@ -42,9 +42,8 @@ def build(run_set: RunSet) -> Iterator[Part]:
             test = above_control[-1]._replace(places=("for repeats", "for false pairings"))
             yield test.sentence(f"the bigram uniqueness of {c.quoted}")
     for (free, pressed), n in itertools.product(pressure_pairs(conditions), NGRAMS):
-        above_zero.append(
-            between(pressed, free, f"{n} uniqueness", f"signal_uniqueness/{n}", PLAIN)
-        )
+        whole = f"signal_uniqueness/{n}"
+        above_zero.append(between(pressed, free, f"{n} uniqueness", whole, PLAIN))
     yield mean_table("uniqueness_control", conditions, Uniqueness, signed=True)
     yield t_tests("uniqueness", "Is uniqueness above 0, and higher under pressure?", above_zero)
     yield t_tests("control", "Is uniqueness above its control?", above_control)

@@ -20,8 +20,8 @@ PLACE, HEADING = 25, "Wug and swap"
 
 
 def build(run_set: RunSet) -> Iterator[Part]:
-    both, by_seed = [], []
-    for c in run_set.conditions:
+    conditions, both, by_seed = run_set.conditions, [], []
+    for c in conditions:
         for name, link in c.roles.links.items():
             if c.has(f"wug/{link}/") or c.has(f"swap/{link}/"):
                 figures = _columns(c, name, link)
@@ -37,17 +37,15 @@ def build(run_set: RunSet) -> Iterator[Part]:
         "has a form."
     )
     yield tabulate("proofs", "The wug test and the swap test", both, caption)
-    yield mean_table("wug", run_set.conditions, Wug)
+    yield mean_table("wug", conditions, Wug)
     yield Appendix("Wug and swap in each seed", by_seed, name="proofs_by_seed")
 
-    yield (table := mean_table("stories", run_set.conditions, StoryTest))
+    yield (table := mean_table("stories", conditions, StoryTest))
     panels = [
         stored("Clauses right, after training", SHARE, "Clause", "stories/by_clause"),
         logged("Clauses right, during training", SHARE, "stories/accuracy"),
     ]
-    yield chart(
-        "curves_stories", table.title, table.caption, run_set.conditions, panels, "stories/"
-    )
+    yield chart("curves_stories", table.title, table.caption, conditions, panels, "stories/")
     yield shares("In whole stories, accuracy is {}.", run_set.play, "stories/accuracy")
 
 

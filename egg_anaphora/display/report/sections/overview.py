@@ -1,6 +1,5 @@
-"""A sender turns each meaning, such as a sentence, into a signal: a string of symbols. A receiver,
-the listener, guesses the meaning from it. In play they invent the language, and in learn they are
-taught one. Held-out meanings are those that training never had.
+"""A sender turns what it means into a signal: a string of symbols. A receiver, the listener,
+guesses the meaning from it. In play they invent the language, and in learn they are taught one.
 """
 
 from collections.abc import Iterator
@@ -20,8 +19,9 @@ def build(run_set: RunSet) -> Iterator[Part]:
         in_words.append(c.row({}, World=about.world, Agents=about.agents))
 
         row = c.row({}, Game=c.game, Recipe=c.settings.get("recipe"))
+        row |= {"In the paper": c.paper_name} if c.paper_name else {}
         own = spell_settings(c.settings, [f for f in c.chosen if f != "recipe"])
-        in_flags.append(row | {"In the paper": c.paper_name, "Settings not at their default": own})
+        in_flags.append(row | {"Settings not at their default": own})
 
         terms |= c.subject.terms(c.roles)
         for flag in filter(about.help.get, c.chosen):

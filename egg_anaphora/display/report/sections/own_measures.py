@@ -14,11 +14,14 @@ PREFIX = "measures/"
 MAX_CURVES = 12
 
 
+def own_columns(conditions: list[Condition]) -> dict[str, tuple[str, Unit]]:
+    keys = (key for c in conditions for run in c.runs for key in run.numbers)
+    return dict(_column(key, conditions) for key in dict.fromkeys(keys) if key.startswith(PREFIX))
+
+
 def build(run_set: RunSet) -> Iterator[Part]:
     conditions, rows, panels = run_set.conditions, [], []
-    keys = (key for c in conditions for run in c.runs for key in run.numbers)
-    for key in dict.fromkeys(key for key in keys if key.startswith(PREFIX)):
-        title, unit = _column(key, conditions)
+    for title, (key, unit) in own_columns(conditions).items():
         rows += [
             c.row({"Value": (key, unit)}, Measure=title, Rows=_rows(c, key)) for c in conditions
         ]
@@ -38,12 +41,12 @@ def _rows(c: Condition, key: str) -> str:
     return " or ".join(ROWS[split] for split in dict.fromkeys(splits))
 
 
-def _column(key: str, conditions: list[Condition]) -> tuple[str, Unit]:
+def _column(key: str, conditions: list[Condition]) -> tuple[str, tuple[str, Unit]]:
     """A loaded plugin gives a title and a format. A percentage within 0 and 100% is a share."""
     _, name, *parts = key.split("/")
     if not (measure := MEASURES.entries.get(name)):
-        return ": ".join([name, *parts]), PLAIN
+        return ": ".join([name, *parts]), (key, PLAIN)
     is_within = all(c[key].dropna().between(0, 1).all() for c in conditions)
     unit = SHARE if is_within and measure.format.endswith("%") else PLAIN
     spec = ".1f" if measure.format.endswith("d") else measure.format  # a mean is no whole number
-    return ": ".join([measure.title, *parts]), unit._replace(spec=spec)
+    return ": ".join([measure.title, *parts]), (key, unit._replace(spec=spec))

@@ -1,5 +1,5 @@
-"""The meanings are split in three. The agents train on one part, are watched on the validation
-split as they do, and are tested on the rest at the end.
+"""The data are split in three. The agents train on one part, are watched on the validation split as
+they do, and are tested on the rest, which is held out, at the end.
 """
 
 from collections.abc import Iterator
@@ -24,10 +24,10 @@ _PANELS = [
 
 def build(run_set: RunSet) -> Iterator[Part]:
     play = run_set.play
-    yield shares("The listener's accuracy on held-out meanings is {}.", play, "accuracy/test")
+    yield shares("The listener's held-out accuracy is {}.", play, "accuracy/test")
     yield shares("Strangers in a community understand {}.", play, "community/strangers")
     yield shares("With the channel's noise it is {}.", play, "accuracy_with_noise")
-    caption = "The share of meanings with every role right, after training."
+    caption = "The share of guesses that are wholly right, after training."
     if any(c.has(f"accuracy/{UNSEEN}") for c in play):
         caption += " A control never trains on true repeats, so they are tested apart, as unseen."
     yield tabulate("accuracy", "Accuracy", map(_accuracy, run_set.conditions), caption)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...charts import chart, stored
+from ...printing import GENERATION
 from ...statistics import LENGTH, SHARE, Unit
 from ..comparisons import within
 from ..conditions import RunSet
@@ -14,13 +15,9 @@ _SURVIVAL = {
     "Test accuracy": ("accuracy/test", SHARE),
     "Signal length": ("signal_length_by_split/test/all", LENGTH),
 }
-_GENERATION = {  # each column's key in a generation's results
-    "Test accuracy": ("accuracy", SHARE),
-    "Signal length": ("length", LENGTH),
-    "Topographic similarity": ("topsim_unpadded", Unit("Correlation", ".3f", -1, 1)),
-    "Predicted by a grammar": ("coverage", SHARE),
-    "Said as the parents did": ("inherited", SHARE),
-}
+_UNITS = dict(length=LENGTH, topsim_unpadded=Unit("Correlation", ".3f", -1, 1))
+_GENERATION = {title: (key, _UNITS.get(key, SHARE)) for key, (title, _) in GENERATION.items()}
+_TRENDS = dict(topsim_unpadded="topographic similarity", pronoun="the share of pronouns")
 
 
 def build(run_set: RunSet) -> Iterator[Part]:
@@ -41,16 +38,17 @@ def build(run_set: RunSet) -> Iterator[Part]:
                 t: (f"generations/{n}/{key}", unit) for t, (key, unit) in _GENERATION.items()
             }
             rows.append(c.row(figures, Generation=n + 1))
-        key, unit = _GENERATION["Topographic similarity"]
-        change = within(c, "", unit, f"generations/{count - 1}/{key}", f"generations/0/{key}")
         places = f"in the last generation of {c.quoted}", "in the first"
-        yield change._replace(places=places).sentence("topographic similarity")
+        for key, words in _TRENDS.items():
+            ends = f"generations/{count - 1}/{key}", f"generations/0/{key}"
+            change = within(c, "", _UNITS.get(key, SHARE), *ends)
+            yield change._replace(places=places).sentence(words)
     caption = (
         "Two measures of regularity: topographic similarity is how far alike meanings have alike "
         "signals, and the grammar is a sketch induced from that generation's speech."
     )
     if not any(c.has("generations/0/topsim") for c in play):  # as in stories
-        caption = "Each generation learned from a sample of its parents' speech."
+        caption = "Pronouns and zeros are shares of all held-out mentions."
     panels = [
         stored(t, u, "Generation", "generations", f"/{k}") for t, (k, u) in _GENERATION.items()
     ]
