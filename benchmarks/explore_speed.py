@@ -33,7 +33,7 @@ Work = Iterator[tuple[str, list[dict]]]
 
 def story_work(run: StoryRun) -> Work:
     """Nothing is cached, so a story costs as much whether it was typed, drawn or changed."""
-    stories = [draw_story(run.narration.book, turn) for turn in range(N_ANSWERS)]
+    stories = [draw_story(run.narration.dataset, turn) for turn in range(N_ANSWERS)]
     yield "A drawn story", [{"story": written(story)} for story in stories]
     longest = ((story * MAX_CLAUSES)[:MAX_CLAUSES] for story in stories)
     yield f"A story of {MAX_CLAUSES} clauses", [{"story": written(story)} for story in longest]

@@ -30,7 +30,7 @@ from .stories.readers.items import (
 from .stories.subject import SUBJECT
 from .stories.worlds.chains import BIASES
 from .stories.worlds.memory import Rounds
-from .stories.worlds.story_dataset import Storybook
+from .stories.worlds.story_dataset import StoryDataset
 
 _CHANCES = ["p_name", "p_pronoun", "p_zero", "p_other"]
 _ADDED = ["participant", "label", "random_seed", *_CHANCES, "form", "signal", "interpretation"]
@@ -66,7 +66,7 @@ def experiment(
         run = SUBJECT.open_run(folder.path, None)
         for number, member in enumerate(run.members, start=1):
             dealing, drawing = rng.spawn(2)
-            dealt = rounds[name].renamed(member.narration.book.cast.shuffled(dealing))
+            dealt = rounds[name].renamed(member.narration.dataset.cast.shuffled(dealing))
             responses = respond(member.narration, dealt, drawing).assign(
                 participant=f"{name}/{number}" if len(run.members) > 1 else name,
                 label=run.config["label"],
@@ -109,13 +109,13 @@ def _narrative_runs(roots: Iterable[str | Path]) -> dict[str, RunFolder]:
 
 
 def _rounds_for(folder: RunFolder, items: Sheet, words: list[DeclaredWord]) -> Rounds:
-    book = stored_plan(folder.latest()).dataset
-    assert isinstance(book, Storybook)
+    dataset = stored_plan(folder.latest()).dataset
+    assert isinstance(dataset, StoryDataset)
     try:
-        rounds = item_rounds(items, words, book, class_numbers(book))
+        rounds = item_rounds(items, words, dataset, class_numbers(dataset))
     except InputError as error:
         raise InputError(f"{error} (for the run {folder.path.name})") from None
-    for bias in sorted({one.bias for one in words if one.bias} - {*book.chains.bias.tolist()}):
+    for bias in sorted({one.bias for one in words if one.bias} - {*dataset.chains.bias.tolist()}):
         warn_once(
             f"{folder.path.name} never met a bias to the {BIASES[bias]}, so it counts as none"
         )

@@ -105,7 +105,11 @@ def test_a_pages_commands_run_in_order_and_do_their_work(page, clone, some_run, 
         main(name, flags)
         shown = capsys.readouterr().out
         if name == "report":
-            assert "seed" in Path(flags[0], "report.html").read_text()
+            seeds = pd.read_csv(Path(flags[0], "report/seeds.csv"))
+            results = [*map(read_json, Path(flags[0]).rglob("result.json"))]
+            accuracies = {round(result["accuracy"]["test"], 3) for result in results}
+            assert len(seeds) and set(seeds["accuracy/test"].round(3)) <= accuracies
+            assert all(map(Path(flags[0], "report.html").read_text().count, seeds["condition"]))
         elif name in ("analyse", "explore") and (result := Path(flags[0], "result.json")).exists():
             assert "--corpus" in flags or read_json(result)["summary"] in shown
         elif name == "to_zoo":

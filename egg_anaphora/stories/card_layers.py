@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ..dataset import Dataset
 from ..engine.agents import AgentSettings, Receiver, Sender
 from .worlds.memory import DISTANCE, N_VALUES, NAME, NOBODY, Cast
-from .worlds.story_dataset import Storybook
+from .worlds.story_dataset import StoryDataset
 
 
 class Cards(NamedTuple):
@@ -23,7 +23,7 @@ class Cards(NamedTuple):
     noun_class: Tensor
 
     @staticmethod
-    def sizes(dataset: Storybook) -> dict[str, int]:
+    def sizes(dataset: StoryDataset) -> dict[str, int]:
         sizes = len(dataset.words), *N_VALUES, len(dataset.cast.pools)
         return dict(zip(Cards._fields, sizes, strict=True))
 
@@ -52,7 +52,7 @@ def rivals(layer: nn.Module, features: Tensor, cards: Tensor) -> Tensor:
 
 
 class _ReadsCards:
-    takes: ClassVar[type[Dataset]] = Storybook
+    takes: ClassVar[type[Dataset]] = StoryDataset
     classes: Tensor
 
     def unpack(self, tensor: Tensor) -> Cards:
@@ -62,7 +62,7 @@ class _ReadsCards:
 class StorySender(_ReadsCards, Sender):
     """The base of a user's sender for stories. Its first card is the referent's."""
 
-    def __init__(self, dataset: Storybook, settings: AgentSettings) -> None:
+    def __init__(self, dataset: StoryDataset, settings: AgentSettings) -> None:
         super().__init__(dataset, settings)
         self.classes = nn.Buffer(torch.tensor(dataset.cast.classes), persistent=False)
 
@@ -70,6 +70,6 @@ class StorySender(_ReadsCards, Sender):
 class StoryReceiver(_ReadsCards, Receiver):
     """The base of a user's receiver for stories, whose logits are of the names (B, names)."""
 
-    def __init__(self, dataset: Storybook, settings: AgentSettings) -> None:
+    def __init__(self, dataset: StoryDataset, settings: AgentSettings) -> None:
         super().__init__(dataset, settings)
         self.classes = nn.Buffer(torch.tensor(dataset.cast.classes), persistent=False)

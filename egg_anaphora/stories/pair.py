@@ -20,11 +20,11 @@ from .measures.narration import Narration
 from .subject import SUBJECT
 from .two_ways import Gate, TwoWayGame, both_ways
 from .worlds.memory import Rounds
-from .worlds.story_dataset import Storybook
+from .worlds.story_dataset import StoryDataset
 
 
 class StoryPair(Pair):
-    dataset: Storybook
+    dataset: StoryDataset
 
     def __init__(self, plan: Plan, agents: dict[str, nn.Module]) -> None:
         super().__init__(plan, agents)
@@ -36,10 +36,10 @@ class StoryPair(Pair):
         """Names are dealt afresh, so that a name says nothing about a story. All samples of a
         mention give the receiver the same cards, since they are each other's baseline.
         """
-        book = self.dataset
+        dataset = self.dataset
         rng = np.random.default_rng(int(torch.randint(2**62, ())))  # which each epoch seeds
-        rounds = book.rounds.take(rows[::samples]).renamed(book.cast.shuffled(rng))
-        return _batch(book.with_lapses(rounds, rng).take(np.arange(len(rows)) // samples))
+        rounds = dataset.rounds.take(rows[::samples]).renamed(dataset.cast.shuffled(rng))
+        return _batch(dataset.as_received(rounds, rng).take(np.arange(len(rows)) // samples))
 
     def batch(self, rows: np.ndarray) -> Batch:
         return _batch(self.dataset.tested_rounds.take(rows))

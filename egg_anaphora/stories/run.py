@@ -62,8 +62,8 @@ class StoryRun(Run):
         """As `to_frame`, for the chains of a corpus from `read_mentions`. No text that the agents
         have trained on is in its test split.
         """
-        book = retold(self.narration.book, corpus, self.plan.settings.values()["data_seed"])
-        narration = dataclasses.replace(self.narration, book=book)
+        dataset = retold(self.narration.dataset, corpus, self.plan.settings.values()["data_seed"])
+        narration = dataclasses.replace(self.narration, dataset=dataset)
         return beside_corpus(narration.mentions(np.arange(len(corpus))), corpus)
 
     def probabilities(

@@ -155,7 +155,7 @@ def test_a_mention_has_the_same_form_in_every_place(corpus_run, timeline_of):
             for _, clause in mentions.groupby("clause")
         ]
         shown, previews = shown_in(client, view="story", story=written(story))
-        offered = likely_signals(run, rounds_in([story], run.narration.book))
+        offered = likely_signals(run, rounds_in([story], run.narration.dataset))
         assert [(one.said.form, one.said.signal) for one in offered] == shown
 
         # The table draws one of the signals that the view offers, with the same chances.

@@ -18,7 +18,7 @@ from ..card_layers import CardFeatures, rivals
 from ..worlds.chains import ROLES
 from ..worlds.memory import COMING_ROLE, DISTANCE, N_VALUES, NAME, NEW, NOBODY, Cast
 from ..worlds.narrative import Narrative
-from ..worlds.story_dataset import Storybook
+from ..worlds.story_dataset import StoryDataset
 
 INNER_SHARE = 0.6  # of --status_init_std, for the layer that combines the parts of a status
 SCORE_GAIN = 24.0
@@ -111,6 +111,6 @@ def receiver(dataset: Dataset, settings: Any) -> nn.Module:
 
 
 def _cast_of(dataset: Dataset) -> Cast:
-    if not isinstance(dataset, Storybook):
+    if not isinstance(dataset, StoryDataset):
         raise InputError("the cards agents read stories; use --world narrative, or other agents")
     return dataset.cast

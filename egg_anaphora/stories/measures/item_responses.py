@@ -26,7 +26,7 @@ def respond(narration: Narration, rounds: Rounds, rng: np.random.Generator) -> "
         chances = narration.chances(np.tile(signal, (len(rounds.labels), 1)), rounds.receiver_input)
         return np.take_along_axis(chances, rounds.labels, axis=1)[:, 0].astype(float)
 
-    classes = narration.book.cast.classes[rounds.labels[:, 0]]
+    classes = narration.dataset.cast.classes[rounds.labels[:, 0]]
     interpretation = np.full(len(classes), np.nan)
     for number in np.unique(classes):
         if (pronoun := _commonest_pronoun(narration, number)) is not None:
@@ -44,7 +44,7 @@ def respond(narration: Narration, rounds: Rounds, rng: np.random.Generator) -> "
 
 def _commonest_pronoun(narration: Narration, noun_class: int) -> np.ndarray | None:
     """The pronoun or the zero that subjects of this class get most in the run's own stories."""
-    chains, rounds = narration.book.chains, narration.book.rounds
+    chains, rounds = narration.dataset.chains, narration.dataset.rounds
     is_subject = (chains.role == SUBJECT) & (chains.noun_class == noun_class)
     if not len(rows := np.flatnonzero(is_subject & rounds.in_memory)):
         return None

@@ -73,16 +73,16 @@ def matched_conditions() -> dict[str, dict[str, int]]:
 
 @measure("experiments", logged=False)
 def experiments(narration: Narration) -> MatchedStories:
-    book, rng = narration.book, np.random.default_rng(0)
+    dataset, rng = narration.dataset, np.random.default_rng(0)
     items, words = read_items(ITEMS), read_words(WORDS)
-    speakers = class_numbers(book).get(SPEECH_PARTICIPANT)  # I and you are never named
-    classes = [number for number in range(len(book.cast.pools)) if number != speakers] or [0]
+    speakers = class_numbers(dataset).get(SPEECH_PARTICIPANT)  # I and you are never named
+    classes = [number for number in range(len(dataset.cast.pools)) if number != speakers] or [0]
     by_class = [
-        item_rounds(items, words, book, dict(female=own, male=other))
+        item_rounds(items, words, dataset, dict(female=own, male=other))
         for own, other in zip(classes, np.roll(classes, -1), strict=True)
     ]
     castings = [
-        by_class[n % len(classes)].renamed(book.cast.shuffled(rng)) for n in range(N_CASTINGS)
+        by_class[n % len(classes)].renamed(dataset.cast.shuffled(rng)) for n in range(N_CASTINGS)
     ]
     table = respond(narration, Rounds(*map(np.concatenate, zip(*castings, strict=True))), rng)
 
@@ -98,7 +98,7 @@ def experiments(narration: Narration) -> MatchedStories:
     found = {}
     for experiment, rows in matched_conditions().items():
         lacks_classes = "other class" in rows and len(classes) == 1
-        lacks_biases = "no bias" in rows and not book.chains.bias.any()
+        lacks_biases = "no bias" in rows and not dataset.chains.bias.any()
         if not (lacks_classes or lacks_biases):
             found[experiment] = {condition: outcomes(row) for condition, row in rows.items()}
     return MatchedStories(found)

@@ -9,7 +9,7 @@ import numpy as np
 from ...roles import EOS
 from ..worlds.chains import BIASES, ROLES
 from ..worlds.memory import DISTANCE, FAVOUR, NAME, NEW, NOBODY, TIMES, TIMES_STEPS, Rounds
-from ..worlds.story_dataset import Storybook
+from ..worlds.story_dataset import StoryDataset
 from .mentions import CONTEXT_COLUMNS, REDUCED, with_context
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Options(NamedTuple):
 class Narration:
     """A pair of agents, as the measures see them. Signals (B, L) are padded with EOS."""
 
-    book: Storybook
+    dataset: StoryDataset
     ways: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # see `Pair.ways`
     say: Callable[[np.ndarray], np.ndarray]  # from the input of one way, to its likeliest symbols
     listen: Callable[[np.ndarray, np.ndarray], np.ndarray]  # from signals and cards, to names (B,)
@@ -70,7 +70,7 @@ class Narration:
         A zero is an empty pronoun. The rest are `other`, such as a nickname, which works only while
         its bearer is on a card. Whether a signal is understood among rivals is another question.
         """
-        cast, names, own = self.book.cast, rounds.labels[:, 0], rounds.sender_input[:, :1]
+        cast, names, own = self.dataset.cast, rounds.labels[:, 0], rounds.sender_input[:, :1]
         follows, stays = np.zeros((2, len(names)))
         for number, pool in enumerate(cast.pools):
             if len(rows := np.flatnonzero(cast.classes[names] == number)):
@@ -97,27 +97,27 @@ class Narration:
         """Whether each mention (B,) is still understood if it is told with a name that training
         never had. NaN if its signal is not understood, it has no card, or its class no wug name.
         """
-        cast, answers = self.book.cast, np.full(len(signals), np.nan)
+        cast, answers = self.dataset.cast, np.full(len(signals), np.nan)
         is_tested = rounds.in_memory & self.understood(signals, rounds)
         for number in np.unique(cast.classes[cast.wugs]):
             rows = np.flatnonzero(is_tested & (cast.classes[rounds.labels[:, 0]] == number))
             if len(rows):
                 wugs = np.resize(cast.wugs[cast.classes[cast.wugs] == number], len(rows))
-                recast = rounds.take(rows).recast(wugs)
-                said = self.speak(recast.sender_input, draws[rows])
-                answers[rows] = self.understood(said, recast)
+                renamed = rounds.take(rows).with_referents(wugs)
+                said = self.speak(renamed.sender_input, draws[rows])
+                answers[rows] = self.understood(said, renamed)
         return answers
 
     def mentions(self, rows: np.ndarray) -> "pd.DataFrame":
         """The table of these rows, which are whole texts. Its draws are the same for any pair."""
         import pandas as pd
 
-        book, draws = self.book, self.book.draws[rows]
-        chains, rounds = book.chains.take(rows), book.rounds.take(rows)
-        names, options = np.array(book.cast.names), self.options(rounds)
+        dataset, draws = self.dataset, self.dataset.draws[rows]
+        chains, rounds = dataset.chains.take(rows), dataset.rounds.take(rows)
+        names, options = np.array(dataset.cast.names), self.options(rounds)
         picked = pick_ways(options.chances, draws)
         signals = options.signals[picked]
-        guesses = self.listen(signals, book.tested_rounds.receiver_input[rows])
+        guesses = self.listen(signals, dataset.tested_rounds.receiver_input[rows])
         card = rounds.sender_input[:, 0]
         where = {"language": "agents", "text": chains.text, "clause": chains.clause}
         who = {"referent": chains.referent, "role": np.array(ROLES)[chains.role]}
@@ -127,7 +127,7 @@ class Narration:
             p_reduced=options.chance_of(*REDUCED).round(6),
             signal=[self.spell(signal) for signal in signals.tolist()],
             guess=names[guesses],
-            split=book.splits[rows],
+            split=dataset.splits[rows],
             name=names[rounds.labels[:, 0]],
             length=(signals != EOS).sum(axis=1),
             in_memory=rounds.in_memory.astype(int),
@@ -138,9 +138,9 @@ class Narration:
             ),
             wug_understood=pd.array(self.wug_test(signals, rounds, draws), dtype="Int64"),
         )
-        if not book.annotations:
+        if not dataset.annotations:
             return table
-        annotations = pd.DataFrame(book.annotations).iloc[rows].reset_index(drop=True)
+        annotations = pd.DataFrame(dataset.annotations).iloc[rows].reset_index(drop=True)
         lengths = options.chances * np.count_nonzero(options.signals, axis=2)
         return table.assign(**annotations, expected_length=lengths.sum(axis=0).round(6))
 

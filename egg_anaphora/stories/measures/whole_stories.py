@@ -27,17 +27,17 @@ class WholeStories(MeasureResult):
 
 @measure("whole_stories", logged=False)
 def whole_stories(narration: Narration, held_out: str = "test") -> WholeStories:
-    book, rng = narration.book, np.random.default_rng(0)
-    rows = book.rows(held_out)
-    chains, rounds = book.chains.take(rows), book.rounds.take(rows)
-    signals, texts = narration.speak(rounds.sender_input, book.draws[rows]), chains.texts()
-    memories, guesses = [book.new_memory() for _ in texts], np.zeros(len(rows), dtype=int)
+    dataset, rng = narration.dataset, np.random.default_rng(0)
+    rows = dataset.rows(held_out)
+    chains, rounds = dataset.chains.take(rows), dataset.rounds.take(rows)
+    signals, texts = narration.speak(rounds.sender_input, dataset.draws[rows]), chains.texts()
+    memories, guesses = [dataset.new_memory() for _ in texts], np.zeros(len(rows), dtype=int)
     for place in range(max(map(len, texts))):  # the stories go on side by side
         going = [number for number, text in enumerate(texts) if place < len(text)]
         now = np.array([texts[number][place] for number in going])
         notes = np.array([memories[number].recall() for number in going])
         cards = cards_of(notes, chains.clause[now], chains.role[now])
-        heard = book.with_lapses(rounds.take(now)._replace(receiver_input=cards), rng)
+        heard = dataset.as_received(rounds.take(now)._replace(receiver_input=cards), rng)
         guesses[now] = narration.listen(signals[now], heard.receiver_input)
         for number, row in zip(going, now, strict=True):
             memories[number].note(

@@ -13,7 +13,7 @@ from ...files.spreadsheets import Sheet, column_name, read_sheet
 from ...files.workbooks import Row
 from ..worlds.chains import BIASES, NO_BIAS
 from ..worlds.memory import NOBODY, Cast, Rounds
-from ..worlds.story_dataset import Storybook
+from ..worlds.story_dataset import StoryDataset
 from .written_stories import Story, StoryReader, mentions_in, rounds_in, verb_biases, word_key
 
 if TYPE_CHECKING:
@@ -83,33 +83,33 @@ def _cells(sheet: Sheet, name: str) -> list[str]:
     return [*map(plain_value, sheet.column(name))] if sheet.has(name) else [""] * len(sheet.rows)
 
 
-def class_numbers(book: Storybook) -> dict[str, int]:
+def class_numbers(dataset: StoryDataset) -> dict[str, int]:
     """A run's classes by what they may be called: their numbers, and any names that they have."""
-    numbers = {str(number): number for number in range(len(book.cast.pools))}
-    if book.annotations:
+    numbers = {str(number): number for number in range(len(dataset.cast.pools))}
+    if dataset.annotations:
         named = set(
-            zip(book.annotations["class_name"], book.chains.noun_class.tolist(), strict=True)
+            zip(dataset.annotations["class_name"], dataset.chains.noun_class.tolist(), strict=True)
         )
         return numbers | {str(name): number for name, number in sorted(named) if name}
-    if book.words[1:3] == ("Mary", "John"):  # the built-in names
-        return numbers | dict(female=book.cast.classes[1], male=book.cast.classes[2])
+    if dataset.words[1:3] == ("Mary", "John"):  # the built-in names
+        return numbers | dict(female=dataset.cast.classes[1], male=dataset.cast.classes[2])
     return numbers
 
 
 def item_rounds(
-    items: Sheet, words: list[DeclaredWord], book: Storybook, numbers: Mapping[str, int]
+    items: Sheet, words: list[DeclaredWord], dataset: StoryDataset, numbers: Mapping[str, int]
 ) -> Rounds:
     """The round in which each item's referent comes. `numbers` are those of the words' classes.
 
     A bias that the agents have never met counts as none. The names of a run on a corpus say nothing
     of their classes, so there every name has to be declared.
     """
-    classes = dict(zip(book.words[1:], book.cast.classes[1:].tolist(), strict=True))
+    classes = dict(zip(dataset.words[1:], dataset.cast.classes[1:].tolist(), strict=True))
     declared = {word_key(one.word) for one in words}
     classes = {
-        n: c for n, c in classes.items() if not (book.annotations or word_key(n) in declared)
+        n: c for n, c in classes.items() if not (dataset.annotations or word_key(n) in declared)
     }
-    biases = {v: bias for v, bias in verb_biases(book).items() if word_key(v) not in declared}
+    biases = {v: bias for v, bias in verb_biases(dataset).items() if word_key(v) not in declared}
     for word, noun_class, bias, place in words:
         if not noun_class:
             biases[word] = bias
@@ -124,13 +124,13 @@ def item_rounds(
     cells = zip(_cells(items, "context"), _cells(items, "referent"), strict=True)
     for row, (context, referent) in enumerate(cells):
         try:
-            stories.append(_recast(reader.ending_in(context, referent), classes, book.cast))
+            stories.append(_recast(reader.ending_in(context, referent), classes, dataset.cast))
         except InputError as error:
             raise InputError(f"{items.place(row)}: {error}") from None
-    met = np.unique(book.chains.bias)
+    met = np.unique(dataset.chains.bias)
     biases = {verb: bias if bias in met else NO_BIAS for verb, bias in biases.items()}
     ends = np.cumsum([len(mentions_in(story)) for story in stories]) - 1
-    return rounds_in(stories, book, biases).take(ends)
+    return rounds_in(stories, dataset, biases).take(ends)
 
 
 def _recast(story: Story, classes: Mapping[str, int], cast: Cast) -> Story:

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...files.signals import folded, plain_text
 from ..worlds.chains import BIASES, NO_BIAS, OBJECT, SUBJECT, Chains
 from ..worlds.memory import Rounds, rounds_of
-from ..worlds.story_dataset import Storybook
+from ..worlds.story_dataset import StoryDataset
 
 Story = list[list[str]]  # each clause has a subject, and may go on with a verb and an object
 
@@ -108,8 +108,8 @@ def word_key(word: str) -> str:
     return folded(_plain(word)).strip(" .,;")
 
 
-def verb_biases(book: Storybook) -> dict[str, int]:
-    return {verb: place % len(BIASES) for place, verb in enumerate(book.verbs)}
+def verb_biases(dataset: StoryDataset) -> dict[str, int]:
+    return {verb: place % len(BIASES) for place, verb in enumerate(dataset.verbs)}
 
 
 def mentions_in(story: Story) -> list[TypedMention]:
@@ -121,15 +121,21 @@ def mentions_in(story: Story) -> list[TypedMention]:
 
 
 def rounds_in(
-    stories: list[Story], book: Storybook, biases: Mapping[str, int] | None = None
+    stories: list[Story], dataset: StoryDataset, biases: Mapping[str, int] | None = None
 ) -> Rounds:
-    """A round for each mention, story after story. `biases` are for other verbs than the book's."""
-    biases = biases or verb_biases(book)
+    """A round for each mention, story after story. `biases` are for other verbs than the dataset's."""
+    biases = biases or verb_biases(dataset)
     rows = [
-        (text, one.clause, book.words.index(one.name, 1), one.role, biases.get(one.verb, NO_BIAS))
+        (
+            text,
+            one.clause,
+            dataset.words.index(one.name, 1),
+            one.role,
+            biases.get(one.verb, NO_BIAS),
+        )
         for text, story in enumerate(stories)
         for one in mentions_in(story)
     ]
     text, clause, names, role, bias = np.array(rows).T
-    chains = Chains(text, clause, names, role, book.cast.classes[names], bias)
-    return rounds_of(chains, names, book.new_memory)
+    chains = Chains(text, clause, names, role, dataset.cast.classes[names], bias)
+    return rounds_of(chains, names, dataset.new_memory)

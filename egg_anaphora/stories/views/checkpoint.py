@@ -36,7 +36,7 @@ class StoryCheckpoint(Checkpoint):
     @property
     def views(self) -> dict[str, View]:
         views = {"story": story_view}
-        if "human_form" in self.run.narration.book.annotations:
+        if "human_form" in self.run.narration.dataset.annotations:
             views = {"people": people_view, **views}
         return {
             name: View("result", functools.partial(view, self.run), opens_at_once=True)
@@ -51,7 +51,7 @@ class StoryCheckpoint(Checkpoint):
     @functools.cached_property
     def example(self) -> StoryExample | None:
         """Someone of the last clause comes again, and gets the signal that is usual for that."""
-        dataset, found = self.run.narration.book, []
+        dataset, found = self.run.narration.dataset, []
         for story in filter(None, (draw_story(dataset, turn) for turn in range(N_SAMPLED))):
             signals = likely_signals(self.run, rounds_in([story], dataset))
             rows = mention_rows(mentions_in(story), signals)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..readers.written_stories import Story, TypedMention, mentions_in
 from ..worlds.chains import BIASES, OBJECT, ROLES, SUBJECT
-from ..worlds.story_dataset import Storybook
+from ..worlds.story_dataset import StoryDataset
 
 MAX_CLAUSES, N_DRAWN = 30, 6
 
@@ -29,7 +29,7 @@ def written(story: Story) -> str:
     return " ".join(" ".join(clause) + "." * (len(clause) > 1) for clause in story)
 
 
-def draw_story(dataset: Storybook, turn: int) -> Story:
+def draw_story(dataset: StoryDataset, turn: int) -> Story:
     """The subjects and objects of a held-out text's first clauses. Each text has its turn."""
     chains, names, story = dataset.chains, dataset.meanings[:, -1], []
     texts = np.unique(chains.text[dataset.rows("test")])
@@ -54,7 +54,7 @@ def with_name(story: Story, mention: TypedMention, name: str) -> Story:
 
 
 def edits_of(
-    story: Story, mention: TypedMention, antecedent: TypedMention, dataset: Storybook
+    story: Story, mention: TypedMention, antecedent: TypedMention, dataset: StoryDataset
 ) -> Iterator[StoryEdit]:
     """The classic manipulations of a mention's antecedent, as far as they apply."""
 

@@ -17,7 +17,7 @@ class HumanMention(NamedTuple):
 
 
 def people_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object]:
-    dataset = run.narration.book
+    dataset = run.narration.dataset
     chains, notes = dataset.chains, dataset.annotations
     texts = [rows for rows in chains.texts() if dataset.splits[rows[0]] == "test"]
     number = min(number_in(query, "text"), len(texts) - 1)

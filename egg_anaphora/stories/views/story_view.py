@@ -34,7 +34,7 @@ def mention_rows(mentions: list[TypedMention], signals: list[MentionSignals]) ->
 
 
 def story_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object]:
-    dataset = run.narration.book
+    dataset = run.narration.dataset
     if "story" not in query:
         query = {"story": written(draw_story(dataset, 0)), **opening, **query}
     story, problem = _typed_story(run, query["story"])

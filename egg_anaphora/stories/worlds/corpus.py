@@ -18,7 +18,7 @@ from ...language import Annotations
 from ...roles import SPLITS
 from ..measures.mentions import COLUMNS, TEXT, as_text, in_text_order, with_own_columns
 from .chains import BIASES, ROLES, Chains
-from .story_dataset import Storybook, meanings_of
+from .story_dataset import StoryDataset, meanings_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,21 +87,21 @@ def split_texts(mentions: "pd.DataFrame", seed: int) -> np.ndarray:
     return splits
 
 
-def retold(book: Storybook, mentions: "pd.DataFrame", seed: int) -> Storybook:
-    """The corpus, for the agents of `book`.
+def retold(dataset: StoryDataset, mentions: "pd.DataFrame", seed: int) -> StoryDataset:
+    """The corpus, for the agents of `dataset`.
 
     A text that they have had keeps its split, be it known by its name or by its chain. The rest
     are split as for `play --corpus`; but if that would leave none to test, all are tested.
     """
     mentions = in_text_order(mentions)
-    names = map(str, book.annotations.get("class_name", []))
-    chains = chains_in(mentions, dict(zip(names, book.chains.noun_class.tolist(), strict=False)))
-    chains = replace(chains, noun_class=chains.noun_class % len(book.cast.pools))
+    names = map(str, dataset.annotations.get("class_name", []))
+    chains = chains_in(mentions, dict(zip(names, dataset.chains.noun_class.tolist(), strict=False)))
+    chains = replace(chains, noun_class=chains.noun_class % len(dataset.cast.pools))
     annotations, splits = annotations_of(mentions), split_texts(mentions, seed).astype(object)
     is_new = np.ones(len(splits), dtype=bool)
-    for text, rows in enumerate(_overlaps(chains, annotations, book)):
+    for text, rows in enumerate(_overlaps(chains, annotations, dataset)):
         if rows:
-            splits[text], is_new[text] = min(book.splits[rows], key=SPLITS.index), False
+            splits[text], is_new[text] = min(dataset.splits[rows], key=SPLITS.index), False
     if "test" not in splits:
         splits[is_new] = "test"
     if "test" not in splits:
@@ -109,9 +109,9 @@ def retold(book: Storybook, mentions: "pd.DataFrame", seed: int) -> Storybook:
             "the run has trained or validated on every text of --corpus, or on one with the same "
             "name or much the same mentions; give others"
         )
-    meanings = meanings_of(chains, book.cast.deal(chains, np.random.default_rng(seed)))
+    meanings = meanings_of(chains, dataset.cast.deal(chains, np.random.default_rng(seed)))
     splits = splits.astype(str)[chains.text]
-    return replace(book, meanings=meanings, splits=splits, annotations=annotations)
+    return replace(dataset, meanings=meanings, splits=splits, annotations=annotations)
 
 
 def beside_corpus(told: "pd.DataFrame", mentions: "pd.DataFrame") -> "pd.DataFrame":
@@ -120,15 +120,17 @@ def beside_corpus(told: "pd.DataFrame", mentions: "pd.DataFrame") -> "pd.DataFra
     return with_own_columns(told, own)
 
 
-def _overlaps(chains: Chains, annotations: Annotations, book: Storybook) -> Iterator[list[int]]:
-    """For each text, the first rows of those of the book's texts that may be the same one.
+def _overlaps(
+    chains: Chains, annotations: Annotations, dataset: StoryDataset
+) -> Iterator[list[int]]:
+    """For each text, the first rows of those of the dataset's texts that may be the same one.
 
     Such a text has the same language and name; or nine in ten of its links, which outlast the
     loss of any rows; or a fifth of its passages, which outlast other clause numbers and roles. A
     link is a mention and its antecedent, each known by its clause and role. Less will do if the
     name is the same.
     """
-    known, sizes = book.chains, {}
+    known, sizes = dataset.chains, {}
     places, passages = defaultdict(set), defaultdict(set)
     names: dict[object, dict[int, object]] = defaultdict(dict)  # the language of each bearer
     for rows in known.texts():
@@ -138,8 +140,8 @@ def _overlaps(chains: Chains, annotations: Annotations, book: Storybook) -> Iter
             passages[passage].add(text)
         for place, referent in zip(_places(known, rows), known.referent[rows], strict=True):
             places[place].add((text, referent))
-        if book.annotations:
-            names[book.annotations["text"][text]][text] = book.annotations["language"][text]
+        if dataset.annotations:
+            names[dataset.annotations["text"][text]][text] = dataset.annotations["language"][text]
     for rows in chains.texts():
         language, namesakes = annotations["language"][rows[0]], names[annotations["text"][rows[0]]]
         at, own = [places[place] for place in _places(chains, rows)], _passages(chains, rows)

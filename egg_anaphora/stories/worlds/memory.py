@@ -41,7 +41,7 @@ class Rounds(NamedTuple):
         shown[..., NAME], known[..., NAME] = names[shown[..., NAME]], names[known[..., NAME]]
         return Rounds(shown, names[self.labels], known)
 
-    def recast(self, names: np.ndarray) -> "Rounds":
+    def with_referents(self, names: np.ndarray) -> "Rounds":
         """The same rounds with each referent, on its card too, called by one of `names` (B,)."""
         shown, known = self.sender_input.copy(), self.receiver_input.copy()
         shown[:, 0, NAME] = names

@@ -11,7 +11,7 @@ from ...dataset import draw_splits, first_words
 from ...display.wording import listed
 from ...errors import InputError
 from ...files.reading import Reading
-from ...flags import Preset, Values, flag
+from ...flags import flag
 from ...language import Language
 from ...roles import SPLITS
 from ...runs.plan import Plan
@@ -21,8 +21,9 @@ from ...runs.world import World, seed_flag, world
 from ..readers.mention_tables import read_told_stories
 from .chains import BIASES, Plot, chains_of
 from .corpus import annotations_of, chains_in, split_texts
+from .defaults import CONDITIONAL_PRESETS, PRESETS, cannot_train_gate
 from .memory import Cast
-from .story_dataset import MENTION, Storybook, meanings_of
+from .story_dataset import MENTION, StoryDataset, meanings_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,70 +41,12 @@ MIN_POOL = 5  # names of a class, for the five parts of a matched story
 
 _PLOT = tuple(Plot.__dataclass_fields__)
 _MADE_UP = "n_verbs", "noun_classes", "n_stories", "n_clauses", "equal_names", *_PLOT
-_AGENTS = dict(sender_agent="cards", receiver_agent="cards", hidden_size=64, embed_dim=16)
-_PLAY = dict(
-    _AGENTS,
-    vocab_size=6,  # so that a name takes about three symbols
-    max_len=5,
-    length_cost=0.33,
-    samples_per_meaning=2,  # in each of the sender's two ways
-    batch_size=192,
-    rounds_per_epoch=23_040,
-    estimator="summed",
-    n_epochs=8,
-    lr=0.004,
-    receiver_lr=0.004,
-    lr_decay=0.4,
-    weight_decay=0.02,
-    receiver_decay_factor=1.0,
-    adam_beta2=0.98,
-    sender_entropy_coeff=0.7,
-    entropy_growth=0.0,
-    cost_start_accuracy=1.0,  # names come first, since a cost that starts early clips them
-    cost_deadline=0.3,
-    cost_ramp=0.25,
-    input_init_std=0.0,
-    eos_init_penalty=2.0,
-    symbol_init_gain=2.0,
-)
-# Chosen by people's rates in the training and validation texts.
-_CORPUS = dict(
-    n_verbs=1,
-    length_cost=0.38,
-    choice_temperature=0.2,
-    blur=0.2,
-    cue=0.6,
-    class_init_std=0.5,
-    status_init_std=1.0,
-    n_epochs=10,
-    cost_deadline=0.45,  # people are seldom new, so their names take longer to learn
-    cost_ramp=0.2,
-)
-# As many mentions, and as many signals for each, as a sender with two ways gets.
-_ONE_WAY = dict(samples_per_meaning=4, batch_size=384, rounds_per_epoch=46_080)
-
-
-def _cannot_train_gate(values: Values) -> bool:
-    return values["mode"] != "rf" or values.get("estimator") == "sampled"
-
-
-def _reinforces_one_way(values: Values) -> bool:
-    return values["mode"] == "rf" and (values["one_way"] or values["estimator"] == "sampled")
-
-
-_NO_GATE = Preset("gs or sampled", _cannot_train_gate, dict(one_way=True))
-_WHEN_PLAYING = [
-    _NO_GATE,
-    Preset("with --one_way", _reinforces_one_way, _ONE_WAY),
-    Preset("with --equal_names", lambda values: values["equal_names"], dict(cue=0.0)),
-    Preset("with --corpus", lambda values: values["corpus"], _CORPUS),
-]
 
 
 @world("narrative")
 class Narrative(World):
-    presets = {"play": _PLAY, "learn": dict(_AGENTS, speaker=True)}
-    conditional_presets = {"play": _WHEN_PLAYING, "learn": [_NO_GATE]}
+    presets = PRESETS
+    conditional_presets = CONDITIONAL_PRESETS
     file_flag = "corpus"
     subject_name = "stories"
 
@@ -208,7 +151,7 @@ class Narrative(World):
             )
         if self.one_way:
             settings.refuse("choice_temperature", because="is for a sender with two ways to speak")
-        elif _cannot_train_gate(settings.values()):
+        elif cannot_train_gate(settings.values()):
             raise InputError(
                 "a sender with two ways to speak learns only with --mode rf and --estimator "
                 "summed; use those, or start from a run that has --one_way"
@@ -239,7 +182,7 @@ class Narrative(World):
     def plot(self) -> Plot:
         return Plot(**{name: getattr(self, name) for name in _PLOT})
 
-    def dataset(self) -> Storybook:
+    def dataset(self) -> StoryDataset:
         rng, shape = np.random.default_rng(self.data_seed), (self.n_stories, 2 * self.n_clauses)
         cast = self._made_up_cast(self.noun_classes)
         biases = rng.integers(self.n_verbs, size=(self.n_stories, self.n_clauses)) % len(BIASES)
@@ -252,26 +195,26 @@ class Narrative(World):
             chains = chains_of(referents, np.take_along_axis(drawn, referents, axis=1), biases)
             names = cast.deal(chains, rng)
         splits = draw_splits(np.zeros(self.n_stories), rng)[chains.text]
-        return self._book(cast, meanings_of(chains, names), splits)
+        return self._dataset(cast, meanings_of(chains, names), splits)
 
-    def dataset_of(self, source: Language) -> Storybook:
+    def dataset_of(self, source: Language) -> StoryDataset:
         """The source's own stories and names, of which the last are the wug names."""
         *_, noun_classes, _, names = source.meanings.T
         classes = np.append(0, np.arange(len(source.words) - 1) % (noun_classes.max() + 1))
         classes[names] = noun_classes
         cast = self._cast(tuple(source.words), classes)
-        book = self._book(cast, source.meanings, np.asarray(source.splits))
-        return replace(book, annotations=source.annotations)
+        dataset = self._dataset(cast, source.meanings, np.asarray(source.splits))
+        return replace(dataset, annotations=source.annotations)
 
-    def pack(self, dataset: Storybook) -> dict[str, Any]:
+    def pack(self, dataset: StoryDataset) -> dict[str, Any]:
         own = dict(verbs=dataset.verbs, annotations=dataset.annotations)
         cast = dict(classes=dataset.cast.classes, is_trained=dataset.cast.is_trained)
         return super().pack(dataset) | own | cast
 
-    def unpack(self, parts: dict[str, Any]) -> Storybook:
+    def unpack(self, parts: dict[str, Any]) -> StoryDataset:
         cast = Cast(tuple(parts["words"]), parts["classes"], parts["is_trained"])
-        book = self._book(cast, parts["meanings"], parts["splits"])
-        return replace(book, verbs=parts["verbs"], annotations=parts["annotations"])
+        dataset = self._dataset(cast, parts["meanings"], parts["splits"])
+        return replace(dataset, verbs=parts["verbs"], annotations=parts["annotations"])
 
     def read_file(self, path: Path, settings: Settings, with_signals: bool) -> Language:
         columns = "role_columns", "meaning", "signal", "where"
@@ -352,12 +295,12 @@ class Narrative(World):
                 f"{self.verb_bias:g} if the last verb favours it."
             )
         roles = ", though not their roles" if self.role_blind else ""
-        lapses = [
+        limits = [
             f"has {self.blur:.0%} of their details wrong" if self.blur else "",
             f"misses {self.forgetting:.0%} of those two clauses old" if self.forgetting else "",
             f"can rule out {self.cue:.0%} of those who are not meant" if self.cue else "",
         ]
-        receiver = listed([*filter(None, lapses)]) or "forgets nothing"
+        receiver = listed([*filter(None, limits)]) or "forgets nothing"
         sender = "always speaks in context" if self.one_way else "speaks in context or out of it"
         return (
             f"Stories are told one mention at a time. Both agents remember the last {self.memory} "
@@ -379,8 +322,8 @@ class Narrative(World):
         numbers = np.arange(len(names))
         return Cast(names, classes, (numbers > 0) & (numbers < len(names) - self.wug_words))
 
-    def _book(self, cast: Cast, meanings: np.ndarray, splits: np.ndarray) -> Storybook:
-        return Storybook(
+    def _dataset(self, cast: Cast, meanings: np.ndarray, splits: np.ndarray) -> StoryDataset:
+        return StoryDataset(
             MENTION,
             tuple(cast.names),
             meanings,

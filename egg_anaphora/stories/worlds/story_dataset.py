@@ -22,7 +22,7 @@ def meanings_of(chains: Chains, names: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Storybook(Dataset):
+class StoryDataset(Dataset):
     """A dataset whose rows are mentions, with the roles of MENTION. Whole texts share a split.
 
     Its names hold in tests and in mentions.csv. Training deals them afresh in every batch.
@@ -50,13 +50,13 @@ class Storybook(Dataset):
 
     @cached_property
     def tested_rounds(self) -> Rounds:
-        """With lapses that are the same in every test, and for every pair of agents."""
-        return self.with_lapses(self.rounds, np.random.default_rng(0))
+        """With blur, forgetting and cues that are the same in every test, and for every pair of agents."""
+        return self.as_received(self.rounds, np.random.default_rng(0))
 
     def new_memory(self) -> Memory:
         return Memory(self.memory, self.role_blind)
 
-    def with_lapses(self, rounds: Rounds, rng: np.random.Generator) -> Rounds:
+    def as_received(self, rounds: Rounds, rng: np.random.Generator) -> Rounds:
         """Forgetting, blur and the cue change the receiver's cards. The sender can't see how."""
         cards = blur(forget(rounds.receiver_input, self.forgetting, rng), self.blur, rng)
         return rounds._replace(receiver_input=rule_out(cards, rounds.labels, self.cue, rng))

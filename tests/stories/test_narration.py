@@ -124,8 +124,8 @@ def test_a_zero_that_is_one_classs_pronoun_is_no_evidence_about_roles():
 
 def test_a_matched_storys_people_are_never_speech_participants():
     names = np.array(["speech participant", "human"])[BOOK.chains.noun_class]
-    book = replace(BOOK, annotations={"class_name": names.tolist()})
-    found = experiments(replace(pair({MARK: BY_CLASS[MARK + 1]}), book=book)).experiments
+    dataset = replace(BOOK, annotations={"class_name": names.tolist()})
+    found = experiments(replace(pair({MARK: BY_CLASS[MARK + 1]}), dataset=dataset)).experiments
     assert "rival_of_subject" not in found  # one class is left
     assert found["antecedent_role"]["subject"].interpretation == 0.5
 

@@ -20,7 +20,7 @@ from egg_anaphora.stories.worlds.narrative import Narrative
 
 
 @pytest.fixture(scope="module")
-def book():
+def dataset():
     return Narrative(n_stories=100).dataset()
 
 
@@ -42,13 +42,13 @@ def test_cards_of_a_text_that_no_generator_made():
     assert not rounds.receiver_input[6].any()
 
 
-def test_a_typed_story_gives_the_cards_that_training_has(book):
-    verbs = np.array(book.verbs)[book.chains.bias]
-    words = np.array(book.words)[book.meanings[:, -1]]
-    reader, story = StoryReader(book.words[1:], book.verbs), ""
+def test_a_typed_story_gives_the_cards_that_training_has(dataset):
+    verbs = np.array(dataset.verbs)[dataset.chains.bias]
+    words = np.array(dataset.words)[dataset.meanings[:, -1]]
+    reader, story = StoryReader(dataset.words[1:], dataset.verbs), ""
     for row in range(24):
-        rounds = rounds_in([reader.ending_in(story, words[row])], book)
-        assert np.array_equal(rounds.sender_input[-1], book.rounds.sender_input[row])
+        rounds = rounds_in([reader.ending_in(story, words[row])], dataset)
+        assert np.array_equal(rounds.sender_input[-1], dataset.rounds.sender_input[row])
         story += f" {words[row]}." if row % 2 else f" {words[row]} {verbs[row]}"
 
 
@@ -64,12 +64,12 @@ def test_who_comes_next_follows_the_flags():
     assert counts[:2].sum() / counts[2:4].sum() == pytest.approx(0.25, rel=0.25)
 
 
-def test_stories_are_held_out_whole_and_have_no_wug_name_or_reflexive(book):
-    chains, names = book.chains, book.meanings[:, -1]
-    assert all(len(set(book.splits[rows])) == 1 for rows in chains.texts())
-    assert [book.words[name] for name in book.cast.wugs] == ["Zoe", "Carl", "Edna", "Eli"]
-    assert book.cast.is_trained[names].all()
-    assert (book.cast.classes[names] == chains.noun_class).all()
+def test_stories_are_held_out_whole_and_have_no_wug_name_or_reflexive(dataset):
+    chains, names = dataset.chains, dataset.meanings[:, -1]
+    assert all(len(set(dataset.splits[rows])) == 1 for rows in chains.texts())
+    assert [dataset.words[name] for name in dataset.cast.wugs] == ["Zoe", "Carl", "Edna", "Eli"]
+    assert dataset.cast.is_trained[names].all()
+    assert (dataset.cast.classes[names] == chains.noun_class).all()
     assert (chains.referent[::2] != chains.referent[1::2]).all()
 
 
@@ -82,21 +82,21 @@ def test_a_name_that_is_dealt_again_is_never_taken_for_its_earlier_bearer():
     assert np.array_equal(dealt.sender_input[..., DISTANCE:], unique.sender_input[..., DISTANCE:])
 
 
-def test_role_blind_cards_differ_only_in_the_last_role(book):
+def test_role_blind_cards_differ_only_in_the_last_role(dataset):
     blind = Narrative(n_stories=100, role_blind=True).dataset().rounds.receiver_input
     assert set(blind[blind[..., NAME] > 0, LAST_ROLE]) == {OTHER}
-    assert np.array_equal(*np.delete([blind, book.rounds.receiver_input], LAST_ROLE, axis=-1))
+    assert np.array_equal(*np.delete([blind, dataset.rounds.receiver_input], LAST_ROLE, axis=-1))
 
 
 def test_in_the_control_a_card_makes_no_name_likelier():
-    book = Narrative(equal_names=True, n_stories=200).dataset()
-    rounds = book.rounds
+    dataset = Narrative(equal_names=True, n_stories=200).dataset()
+    rounds = dataset.rounds
     n_cards = np.count_nonzero(rounds.receiver_input[..., NAME])
     assert rounds.in_memory.sum() / n_cards == pytest.approx(1 / 44, rel=0.07)
 
 
-def test_forgetting_spares_the_last_clause_and_grows_by_steps(book):
-    cards = book.rounds.receiver_input
+def test_forgetting_spares_the_last_clause_and_grows_by_steps(dataset):
+    cards = dataset.rounds.receiver_input
     kept = forget(cards, 0.2, np.random.default_rng(0))
     lost = kept[..., NAME] != cards[..., NAME]
     assert not lost[cards[..., DISTANCE] <= LAST_CLAUSE].any()
@@ -107,8 +107,8 @@ def test_forgetting_spares_the_last_clause_and_grows_by_steps(book):
     assert np.array_equal(kept[..., COMING_ROLE], cards[..., COMING_ROLE])
 
 
-def test_stand_ins_are_trained_names_of_the_same_class_on_no_card(book):
-    cast, rounds = book.cast, book.rounds
+def test_stand_ins_are_trained_names_of_the_same_class_on_no_card(dataset):
+    cast, rounds = dataset.cast, dataset.rounds
     names = cast.stand_ins(rounds, np.random.default_rng(0))
     assert cast.is_trained[names].all()
     assert (cast.classes[names] == cast.classes[rounds.labels[:, 0]]).all()

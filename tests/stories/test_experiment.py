@@ -56,7 +56,7 @@ def he_and_she(monkeypatch):
     """
 
     def narration(pair):
-        book, classes = pair.dataset, pair.dataset.cast.classes
+        dataset, classes = pair.dataset, pair.dataset.cast.classes
         first_pronoun = len(classes)
 
         def fits(cards, pronouns):
@@ -78,8 +78,10 @@ def he_and_she(monkeypatch):
             weights[rows, cards[rows, places, NAME]] = 1
             return weights / weights.sum(axis=1, keepdims=True).clip(min=1)
 
-        symbols = [*book.words, "she", "he"]
-        return Narration(book, ways, say, lambda *h: chances(*h).argmax(axis=1), chances, symbols)
+        symbols = [*dataset.words, "she", "he"]
+        return Narration(
+            dataset, ways, say, lambda *h: chances(*h).argmax(axis=1), chances, symbols
+        )
 
     monkeypatch.setattr(StoryPair, "narration", property(narration))
 
@@ -134,9 +136,9 @@ def test_no_beginning_of_a_good_story_is_a_fault_while_it_is_typed():
 
 
 def test_an_item_gives_these_cards(run):
-    book = run.narration.book
+    dataset = run.narration.dataset
     rounds = item_rounds(
-        read_items(frame(ITEMS)), read_words(frame(WORDS)), book, class_numbers(book)
+        read_items(frame(ITEMS)), read_words(frame(WORDS)), dataset, class_numbers(dataset)
     )
     # Name, step of distance, last role, step of times, the verb's favour, coming role.
     cards = [[card for card in one if card[NAME]] for one in rounds.sender_input.tolist()]

@@ -8,8 +8,9 @@ import sys
 import pandas as pd
 import pytest
 import torch
-from tiny import ENGINES, ROOT, events, fails, logged, read_json
+from tiny import ENGINES, ROOT, events, fails, forget_plugins, logged, read_json
 
+import egg_anaphora as ea
 from egg_anaphora import InputError, analyse, learn, load_run, play, report, sweep
 from egg_anaphora.runs.training.recording import Recorder
 from egg_anaphora.stories.worlds.memory import NAME
@@ -84,25 +85,26 @@ def test_a_resumed_run_is_the_unbroken_one(engine, folder, tmp_path, monkeypatch
 
 def test_training_deals_names_afresh_and_never_has_a_wug_name(folder):
     task = load_run(folder).task
-    book, rows = task.dataset, task.dataset.rows("train").repeat(4)
+    dataset, rows = task.dataset, task.dataset.rows("train").repeat(4)
     one, other = task.training_batch(rows), task.training_batch(rows)
     assert (one[1] != other[1]).float().mean() > 0.8
-    assert (book.cast.classes[one[1][:, 0]] == book.chains.noun_class[rows]).all()
-    assert book.cast.is_trained[one[1]].all()
+    assert (dataset.cast.classes[one[1][:, 0]] == dataset.chains.noun_class[rows]).all()
+    assert dataset.cast.is_trained[one[1]].all()
     task.game.train()(*one)[0].backward()
     for agent in task.agents.values():
         moved = agent.agent.names.grad.any(dim=1).numpy()
-        assert not moved[book.cast.wugs].any()
+        assert not moved[dataset.cast.wugs].any()
         assert moved[one[0][:, 0, NAME]].all()
 
 
 def test_talking_to_a_run_gives_what_its_table_has(folder):
     run = load_run(folder)
     verbs, story = dict(zip(["none", "subject", "object"], run.lexicon["verb"], strict=False)), ""
-    for row in run.to_frame()[:4].itertuples():  # nothing is forgotten in two clauses
-        signal = run.speak(row.name, context=story)
-        assert (" ".join(map(str, signal)) or "[]") == row.signal
-        assert run.listen(signal, context=story) == row.guess
+    for row in run.to_frame()[:4].itertuples():
+        signal = [int(symbol) for symbol in row.signal.strip("[]").split()]
+        assert row.in_memory or run.speak(row.name, context=story) == signal
+        assert run.form(signal, row.name, context=story) == row.form
+        assert row.Index or run.listen(signal, context=story) == row.guess  # no card to blur yet
         story += f" {row.name}." if row.role == "object" else f" {row.name} {verbs[row.verb_bias]}"
     assert (run.classes["Ada"], run.classes["Omar"], len(run.classes)) == (0, 1, 48)
     (best, chance), (_, next_chance) = run.signals("Vera", context=STORY, top=2)
@@ -187,6 +189,60 @@ def test_flags_that_cannot_work_are_refused(flags, fault, tmp_path, capsys):
 
 
 @pytest.mark.parametrize("flag", ["--estimator=sampled", "--sender_cell=lstm", "--mode=gs"])
-def test_other_ways_to_train_tell_stories_too(flag, tmp_path):
-    result = read_json(told(tmp_path, flag, "--n_epochs=1") / "result.json")
-    assert result["choice"]["all"]["n"] == 4 * 8 * 2
+def test_other_ways_to_train_teach_names_too(flag, tmp_path):
+    """A receiver that ignored the signal would get one new mention in ten right."""
+    world = ["--n_subjects=10", "--memory=2", "--wug_words=0", "--n_stories=40", "--length_cost=0"]
+    schedule = ["--n_epochs=1", "--rounds_per_epoch=12800", "--batch_size=128", "--max_len=2"]
+    folder = told(tmp_path, flag, *world, *schedule, "--hidden_size=32", "--lr=0.01")
+    assert read_json(folder / "result.json")["reference"]["new"]["understood"] > 0.35
+
+
+def test_a_plugin_reads_named_cards_and_learns_with_the_default_estimator(tmp_path):
+    plugin = ROOT / "examples/story_receiver.py"
+    world = ["--n_subjects=10", "--memory=2", "--wug_words=0", "--n_stories=40", "--length_cost=0"]
+    schedule = ["--n_epochs=1", "--rounds_per_epoch=6400", "--batch_size=64", "--max_len=2"]
+    try:
+        told(tmp_path, f"--plugin={plugin}", "--receiver_agent=simple", *world, *schedule)
+    finally:
+        forget_plugins()
+    assert read_json(tmp_path / "config.json")["estimator"] == "summed"
+    assert read_json(tmp_path / "result.json")["reference"]["new"]["understood"] > 0.2
+
+
+def test_a_senders_first_card_is_the_referents(tmp_path):
+    seen = []
+
+    @ea.agent("listing")
+    class Listing(ea.StorySender):
+        def __init__(self, dataset, settings):
+            super().__init__(dataset, settings)
+            self.table = torch.nn.Embedding(ea.Cards.sizes(dataset)["name"], settings.vocab_size)
+
+        def logits(self, cards, said):
+            seen.append(cards)
+            return self.table(cards.name[:, :1]).expand(-1, said.shape[1] + 1, -1)
+
+    try:
+        run = load_run(told(tmp_path, "--sender_agent=listing"))
+        seen.clear()
+        run.signals("Omar", "Ada greets Omar.")
+    finally:
+        forget_plugins()
+    firsts = [{name: part[0].tolist() for name, part in one._asdict().items()} for one in seen]
+    in_context, out_of_context = firsts[:2]
+    ada, omar = run.words.index("Ada"), run.words.index("Omar")
+    assert [name for name in in_context["name"] if name] == [omar, ada]
+    assert [in_context[part][0] for part in ("distance", "last_role", "noun_class")] == [2, 1, 1]
+    assert out_of_context["name"] == [omar, 0, 0, 0, 0, 0, 0]
+    assert not any(out_of_context["distance"])
+
+
+@pytest.mark.parametrize("flags", [[], ["--estimator=sampled"]])
+def test_a_sender_for_sentences_is_refused_by_name(flags, tmp_path, capsys):
+    plugin = [f"--plugin={ROOT}/examples/transformer_sender.py", "--sender_agent=transformer"]
+    try:
+        line = fails(capsys, 2, told, tmp_path / "run", *plugin, *flags)
+    finally:
+        forget_plugins()
+    assert "reads sentences, and this world gives cards" in line
+    assert not (tmp_path / "run").exists()

@@ -1,6 +1,6 @@
 """The `paper` recipe against EGG's stock game: live with EGG, and from a record without it.
 
-`python tests/test_parity.py`, where EGG is installed, writes the record again.
+`python tests/engine/test_parity.py`, where EGG is installed, writes the record again.
 """
 
 import functools

@@ -69,8 +69,8 @@ def book_of(mentions):
     return WORLD.dataset_of(WORLD.source_of(mentions))
 
 
-def splits_of(book):
-    return book.splits[[rows[0] for rows in book.chains.texts()]].tolist()
+def splits_of(dataset):
+    return dataset.splits[[rows[0] for rows in dataset.chains.texts()]].tolist()
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -101,9 +101,9 @@ def test_a_column_called_split_chooses_no_rows_to_analyse(read):
 def test_retelling_keeps_a_tables_verbs_and_own_columns_in_any_order(read):
     mentions = read(made_up(0).assign(rt=lambda t: t.index, signal="mine"))
     shuffled = reordered(mentions, np.random.default_rng(0))
-    book = retold(WORLD.dataset(), shuffled, 0)
-    assert np.array(BIASES)[book.chains.bias].tolist() == mentions["verb_bias"].tolist()
-    told = beside_corpus(pd.DataFrame(book.annotations).assign(signal="ours"), shuffled)
+    dataset = retold(WORLD.dataset(), shuffled, 0)
+    assert np.array(BIASES)[dataset.chains.bias].tolist() == mentions["verb_bias"].tolist()
+    told = beside_corpus(pd.DataFrame(dataset.annotations).assign(signal="ours"), shuffled)
     assert told["rt"].equals(mentions["rt"]) and told["text"].equals(mentions["text"])
     assert set(told["signal"] + " " + told["own_signal"]) == {"ours mine"}
 
@@ -116,15 +116,15 @@ def test_a_text_keeps_its_split_without_its_names_and_some_rows(
     read, n_mentions, kept, renumbers, seed
 ):
     mentions, rng = read(made_up(seed, n_mentions)), np.random.default_rng(seed)
-    book, numbers = book_of(mentions), mentions.groupby("text", sort=False).ngroup()
+    dataset, numbers = book_of(mentions), mentions.groupby("text", sort=False).ngroup()
     changed = renamed(mentions.assign(text=numbers + 100), rng).drop(columns="language")
     changed = changed[rng.random(len(changed)) < kept]
     changed["clause"] += renumbers * (1 + changed["clause"] // 10)
     changed = changed.drop(columns=["role"] * renumbers)
-    assert splits_of(retold(book, read(changed), seed + 1)) == splits_of(book)
+    assert splits_of(retold(dataset, read(changed), seed + 1)) == splits_of(dataset)
 
 
 def test_other_texts_are_not_taken_for_trained_ones(read):
     new = read(made_up(1, prefix="new").assign(split="test"))
-    for book in (book_of(read(made_up(0))), WORLD.dataset()):
-        assert set(retold(book, new, 0).splits) == {"test"}
+    for dataset in (book_of(read(made_up(0))), WORLD.dataset()):
+        assert set(retold(dataset, new, 0).splits) == {"test"}
