@@ -21,6 +21,9 @@ from ..worlds.narrative import Narrative
 from ..worlds.story_dataset import StoryDataset
 
 INNER_SHARE = 0.6  # of --status_init_std, for the layer that combines the parts of a status
+# In context the sender starts with the class louder than the name. Otherwise some senders say the
+# name in context too wherever a pronoun is risky, and so follow a hard rule.
+CLASS_GAIN = 2.5
 SCORE_GAIN = 24.0
 RULED_OUT = -1e4  # the logit of a name that can't be meant
 
@@ -52,6 +55,9 @@ class CardsIn(_CardEmbeddings):
     def __init__(self, cast: Cast, hidden_size: int, world: Narrative) -> None:
         super().__init__(cast, hidden_size, world)
         self.one_way = world.one_way
+        inner: Any = self.mlp[0]
+        by_class = inner.weight[:, -len(cast.pools) :]
+        nn.init.normal_(by_class, std=CLASS_GAIN * world.class_init_std)
         self.pair = nn.Linear(2 * self.features.size, hidden_size)
         self.fc = nn.LayerNorm(hidden_size)  # an LSTM's start finds the last layer by this name
 

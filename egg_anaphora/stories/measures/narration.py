@@ -124,7 +124,6 @@ class Narration:
         table = with_context(pd.DataFrame(where | who | {"class": chains.noun_class}))
         table = table[[*where, *who, "class", *CONTEXT_COLUMNS]].assign(
             form=options.forms[picked],
-            p_reduced=options.chance_of(*REDUCED).round(6),
             signal=[self.spell(signal) for signal in signals.tolist()],
             guess=names[guesses],
             split=dataset.splits[rows],
@@ -137,6 +136,7 @@ class Narration:
                 rounds.in_memory
             ),
             wug_understood=pd.array(self.wug_test(signals, rounds, draws), dtype="Int64"),
+            p_reduced=options.chance_of(*REDUCED).round(6),
         )
         if not dataset.annotations:
             return table

@@ -21,7 +21,9 @@ class WholeStories(MeasureResult):
 
     def tables(self) -> list[Table]:
         row = {"Mentions understood": self.understood, "Stories wholly right": self.flawless}
-        caption = "The listener writes its cards from its own guesses, with training's lapses."
+        caption = (
+            "The receiver writes its cards from its own guesses, and they blur as in training."
+        )
         return [Table("Whole stories", [row | {"Stories": self.n}], caption, ".1%")]
 
 

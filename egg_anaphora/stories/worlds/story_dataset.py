@@ -50,7 +50,7 @@ class StoryDataset(Dataset):
 
     @cached_property
     def tested_rounds(self) -> Rounds:
-        """With blur, forgetting and cues that are the same in every test, and for every pair of agents."""
+        """As received, in the same way in every test and for every pair of agents."""
         return self.as_received(self.rounds, np.random.default_rng(0))
 
     def new_memory(self) -> Memory:
