@@ -24,5 +24,5 @@ class SimpleReceiver(ea.StoryReceiver):
         states, _ = self.rnn(self.symbols(signals))
         heard = states[range(len(signals)), signals.count_nonzero(dim=1)]  # at EOS
         status = self.distance(cards.distance) + self.noun_class(cards.noun_class)
-        by_card = (status @ heard[..., None])[..., 0] * (cards.name != 0)  # (B, cards)
-        return self.names(heard).scatter_add(1, cards.name, by_card)
+        by_card = (status @ heard[..., None])[..., 0] / heard.shape[1] ** 0.5  # (B, cards)
+        return self.names(heard).scatter_add(1, cards.name, by_card * (cards.name != 0))

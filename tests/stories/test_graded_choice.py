@@ -19,9 +19,9 @@ def task():
 
 
 def test_stories_grow_a_pronoun_for_each_class_which_fades_with_distance(tmp_path):
-    world = dict(world="narrative", n_subjects=24, memory=4, n_stories=200, max_len=4)
+    world = dict(world="narrative", n_subjects=24, memory=4, n_stories=200, max_len=4, vocab_size=4)
     schedule = dict(n_epochs=1, rounds_per_epoch=500 * 128, batch_size=128, validation_freq=0)
-    run = ea.train(**world, **schedule, length_cost=0.45, n_threads=1, run_dir=tmp_path)
+    run = ea.train(**world, **schedule, n_threads=1, run_dir=tmp_path)
     first, second, *_ = run.result["pronouns"]
     assert {first["commonest_class"], second["commonest_class"]} == {"female", "male"}
     assert min(first["class_share"], second["class_share"]) > 0.95

@@ -200,7 +200,7 @@ def test_other_ways_to_train_teach_names_too(flag, tmp_path):
 def test_a_plugin_reads_named_cards_and_learns_with_the_default_estimator(tmp_path):
     plugin = ROOT / "examples/story_receiver.py"
     world = ["--n_subjects=10", "--memory=2", "--wug_words=0", "--n_stories=40", "--length_cost=0"]
-    schedule = ["--n_epochs=1", "--rounds_per_epoch=6400", "--batch_size=64", "--max_len=2"]
+    schedule = ["--n_epochs=1", "--rounds_per_epoch=6400", "--max_len=2", "--hidden_size=32"]
     try:
         told(tmp_path, f"--plugin={plugin}", "--receiver_agent=simple", *world, *schedule)
     finally:

@@ -123,7 +123,7 @@ def mentions_in(story: Story) -> list[TypedMention]:
 def rounds_in(
     stories: list[Story], dataset: StoryDataset, biases: Mapping[str, int] | None = None
 ) -> Rounds:
-    """A round for each mention, story after story. `biases` are for other verbs than the dataset's."""
+    """A round for each mention, story after story. `biases` are of the user's own verbs."""
     biases = biases or verb_biases(dataset)
     rows = [
         (
