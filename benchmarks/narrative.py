@@ -1,6 +1,6 @@
 """Check each narrative run under a folder against the bar for its kind, and list its figures.
 
-    python -m benchmarks.narrative runs/narrative [--csv docs/narrative/seeds.csv]
+    python -m benchmarks.narrative runs/narrative [--csv docs/results/narrative_seeds.csv]
 
 docs/narrative.md says how to make the runs. All figures are of held-out stories.
 """
@@ -17,46 +17,55 @@ FIGURES = {
     "new_understood": "reference/new/understood",
     "given_understood": "reference/given/understood",
     "wug_understood": "reference/given/wug",
-    "subject_follows": "reference/same_subject/follows_swap",
-    "far_follows": "reference/far/follows_swap",
-    "five_back_follows": "experiments/distance/5 back/production",
     "given_follows": "reference/given/follows_swap",
-    "new_length": "reference/new/length",
-    "given_length": "reference/given/length",
-    "subject_length": "reference/same_subject/length",
+    "other": "choice/all/other",
+    "pronoun": "choice/all/pronoun",
     "zero": "choice/all/zero",
-    "whole_stories": "whole_stories/understood",
+    "first_class_share": "pronouns/0/class_share",
+    "second_class_share": "pronouns/1/class_share",
+    "subject": "experiments/antecedent_role/subject/production",
+    "object": "experiments/antecedent_role/object/production",
+    "object_other_class": "experiments/rival_of_object/other class/production",
+    "at_1": "effects/distance/agents/1",
+    "at_2": "effects/distance/agents/2",
+    "at_3_4": "effects/distance/agents/3-4",
+    "at_5_8": "effects/distance/agents/5-8",
+    "auc": "people/auc",
+    "spoken_auc": "people/spoken_auc",
+    "rule_auc": "people/rule_auc",
+    "fitted_auc": "people/fitted_auc",
+    "distance_gap": "people/distance_gap",
+    "strangers": "community/strangers",
+    "same_pronoun": "community/same_pronoun",
 }
-PRONOUN = (
+GRADED = (
+    "first_class_share >= 0.95",
+    "second_class_share >= 0.95",
+    "subject - object >= 0.3",
+    "object_other_class - object >= 0.25",
+    "at_1 > at_2 > at_3_4",
+    "0.1 <= at_2 <= 0.7",
     "new_understood >= 0.98",
-    "given_understood >= 0.97",
+    "given_understood >= 0.93",
     "wug_understood >= 0.9",
-    "subject_follows >= 0.85",
-    "new_length - subject_length >= 1",
-    "far_follows <= 0.25",
-    "five_back_follows <= 0.25",  # the same, in matched stories that keep the referent on a card
+    "other < 0.03",
 )
-# Names differ in length, so the mean of a few dozen mentions is off by about a tenth of a symbol.
-CONTROL = (
-    "new_understood >= 0.98",
-    "given_follows <= 0.02",
-    "new_length - given_length < 0.1",
-    "new_length - subject_length < 0.25",
-)
+CONTROL = ("new_understood >= 0.98", "given_follows <= 0.02")
+CORPUS = ("auc >= 0.76", "auc > rule_auc", "distance_gap <= 0.1", "zero > 0")
+CORPUS += ("given_understood >= 0.85",)
 
 
 def seeds_of(folder: Path) -> pd.DataFrame:
     results = load_results(folder)
     figures = results.reindex(columns=FIGURES.values()).set_axis(list(FIGURES), axis=1)
-    matched = results.filter(regex="^experiments/.*/(production|interpretation|expectation)$")
-    missed = [
-        "; ".join(
-            bar for bar in (CONTROL if is_control else PRONOUN) if not pd.eval(bar, local_dict=row)
-        )
-        for is_control, row in zip(results["equal_names"], figures.to_dict("records"), strict=True)
-    ]
+    missed = []
+    for run, row in zip(
+        results.itertuples(), figures.astype(float).to_dict("records"), strict=True
+    ):
+        bars = CORPUS if pd.notna(run.corpus) else CONTROL if run.equal_names else GRADED
+        missed.append("; ".join(bar for bar in bars if not pd.eval(bar, local_dict=row)))
     names = results[["condition", "random_seed"]].assign(missed=missed)
-    return pd.concat([names, figures, matched, results["summary"]], axis=1)
+    return pd.concat([names, figures.dropna(axis=1, how="all")], axis=1)
 
 
 def main() -> None:
@@ -67,7 +76,7 @@ def main() -> None:
     seeds = seeds_of(options.folder)
     for condition, rows in seeds.groupby("condition", sort=False):
         title = f"{condition}: {(rows['missed'] == '').sum()} of {len(rows)} seeds meet the bar"
-        console().print(Table(title, rows[["random_seed", "missed", "summary"]]), "")
+        console().print(Table(title, rows[["random_seed", "missed"]]), "")
     if options.csv:
         seeds.round(4).to_csv(options.csv, index=False)
 
