@@ -7,6 +7,7 @@ import pytest
 from fake_runs import Shown
 from tiny import ROOT
 
+from egg_anaphora.display.printing import result_tables
 from egg_anaphora.stories.measures.effects import KNOWN, Effects, judged
 
 STORED = ROOT / "tests/fixtures/format_3/corpus"
@@ -63,3 +64,12 @@ def test_every_seeds_pronouns_are_listed(tmp_path):
         "pronouns", "Seed", "Signal", "Of given mentions"
     )
     assert rows == [["0", "5 4 4 4 4", "12.5%"], ["1", "5 4 4 4 4", "12.5%"]]
+
+
+def test_a_count_of_mentions_reads_as_a_count_and_not_as_a_share(tmp_path):
+    seed(tmp_path, 0)
+    shown = Shown(tmp_path, "name_or_pronoun")
+    assert shown.rows("choice_shares", "Is", "Mentions")[1] == ["1", "7"]
+    tables = result_tables(json.loads((STORED / "result.json").read_text()))
+    choices = [table for table in tables if table.title.startswith("Choice of form")]
+    assert [table.texts(table.rows[1])[-1] for table in choices] == ["7"] * 3

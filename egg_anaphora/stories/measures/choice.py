@@ -32,7 +32,7 @@ _CAPTION = (
     "rival is anyone else who has come up in that clause or in this one. An agent's form is judged "
     "apart from being understood; “other” is neither a name nor a pronoun, such as a nickname."
 )
-Shares = dict[str, float]  # of each of FORMS, with their count `n`
+Shares = dict[str, float | int]  # of each of FORMS, with their count `n`
 
 
 @dataclass(frozen=True)

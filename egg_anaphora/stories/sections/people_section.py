@@ -76,7 +76,7 @@ def _share_rows(seeds: dict[Condition, list[People]]) -> Iterator[Row]:
         for level, shares in getattr(seeds[c][0].choice[who], factor).items():
             path = f"people/choice/{who}/{factor}/{level}"
             forms = {form.title(): (f"{path}/{form}", SHARE) for form in FORMS}
-            yield c.row(forms, Who=who, By=FACTORS[factor], Is=level, Mentions=int(shares["n"]))
+            yield c.row(forms, Who=who, By=FACTORS[factor], Is=level, Mentions=shares["n"])
 
 
 def _scores(seeds: list[People]) -> Scores:
