@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from egg_anaphora.roles import EOS, PAPER, Roles
-from egg_anaphora.sentences.measures.false_pairing import derangement
 from egg_anaphora.sentences.measures.numbering import row_numbers
+from egg_anaphora.sentences.measures.uniqueness import derangement
 from egg_anaphora.sentences.worlds.handcrafted import close_gaps
 
 _SLOT = 7  # the most symbols that one role's place can hold, a marker included

@@ -15,9 +15,9 @@ from egg_anaphora.sentences.measures.equations import (
     signal_length,
     signal_uniqueness,
 )
-from egg_anaphora.sentences.measures.false_pairing import uniqueness_control
 from egg_anaphora.sentences.measures.mantel import mantel_test
 from egg_anaphora.sentences.measures.numbering import by_first_use
+from egg_anaphora.sentences.measures.uniqueness import uniqueness_control
 from egg_anaphora.sentences.worlds.handcrafted import draw_lexicon, speak
 
 MEANINGS = np.array([[0, 1, 2, 3, 4], [0, 1, 2, 0, 4], [0, 1, 2, 3, 1]])
@@ -95,12 +95,12 @@ def test_the_cut_keeps_the_commonest_ngrams():
 def test_the_control_explains_word_order_but_not_pronouns(training_split):
     lexicon = draw_lexicon(32, rng())
     together = speak("no_elision", training_split[:, [0, 3, 2, 1, 4]], lexicon)
-    control = uniqueness_control(training_split, together, rng())["bigram"]
-    assert control.true_repeats > 0.05
-    assert control.true_repeats < control.mean + 2 * control.sd
+    control = uniqueness_control(training_split, together, rng())
+    assert control.true_repeats["bigram"] > 0.05
+    assert control.true_repeats["bigram"] < control.mean["bigram"] + 2 * control.sd["bigram"]
     pronouns = speak("pronoun", training_split, lexicon)
-    control = uniqueness_control(training_split, pronouns, rng())["bigram"]
-    assert control.true_repeats > control.mean + 3 * control.sd
+    control = uniqueness_control(training_split, pronouns, rng())
+    assert control.true_repeats["bigram"] > control.mean["bigram"] + 3 * control.sd["bigram"]
 
 
 def test_length_stops_at_eos_and_is_none_for_an_empty_group():

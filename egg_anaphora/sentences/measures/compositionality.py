@@ -11,7 +11,7 @@ from ...display.tables import Table
 from ...language import Language
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
-from .mantel import LONG, Mantel, mantel
+from .mantel import LONG, mantel
 from .ngrams import lengths, ngram_counts, symbol_places
 from .numbering import by_first_use
 
@@ -52,12 +52,11 @@ class Compositionality(MeasureResult):
 def compositionality(language: Language, seed: int = 0) -> Compositionality:
     """Of the roles that the signal has to convey."""
     told = language.meanings[:, language.roles.n_known :], language.signals
-    test = mantel(language, seed)
     return Compositionality(
         *topographic_similarity(*told, np.random.default_rng(seed)),
         posdis=positional_disentanglement(*told),
         bosdis=bag_of_symbols_disentanglement(*told),
-        mantel=test._asdict() if test else dict.fromkeys(Mantel._fields),
+        mantel=mantel(language, seed),
     )
 
 

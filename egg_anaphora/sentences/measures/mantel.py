@@ -25,7 +25,7 @@ class Mantel(NamedTuple):
     p: float  # the chance of so high an r after a shuffle
 
 
-def mantel(language: Language, seed: int = 0) -> Mantel | None:
+def mantel(language: Language, seed: int = 0) -> dict[str, float | None]:
     """Meanings differ by the number of told roles that differ, and signals by their edit distance
     over the longer one's length. Phrases differ by their edit distance in words.
 
@@ -50,7 +50,8 @@ def mantel(language: Language, seed: int = 0) -> Mantel | None:
         members = numbers[firsts, None] == numbers[rows]
         weights = members / members.sum(axis=1, keepdims=True)
         in_signal = weights @ in_signal @ weights.T
-    return mantel_test(in_meaning, in_signal, np.random.default_rng(seed))
+    test = mantel_test(in_meaning, in_signal, np.random.default_rng(seed))
+    return test._asdict() if test else dict.fromkeys(Mantel._fields)
 
 
 def mantel_test(one: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> Mantel | None:

@@ -13,7 +13,7 @@ from ...runs.results import MeasureResult
 from .anaphora import MIN_UNDERSTOOD, MISUNDERSTOOD, link_tests
 from .link_names import link_in_words
 from .repeats.decision import ANAPHORIC, LinkTest
-from .repeats.evidence import is_telling
+from .repeats.evidence import is_distinctive
 from .swap import Swap
 from .wug import EDGE_SIGN, Wug, WugTest
 
@@ -135,7 +135,7 @@ def _judge_link(result: Result, link: Link, test: LinkTest) -> LinkAnswer:
         return replace(answer, device="gap")
     telling = test.get("forms", [])
     if _is_old(test):
-        telling = [form for form in telling if is_telling(form["coverage"], form["elsewhere"])]
+        telling = [form for form in telling if is_distinctive(form["coverage"], form["elsewhere"])]
     forms = _spellings(form["form"] for form in telling) or _own_marks(wug)
     coverage = sum(form["coverage"] for form in telling)
     share = min(coverage, test["effect"] or 1) if 0 < coverage < MIN_USUAL else None

@@ -96,22 +96,21 @@ def wug_test(
     language = canonical(language)
     sizes, right, n_links = lengths(language.signals), understood(language), count_links(language)
     train, test = rows_in(language, "train"), rows_in(language, held_out, UNSEEN)
-    finder = MarkFinder(language.signals) if train.any() else None
+    finder = MarkFinder(language.signals)
 
     def test_link(link: Link) -> WugTest:
         is_found = anaphora is not None and anaphora.links[link]["verdict"] in ANAPHORIC
         least = MIN_OPTIONAL if is_found else MIN_MARKING
         holds = language.roles.holds(link, language.meanings)
-        marks = finder.find(train & holds, train & ~holds) if finder else None
-        if marks and marks.gain < least:
-            marks = None
+        marks = finder.find(train & holds, train & ~holds)
+        has_marks = marks.gain >= least
 
         def sample(rows: np.ndarray) -> Sample:
             return Sample(
                 n=int(rows.sum()),
                 length=mean(sizes[rows]),
                 accuracy=None if right is None else mean(right[rows]),
-                form_share=mean(marks.held[rows]) if marks else None,
+                form_share=mean(marks.held[rows]) if has_marks else None,
             )
 
         alone = holds & (n_links == 1)
@@ -122,7 +121,7 @@ def wug_test(
             verdict=verdict,
             reason=reason,
             saving=_gap(new.length, wug.length) if new.n and wug.n else None,
-            forms=[_spelt(language, gram) for gram in marks.grams] if marks else [],
+            forms=[_spelt(language, gram) for gram in marks.grams] if has_marks else [],
             wug=wug,
             repeats=repeats,
             new=new,

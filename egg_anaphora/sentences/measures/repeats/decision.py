@@ -109,7 +109,7 @@ def _test_link(
     def statistic(effect: float, scores: np.ndarray) -> Statistic:
         as_high = int((scores >= scores[0] - 1e-4).sum())  # up to rounding
         p_value = min(1.0, 2 * n_links * as_high / len(scores))
-        return {"effect": round(float(effect), 4) + 0.0, "p_value": p_value}
+        return {"effect": rounded(effect), "p_value": p_value}
 
     replacement = Replacement(halves)
     form = statistic(replacement.uses, scores.sharing)
@@ -128,6 +128,10 @@ def _test_link(
     if verdict == "overt" and both[name]["effect"] < MIN_EFFECT:  # no one form, or only some listed
         test.update({"statistic": "word_missing", "effect": missing})
     return Finding(test, data, replacement)
+
+
+def rounded(value: float) -> float:
+    return round(float(value), 4) + 0.0  # never -0.0
 
 
 def _untested(data: LinkData, reason: str) -> LinkTest:

@@ -4,8 +4,8 @@ These describe the language. Only the test in decision.py says whether they are 
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple, TypedDict
+from statistics import median_high
+from typing import TypedDict
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
@@ -15,8 +15,9 @@ from ....roles import Link
 from ..equations import mean
 from ..ngrams import lengths
 from ..numbering import row_numbers
-from .decision import Finding, SharedForm
+from .decision import Finding, SharedForm, rounded
 from .form_finding import MIN_USES
+from .pairs import LinkData
 
 MAX_PAIRS = 5000
 N_SHOWN = 3
@@ -46,62 +47,32 @@ class Evidence(TypedDict):
     minimal_pairs: list[MinimalPair]
 
 
-class _PairRows(NamedTuple):
-    """A `MinimalPair` by its rows."""
-
-    repeat: int
-    other: int
-    kind: str
-    span: tuple[int, int] | None
-    distance: int  # in edits
-
-
 def evidence_of(language: Language, link: Link, finding: Finding) -> Evidence:
     """The language's rows must be in random order."""
-
-    def utterance(row: int) -> Utterance:
-        words = list(language.sentence(row).values())
-        signal = language.spell(language.signals[row])
-        return Utterance(meaning=words, n_known=language.roles.n_known, signal=signal)
-
-    anaphor = language.roles.columns(link)[0]
-    pairs = _minimal_pairs(language, finding, anaphor)
-    shown = _median_pairs(pairs, language.meanings[:, anaphor], finding.test["verdict"])
+    forms = forms_of(language, finding)
+    pairs = _minimal_pairs(language, link, finding.data, [form["form"] for form in forms])
+    anaphor = list(language.sentence(0)).index(link.anaphor)
     return Evidence(
-        anaphors=forms_of(language, finding),
+        anaphors=forms,
         by_word=_effects_by_word(language, finding),
         n_pairs=len(pairs),
-        deletions=mean([pair.kind == "deletion" for pair in pairs]),
-        substitutions=mean([pair.kind == "substitution" for pair in pairs]),
-        minimal_pairs=[
-            MinimalPair(
-                repeat=utterance(pair.repeat),
-                other=utterance(pair.other),
-                kind=pair.kind,
-                span=list(pair.span) if pair.span else None,
-            )
-            for pair in shown
-        ],
+        deletions=mean([pair["kind"] == "deletion" for pair in pairs]),
+        substitutions=mean([pair["kind"] == "substitution" for pair in pairs]),
+        minimal_pairs=_median_pairs(pairs, anaphor, finding.test["verdict"]),
     )
 
 
-def forms_of(language: Language, finding: Finding) -> list[SharedForm]:
-    return [form for _, form in _distinctive_forms(language, finding)]
-
-
-def is_telling(coverage: float, elsewhere: float) -> bool:
+def is_distinctive(coverage: float, elsewhere: float) -> bool:
     """A symbol may be in excess of what a sentence's words predict, and yet as common elsewhere."""
     return coverage - elsewhere >= MIN_USES or coverage > MIN_ODDS * elsewhere
 
 
-def _distinctive_forms(
-    language: Language, finding: Finding
-) -> Iterator[tuple[list[int], SharedForm]]:
-    """Each form's symbols and description, unless it is only ever found beside an earlier one."""
+def forms_of(language: Language, finding: Finding) -> list[SharedForm]:
+    """Each distinctive form, unless it is only ever found beside an earlier one."""
     _, data, replacement = finding
     if replacement is None:
-        return
-    rows = np.flatnonzero(data.of_row >= 0)
+        return []
+    rows, forms = np.flatnonzero(data.of_row >= 0), []
     repeats, covered = data.repeats[data.of_row[rows]], np.zeros(len(rows), dtype=bool)
     for column, share, uses in replacement.forms:
         symbols = replacement.halves.forms[column]
@@ -109,20 +80,21 @@ def _distinctive_forms(
         coverage, elsewhere = held[repeats].mean(), held[~repeats].mean()
         users = data.referents[uses >= MIN_USES]
         of_users = repeats & np.isin(data.first[data.of_row[rows]], users)
-        if not of_users.any() or not is_telling(held[of_users].mean(), elsewhere):
+        if not of_users.any() or not is_distinctive(held[of_users].mean(), elsewhere):
             continue
         form = SharedForm(
             form=language.spell(symbols),
             words=[language.words[word] for word in np.sort(data.words[users])],
-            coverage=_rounded(coverage),
-            elsewhere=_rounded(elsewhere),
-            specificity=_rounded(coverage / max(coverage + elsewhere, 1e-9)),
-            excess=_rounded(share),
+            coverage=rounded(coverage),
+            elsewhere=rounded(elsewhere),
+            specificity=rounded(coverage / max(coverage + elsewhere, 1e-9)),
+            excess=rounded(share),
             n_referents=len(users),
         )
         if (held & ~covered)[repeats].mean() >= MIN_NEW:
             covered |= held
-            yield symbols, form
+            forms.append(form)
+    return forms
 
 
 def _holding(signals: np.ndarray, form: list[int]) -> np.ndarray:
@@ -143,54 +115,58 @@ def _effects_by_word(language: Language, finding: Finding) -> dict[str, dict[str
     return {
         language.words[data.words[word]]: {
             "n_repeats": int(n_repeats[word]),
-            "shared_form": _rounded(uses[at]),
-            "shortening": _rounded(replacement.shortening[at]),
-            "word_missing": _rounded(missing[at]) if replacement.has_words else None,
+            "shared_form": rounded(uses[at]),
+            "shortening": rounded(replacement.shortening[at]),
+            "word_missing": rounded(missing[at]) if replacement.has_words else None,
         }
         for at, word in enumerate(data.referents)
     }
 
 
-def _minimal_pairs(language: Language, finding: Finding, anaphor: int) -> list[_PairRows]:
-    """The first MAX_PAIRS pairs that differ in the `anaphor` column alone."""
-    data = finding.data
-    signals, sizes = language.signals, lengths(language.signals)
+def _minimal_pairs(
+    language: Language, link: Link, data: LinkData, forms: list[list[str]]
+) -> list[MinimalPair]:
+    """The first MAX_PAIRS pairs that differ in the anaphor's role alone."""
+
+    def utterance(row: int) -> Utterance:
+        words, signal = language.sentence(row).values(), language.spell(language.signals[row])
+        return Utterance(meaning=list(words), n_known=language.roles.n_known, signal=signal)
+
+    anaphor = language.roles.columns(link)[0]
     frames = row_numbers(np.delete(language.meanings[data.rows], anaphor, axis=1))
     repeat_in = np.full(len(frames), -1)  # a frame has at most one sentence with a repeat
     repeat_in[frames[data.repeats]] = data.rows[data.repeats]
-    paired = np.flatnonzero(~data.repeats & (repeat_in[frames] >= 0))
-    forms = [symbols for symbols, _ in _distinctive_forms(language, finding)]
     pairs = []
-    for at in paired[:MAX_PAIRS]:
-        rows = int(repeat_in[frames[at]]), int(data.rows[at])
-        repeat, other = (signals[row, : sizes[row]].tolist() for row in rows)
-        change = _change(repeat, other, forms)
-        pairs.append(_PairRows(*rows, *change, Levenshtein.distance(repeat, other)))
+    for at in np.flatnonzero(~data.repeats & (repeat_in[frames] >= 0))[:MAX_PAIRS]:
+        repeat, other = utterance(repeat_in[frames[at]]), utterance(data.rows[at])
+        kind, span = _change(repeat["signal"], other["signal"], forms)
+        pairs.append(MinimalPair(repeat=repeat, other=other, kind=kind, span=span))
     return pairs
 
 
-def _median_pairs(pairs: list[_PairRows], words: np.ndarray, verdict: str) -> list[_PairRows]:
-    """Pairs of different `words` (N,) whose signals are a median number of edits apart.
+def _median_pairs(pairs: list[MinimalPair], anaphor: int, verdict: str) -> list[MinimalPair]:
+    """Pairs with different words at the place `anaphor`, and a median number of edits apart.
 
     An anaphor may be optional, so they are among the repeats that hold a form, if there is one.
     """
-    pairs = [pair for pair in pairs if pair.span and verdict == "overt"] or pairs
-    median = sorted(pair.distance for pair in pairs)[len(pairs) // 2] if pairs else 0
-    middling = [pair for pair in pairs if pair.distance == median]
-    kinds = Counter(pair.kind for pair in middling)
-    by_word: dict[int, _PairRows] = {}
-    for pair in sorted(middling, key=lambda pair: -kinds[pair.kind]):
-        by_word.setdefault(words[pair.repeat], pair)
+    pairs = [pair for pair in pairs if pair["span"] and verdict == "overt"] or pairs
+    edits = [Levenshtein.distance(p["repeat"]["signal"], p["other"]["signal"]) for p in pairs]
+    median = median_high(edits or [0])
+    middling = [pair for pair, n in zip(pairs, edits, strict=True) if n == median]
+    kinds = Counter(pair["kind"] for pair in middling)
+    by_word: dict[str, MinimalPair] = {}
+    for pair in sorted(middling, key=lambda pair: -kinds[pair["kind"]]):
+        by_word.setdefault(pair["repeat"]["meaning"][anaphor], pair)
     return list(by_word.values())[:N_SHOWN]
 
 
 def _change(
-    repeat: list[int], other: list[int], forms: list[list[int]]
-) -> tuple[str, tuple[int, int] | None]:
+    repeat: list[str], other: list[str], forms: list[list[str]]
+) -> tuple[str, list[int] | None]:
     """Whether `repeat` is `other` with one stretch replaced by a form or left out, and where."""
     fork, tail = Prefix.similarity(repeat, other), Postfix.similarity(repeat, other)
     spans = [
-        (start, start + len(form))
+        [start, start + len(form)]
         for form in forms
         for start in range(len(repeat))
         if repeat[start : start + len(form)] == form
@@ -198,11 +174,7 @@ def _change(
     for start, stop in spans:
         replaced = len(other) - start - (len(repeat) - stop)
         if start <= fork and len(repeat) - stop <= tail and replaced > 0 and repeat != other:
-            return "substitution", (start, stop)
+            return "substitution", [start, stop]
     if len(repeat) < len(other) and fork + tail >= len(repeat):
-        return "deletion", (fork, fork)
+        return "deletion", [fork, fork]
     return "other", min(spans, key=lambda span: abs(span[0] - fork), default=None)
-
-
-def _rounded(value: float) -> float:
-    return round(float(value), 4) + 0.0
