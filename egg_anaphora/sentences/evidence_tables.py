@@ -9,10 +9,11 @@ from ..display.tables import Table, printable
 from ..display.wording import as_sentence, spelt
 from ..registry import Result
 from ..roles import Link
+from .example_rows import bracket_context
 from .measures.anaphora import PAPER_NAMES, Anaphora
 from .measures.link_names import link_in_words
 from .measures.repeats.decision import LEVEL, LinkTest
-from .measures.repeats.evidence import Evidence, MinimalPair, Utterance
+from .measures.repeats.evidence import Evidence, MinimalPair
 from .measures.verdict import LinkAnswer, judge
 
 _MAX_WORDS = 15  # shown one by one
@@ -69,16 +70,10 @@ def _pairs_table(title: str, pairs: list[MinimalPair], answer: LinkAnswer) -> Ta
             symbols, (start, stop) = pair["repeat"]["signal"], pair["span"]
             repeat = spelt([*symbols[:start], f"[{spelt(symbols[start:stop])}]", *symbols[stop:]])
             caption = "Brackets mark what stands for the repeated word."
-        rows.append({"Sentence": _words(pair["other"]), "Signal": other})
-        rows.append({"Sentence": _words(pair["repeat"]), "Signal": repeat})
+        for one, signal in ((pair["other"], other), (pair["repeat"], repeat)):
+            sentence = bracket_context(one["meaning"], one["n_known"])
+            rows.append({"Sentence": sentence, "Signal": signal})
     return Table(title, rows, caption)
-
-
-def _words(utterance: Utterance) -> str:
-    """Such as "(Ada sees Bo) Ada calls Cy", with the context in parentheses."""
-    words, n_known = utterance["meaning"], utterance["n_known"]
-    told = " ".join(words[n_known:])
-    return f"({' '.join(words[:n_known])}) {told}" if n_known else told
 
 
 def _changes(link: Link, evidence: Evidence) -> str:

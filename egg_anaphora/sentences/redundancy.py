@@ -1,17 +1,6 @@
-"""The links, roles and redundancy groups that a report shows, as each run's world has them."""
+"""The roles and redundancy groups that are shown, as each world has them."""
 
-from functools import partial
-
-from ..display.report.conditions import Source
-from ..display.report.finished_runs import FinishedRun
-from ..roles import Link, Roles
-from .measures.rows import held_out_value
-from .measures.verdict import LinkAnswer, SentenceAnswer
-
-
-def link_answers(run: FinishedRun) -> dict[Link, LinkAnswer]:
-    assert isinstance(run.answer, SentenceAnswer)
-    return run.answer.links
+from ..roles import Roles
 
 
 def content_roles(roles: Roles) -> list[str]:
@@ -43,12 +32,3 @@ def display_name(name: str) -> str:
     """Of a group or a link. One such as subj2=obj1 stays as it is typed."""
     words = name.replace("non_", "non-").replace("_", " ")
     return words if "=" in words.partition(" ")[0] else words[:1].upper() + words[1:]
-
-
-def by_group(roles: Roles, key: str) -> dict[str, Source]:
-    """Each group's held-out value, of a key of result.json that goes by split and group."""
-
-    def value(group: str, run: FinishedRun) -> float | None:
-        return held_out_value(run.result.get(key, {}), group)
-
-    return {display_name(one): partial(value, one) for one in ["all", *disjoint_groups(roles)]}

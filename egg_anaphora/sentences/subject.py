@@ -12,7 +12,7 @@ from ..language import Language, numerals
 from ..registry import Result
 from ..roles import Roles
 from ..runs.subject import Subject
-from .example_lines import example_lines
+from .example_rows import example_lines
 from .grammar import induce_grammar, render_examples
 from .measures.compositionality import topographic_similarity
 from .measures.link_names import link_in_words

@@ -1,6 +1,6 @@
 """Signal length by redundancy group (the paper's Table 3)."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ...display.tables import Table
 from ...language import Language
@@ -8,8 +8,8 @@ from ...registry import Result
 from ...runs.measuring import measure
 from ...runs.results import MeasureResult
 from .equations import signal_length
-from .link_names import group_names, rows_in_words
-from .rows import held_out_value, measured_split, rows_in, split_masks
+from .link_names import group_names
+from .rows import measured_split, rows_in, split_masks
 
 
 @dataclass(frozen=True)
@@ -17,18 +17,8 @@ class Length(MeasureResult):
     place, why_null, explains_nulls = 25, "there are no such sentences", True
 
     signal_length_by_split: dict[str, dict[str, float | None]]  # and by group
-    # By group, on the split `measured_on`. A control's false pairs have only the first field.
-    signal_length: dict[str, float | None] = field(default_factory=dict)
+    signal_length: dict[str, float | None]  # by group, on the split `measured_on`
     measured_on: str = "train"
-
-    @property
-    def shortening(self) -> float | None:
-        """Held-out symbols fewer when every role that can repeat does than when none does."""
-        plain, redundant = (
-            held_out_value(self.signal_length_by_split, group)
-            for group in ("non_redundant", "fully_redundant")
-        )
-        return None if plain is None or redundant is None else plain - redundant
 
     def tables(self) -> list[Table]:
         rows = [
@@ -36,9 +26,9 @@ class Length(MeasureResult):
             for group, name in group_names(self.signal_length).items()
             if self.signal_length.get(group) is not None
         ]
-        return [
-            Table("Signal length", rows, f"The mean, {rows_in_words(self.measured_on)}.", ".2f")
-        ]
+        on_train = self.measured_on == "train"
+        caption = "The mean, on the training split." if on_train else "The mean, on all rows."
+        return [Table("Signal length", rows, caption, ".2f")]
 
     def logged(self) -> Result:
         return {"signal_length": self.signal_length}

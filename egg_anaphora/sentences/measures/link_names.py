@@ -1,4 +1,4 @@
-"""How links, groups and splits read, wherever they are shown."""
+"""How links and groups read, wherever they are shown."""
 
 import re
 from collections.abc import Iterable
@@ -6,10 +6,6 @@ from collections.abc import Iterable
 from ...roles import PAPER, Link
 
 _ROLES = {"subj": "subject", "obj": "object"}
-
-
-def rows_in_words(split: str) -> str:
-    return "on the training split" if split == "train" else "on all rows"
 
 
 def group_names(groups: Iterable[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...language import Language
-from ...roles import ALL_SPLITS, EOS, SPLITS, UNSEEN
+from ...roles import ALL_SPLITS, EOS, SPLITS
 
 
 def rows_in(language: Language, *splits: str) -> np.ndarray:
@@ -21,12 +21,6 @@ def measured_split(language: Language, held_out: str = "test") -> str:
     if held_out == "validation":  # during training, only those rows are spoken
         return held_out
     return "train" if rows_in(language, "train").any() else "all"
-
-
-def held_out_value(by_split: dict[str, dict[str, float | None]], group: str) -> float | None:
-    """On the test split. A control keeps its true repeats in a split of their own."""
-    test, unseen = (by_split.get(split, {}).get(group) for split in ("test", UNSEEN))
-    return unseen if test is None else test
 
 
 def split_masks(language: Language) -> dict[str, np.ndarray]:

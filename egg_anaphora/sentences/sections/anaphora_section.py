@@ -20,8 +20,8 @@ from ...errors import InputError
 from ...roles import Link
 from ..measures.anaphora import link_tests
 from ..measures.link_names import link_in_words
-from ..redundancy import display_name, link_answers
-from . import shortening
+from ..redundancy import display_name
+from . import link_answers, shortening
 from .examples import minimal_pair
 
 PLACE, HEADING = 20, "Anaphora"

@@ -8,7 +8,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 import jinja2
-import numpy as np
 
 from ...display.charts import leading
 from ...display.report.conditions import RunSet
@@ -17,10 +16,12 @@ from ...display.report.parts import Block, OpeningExample, Part
 from ...display.tables import Cell, Table
 from ...display.wording import spelt
 from ...language import Language
+from ..example_rows import alike_rows, bracket_context, most_alike, rows_by_group
 from ..grammar import FORMATS, Example, Grammar, induce_grammar, render_example
 from ..grammar.rendering import legend, summary
 from ..measures.link_names import link_in_words
-from ..redundancy import degrees, disjoint_groups, display_name, link_answers
+from ..redundancy import display_name
+from . import link_answers
 
 PLACE, HEADING = 30, "Examples"
 N_SETS = 2  # of sentences that are alike
@@ -64,10 +65,10 @@ def minimal_pair(run: FinishedRun) -> Table | None:
         signal = spelt(language.spell(language.signals[row]))
         return any(f" {form} " in f" {signal} " for form in answer.forms)
 
-    groups, names = _groups(language), {link: name for name, link in run.roles.links.items()}
+    groups, names = rows_by_group(language), {link: name for name, link in run.roles.links.items()}
     plain, repeats = groups["non_redundant"], groups[f"redundant_{names[answer.link]}"]
     shown = islice((row for row in repeats if has_form(row) or not answer.forms), N_TRIED)
-    pairs = [(other, row) for row in shown for other in _most_alike(language, row, plain)]
+    pairs = [(other, row) for row in shown for other in most_alike(language, row, plain)]
     if not pairs:
         return None
     pair = min(pairs, key=lambda pair: has_form(pair[0]))
@@ -79,41 +80,20 @@ def minimal_pair(run: FinishedRun) -> Table | None:
     return OpeningExample("For example", rows, caption)
 
 
-def _groups(language: Language) -> dict[str, np.ndarray]:
-    """The rows of each group, those of the test split first."""
-    is_other = np.broadcast_to(language.splits != "test", len(language.meanings))
-    order, masks = np.argsort(is_other, kind="stable"), language.roles.groups(language.meanings)
-    return {group: order[mask[order]] for group, mask in masks.items()}
-
-
-def _most_alike(language: Language, row: int, among: np.ndarray) -> np.ndarray:
-    """One row, if there is any. The words that are told count for more than the context."""
-    is_same = language.meanings[among] == language.meanings[row]
-    told = is_same[:, language.roles.n_known :].sum(axis=1)
-    return among[np.lexsort([-is_same.sum(axis=1), -told])[:1]]
-
-
 def _sentence(language: Language, row: int) -> dict[str, Cell]:
-    def say(words: np.ndarray) -> str:
-        return " ".join(language.words[word] for word in words)
-
-    n_known = language.roles.n_known
-    known, said = say(language.meanings[row, :n_known]), say(language.meanings[row, n_known:])
-    heard = None if language.guesses is None else say(language.guesses[row, n_known:])
+    words, n_known = list(language.sentence(row).values()), language.roles.n_known
+    guess = [] if language.guesses is None else [language.words[w] for w in language.guesses[row]]
     return {
-        "Sentence": f"({known}) {said}" if known else said,
+        "Sentence": bracket_context(words, n_known),
         "Signal": spelt(language.spell(language.signals[row])),
-        "Understood": "yes" if heard == said else heard,
+        "Understood": "yes" if guess == words else " ".join(guess[n_known:]) or None,
     }
 
 
 def _examples(language: Language) -> Iterator[dict[str, Cell]]:
-    groups, roles = _groups(language), language.roles
-    for anchor in groups[["all", *degrees(roles)][-1]][:N_SETS]:
-        for group in disjoint_groups(roles):
-            for row in _most_alike(language, anchor, groups[group]):
-                split = None if language.splits is None else str(language.splits[row])
-                yield {"Meanings": display_name(group), "Split": split, **_sentence(language, row)}
+    for group, row in alike_rows(language, N_SETS):
+        split = None if language.splits is None else str(language.splits[row])
+        yield {"Meanings": display_name(group), "Split": split, **_sentence(language, row)}
 
 
 def _sketch(run: FinishedRun, grammar: Grammar) -> str:

@@ -1,32 +1,31 @@
 """A signal's length is its number of symbols, without the one that ends it."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ...display.charts import chart, dots, logged
 from ...display.report.comparisons import between, pressure_pairs, t_tests, within
-from ...display.report.conditions import Condition, RunSet, columns, with_false_pairs
+from ...display.report.conditions import Condition, RunSet, Source, columns, with_false_pairs
 from ...display.report.parts import Part, tabulate
 from ...display.statistics import LENGTH, SHARE, two_sample
 from ...display.tables import Row, Table
 from .. import published
-from ..redundancy import by_group, degrees, disjoint_groups, display_name, group_name
+from ..redundancy import degrees, disjoint_groups, display_name, group_name
+from . import held_out
 
 PLACE, HEADING = 65, "Length"
-_HELD_OUT = "signal_length_by_split"
-_PANELS = [
-    dots("Signal length", LENGTH, lambda c: by_group(c.roles, _HELD_OUT)),
-    dots("Accuracy", SHARE, lambda c: by_group(c.roles, "accuracy_by_group")),
-]
 
 
 def build(run_set: RunSet) -> Iterator[Part]:
     play, caption = run_set.play, "Held-out meanings, by what they repeat."
-    yield chart("groups", "Length and accuracy by group", caption, play, _PANELS)
+    length = partial(_by_group, "signal_length_by_split")
+    accuracy = partial(_by_group, "accuracy_by_group")
+    panels = [dots("Signal length", LENGTH, length), dots("Accuracy", SHARE, accuracy)]
+    yield chart("groups", "Length and accuracy by group", caption, play, panels)
     yield _table_3(play)
-    both = [*with_false_pairs(play)]
-    rows = [c.row(columns(by_group(c.roles, _HELD_OUT), LENGTH)) for c in both]
+    rows = [c.row(columns(length(c), LENGTH)) for c in with_false_pairs(play)]
     yield tabulate("held_out_length", "Held-out length", rows, caption)
-    rows = [c.row(columns(by_group(c.roles, "accuracy_by_group"), SHARE)) for c in both]
+    rows = [c.row(columns(accuracy(c), SHARE)) for c in with_false_pairs(play)]
     yield tabulate("accuracy_by_group", "Held-out accuracy", rows, caption)
     groups = dict.fromkeys(group for c in play for group in disjoint_groups(c.roles))
     panels = [logged(display_name(group), LENGTH, f"signal_length/{group}") for group in groups]
@@ -46,6 +45,10 @@ def build(run_set: RunSet) -> Iterator[Part]:
                 tests.append(tests[-1]._replace(test=unpaired, published=published.REDUNDANCY_TEST))
                 note = published.REDUNDANCY_NOTE
     yield t_tests("length", "Are signals shorter under pressure, and with a repeat?", tests, note)
+
+
+def _by_group(key: str, c: Condition) -> dict[str, Source]:
+    return {display_name(g): partial(held_out, key, g) for g in ["all", *disjoint_groups(c.roles)]}
 
 
 def _table_3(play: list[Condition]) -> Table:

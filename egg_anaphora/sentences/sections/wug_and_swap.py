@@ -14,7 +14,7 @@ from ...display.tables import Row
 from ...roles import Link
 from ..measures.story_test import StoryTest
 from ..measures.wug import Wug
-from ..redundancy import link_answers
+from . import link_answers
 
 PLACE, HEADING = 25, "Wug and swap"
 
