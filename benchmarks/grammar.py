@@ -21,7 +21,7 @@ from benchmarks.grammar_languages import (  # noqa: E402
     generate,
     handcrafted,
 )
-from egg_anaphora.sentences.grammar import induce_grammar  # noqa: E402
+from egg_anaphora.sentences.grammar.induction import induce_grammar  # noqa: E402
 from egg_anaphora.sentences.worlds.handcrafted import LANGUAGES  # noqa: E402
 
 

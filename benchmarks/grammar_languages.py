@@ -12,7 +12,7 @@ import numpy as np
 
 from egg_anaphora.language import Language
 from egg_anaphora.roles import PAPER, Roles
-from egg_anaphora.sentences.grammar import Grammar
+from egg_anaphora.sentences.grammar.model import Grammar
 from egg_anaphora.sentences.measures.numbering import row_numbers
 from egg_anaphora.sentences.worlds.coordination import paper_dataset
 from egg_anaphora.sentences.worlds.handcrafted import close_gaps, draw_lexicon, speak

@@ -11,7 +11,7 @@ from .runs.analysing import check_output
 from .runs.folder import RunFolder
 from .runs.parsing import Parser
 from .sentences.analyse_command import EXPORTS, TABLE_FLAGS
-from .sentences.grammar import FORMATS
+from .sentences.grammar.rendering import FORMATS
 from .sentences.measures.equations import TOP
 
 _OUTPUTS = *EXPORTS, "export_mentions", "csv", "plot"

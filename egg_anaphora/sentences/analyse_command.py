@@ -11,9 +11,10 @@ from ..registry import Result
 from ..runs.analysing import print_json, read_record, write_output
 from ..runs.folder import RunFolder
 from .analysis import ambiguity_of, analyse_language
-from .chain_analysis import Chain, analyse_groups, chain_of_run, chains_of, groups_csv, print_groups
+from .chain_analysis import Chain, analyse_groups, chain_of_run, groups_csv, print_groups
 from .evidence_tables import print_language
-from .grammar import induce_grammar, render
+from .grammar.induction import induce_grammar
+from .grammar.rendering import render
 from .measures.equations import TOP
 from .readers.columns import with_context
 from .readers.exports import csar_corpus, elcc_corpus
@@ -69,7 +70,8 @@ def show_languages(options: Namespace) -> None:
             grammar = induce_grammar(language)
             result["grammar"] = grammar.as_json()
             sketches.append(f"{printable(' '.join(values.values()))}\n\n{render(grammar)}")
-    _write_chains(results, {options.path.stem: chains_of(read, results)} | beside, options)
+    chains = [{name: results[at] for name, at in chain.items()} for chain in read.chains]
+    _write_chains(results, {options.path.stem: chains} | beside, options)
     if options.json:
         print_json({"groups": results, "notes": read.notes})
         return
@@ -83,7 +85,7 @@ def _show_language(
     recorded: Result,
     options: Namespace,
     top: int = TOP,
-    chain: Chain | None = None,
+    generations: list[Result] | None = None,
 ) -> None:
     for flag, export in EXPORTS.items():
         if path := getattr(options, flag):
@@ -96,27 +98,27 @@ def _show_language(
     grammar = induce_grammar(language) if options.grammar else None
     if grammar:
         result["grammar"] = grammar.as_json()
-    if chain:
-        result["groups"] = chain.results
+    if generations:
+        result["groups"] = generations
     if options.json:
         print_json(result)
         return
     print_language(str(options.path), result)
-    if chain:
+    if generations:
         print()
-        print_groups(chain.results)
+        print_groups(generations)
     if grammar:
         print(f"\n{render(grammar)}")
 
 
-def _generations(run: RunFolder, options: Namespace) -> Chain | None:
-    """The run's chain, if it has one, with the files that were asked for."""
+def _generations(run: RunFolder, options: Namespace) -> list[Result] | None:
+    """Each one's result, if the run has several. Writes the files that were asked for."""
     has_chain = run.generation(1).finished and options.epoch is None and not options.grammar_as
     if not (has_chain or options.csv or options.plot):
         return None
     beside, chain = _runs_beside(options), chain_of_run(run, options.random_seed)
-    _write_chains(chain.results, {run.path.resolve().name: [chain]} | beside, options)
-    return chain
+    _write_chains(list(chain.values()), {run.path.resolve().name: [chain]} | beside, options)
+    return list(chain.values())
 
 
 def _runs_beside(options: Namespace) -> dict[str, list[Chain]]:

@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ..language import Language
 from ..registry import Result
 from ..runs.folder import RunFolder, report_as_damaged
 from .analysis import analyse_language
-from .measures.mantel import Mantel, mantel
+from .measures.mantel import mantel
 from .measures.transmission import expressivity, transmission_error
 from .readers.groups import Groups
 from .subject import SUBJECT
@@ -21,47 +20,37 @@ from .subject import SUBJECT
 _HEADINGS = dict(n_rows="Rows", expressivity="Signals", signal_length="Length")
 _HEADINGS |= dict(mantel_r="r", mantel_z="z", mantel_p="p", transmission_error="Error")
 
-
-class Chain(NamedTuple):
-    generations: list[str]
-    results: list[Result]
+Chain = dict[str, Result]  # by generation, from the first
 
 
 def analyse_groups(read: Groups, seed: int, top: int | None) -> list[Result]:
     """The usual keys for each language, with `group` and, in a chain, `transmission_error`."""
-    languages = [group.language for group in read.groups]
     results = [
         {"group": values, **analyse_language(language, seed, top), **_size(language)}
         for values, language in read.groups
     ]
     for chain in read.chains:
-        _add_transmission([results[at] for at in chain], [languages[at] for at in chain])
+        languages = [read.groups[at].language for at in chain.values()]
+        _add_transmission([results[at] for at in chain.values()], languages)
     return results
-
-
-def chains_of(read: Groups, results: list[Result]) -> list[Chain]:
-    chains = [[results[at] for at in chain] for chain in read.chains]
-    return [Chain([one["group"][read.generation] for one in chain], chain) for chain in chains]
 
 
 def chain_of_run(run: RunFolder, seed: int) -> Chain:
     """Each generation's own result.json, with the measures that people's chains have."""
     if (count := run.read_config().get("generations", 1)) == 1:
         raise InputError(f"{run.path} has one generation; name a run of play --generations")
-    numbers, languages, results = range(1, count + 1), [], []
-    for number in numbers:
+    chain, languages = {}, []
+    for number in range(1, count + 1):
         folder = run.generation(number)
         result, language = folder.read_result(), SUBJECT.read_table(folder)
         with report_as_damaged(folder.result_path):
             recorded = result | {"reasons": dict(result["reasons"])}
-        test = mantel(language, seed)
-        values = test._asdict() if test else dict.fromkeys(Mantel._fields)
-        recorded["compositionality"] = {"mantel": values}
+        recorded["compositionality"] = {"mantel": mantel(language, seed)}
         recorded |= expressivity(language).to_json() | _size(language)
-        results.append({"group": {"generation": str(number)}, **recorded})
+        chain[str(number)] = {"group": {"generation": str(number)}, **recorded}
         languages.append(language)
-    _add_transmission(results, languages)
-    return Chain(list(map(str, numbers)), results)
+    _add_transmission(list(chain.values()), languages)
+    return chain
 
 
 def _size(language: Language) -> Result:

@@ -25,7 +25,7 @@ def draw_chains(sets: Mapping[str, list[Chain]]) -> Figure:
     figure = Figure((WIDTH, 2.6), layout="constrained")
     for axes, (title, value) in zip(figure.subplots(1, 3), _PANELS.items(), strict=True):
         for (label, chains), colour, marker in zip(sets.items(), COLOURS, MARKERS, strict=False):
-            curves = [pd.Series(map(value, c.results), _numbers(c), float) for c in chains]
+            curves = [pd.Series(map(value, c.values()), _numbers(c), float) for c in chains]
             for curve in curves:
                 axes.plot(curve, color=colour, alpha=0.3, linewidth=0.6)
             name = label if len(chains) == 1 else f"{label} (mean of {len(chains)} chains)"
@@ -43,7 +43,7 @@ def draw_chains(sets: Mapping[str, list[Chain]]) -> Figure:
 
 def _numbers(chain: Chain) -> list[int]:
     """The numbers in the generations' names if those are distinct, or else their places."""
-    found = [re.findall(r"[0-9]{1,9}", name) for name in chain.generations]
+    found = [re.findall(r"[0-9]{1,9}", name) for name in chain]
     numbers = [int(digits[-1]) for digits in found if digits]
     is_numbered = len(set(numbers)) == len(found)
     return numbers if is_numbered else list(range(len(found)))

@@ -13,6 +13,7 @@ from ..runs.measuring import measure_run
 from ..runs.training.pair import Pair
 from .measures.equations import mean_by_group, role_entropies
 from .worlds.base import SentenceWorld, SpeakAndListen, handcrafted_speaker
+from .worlds.pairing import as_repeats
 
 _OF_FALSE_PAIRS = "anaphora", "links", "signal_length_by_split", "accuracy_by_group"
 
@@ -67,8 +68,8 @@ class SentencePair(Pair):
         if not (speak := handcrafted_speaker(self.plan) if self.is_taught else self.speak):
             return {}
         found = world.tests(SpeakAndListen(speak, self.listen), split)
-        if split == "test" and not self.is_taught and (control := world.control(table)):
-            measures = measure_run(with_users=False, language=control)
+        if split == "test" and not self.is_taught and getattr(world, "false_pairing", False):
+            measures = measure_run(with_users=False, language=as_repeats(table))
             found["false_pairs"] = {k: measures[k] for k in _OF_FALSE_PAIRS if k in measures}
         return found
 

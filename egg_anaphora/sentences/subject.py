@@ -13,7 +13,8 @@ from ..registry import Result
 from ..roles import Roles
 from ..runs.subject import Subject
 from .example_rows import example_lines
-from .grammar import induce_grammar, render_examples
+from .grammar.induction import induce_grammar
+from .grammar.rendering import render_examples
 from .measures.compositionality import topographic_similarity
 from .measures.link_names import link_in_words
 from .measures.verdict import SentenceAnswer, judge

@@ -16,16 +16,15 @@ from benchmarks.grammar_languages import REGULAR, UNSEGMENTED, generate
 from egg_anaphora import analyse
 from egg_anaphora.language import Language
 from egg_anaphora.roles import PAPER, Roles
-from egg_anaphora.sentences.grammar import (
+from egg_anaphora.sentences.grammar.induction import induce_grammar
+from egg_anaphora.sentences.grammar.model import Example, Piece
+from egg_anaphora.sentences.grammar.rendering import (
     FORMATS,
-    Example,
-    Piece,
-    induce_grammar,
+    NO_LEXICON,
     render,
     render_example,
     render_examples,
 )
-from egg_anaphora.sentences.grammar.rendering import NO_LEXICON
 from egg_anaphora.sentences.readers.language_table import write_language
 from egg_anaphora.sentences.worlds.handcrafted import close_gaps
 

@@ -119,7 +119,7 @@ def errors_of(path, rows, *by):
     write(path, [["chain", "gen", "colour", "shape", "response"], *rows])
     layout = Layout(["colour", "shape"], signal=["response"], by=by)
     read = read_groups(path, layout, Reading(symbol_separator="none"), "gen")
-    languages = [[read.groups[at].language for at in chain] for chain in read.chains]
+    languages = [[read.groups[at].language for at in chain.values()] for chain in read.chains]
     return [[*itertools.starmap(transmission_error, itertools.pairwise(one))] for one in languages]
 
 
@@ -295,7 +295,7 @@ def test_people_and_agents_stand_in_one_plot(tmp_path):
         [row["signal"].split() for row in csv.DictReader(path.read_text().splitlines())]
         for path in sorted(run.glob("generation-?/language.csv"))
     )
-    assert [one["expressivity"] for one in chain.results] == [
+    assert [one["expressivity"] for one in chain.values()] == [
         len(set(map(tuple, said))) for said in (first, second)
     ]
     error = np.mean([*map(Levenshtein.normalized_distance, first, second)])

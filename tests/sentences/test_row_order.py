@@ -5,7 +5,7 @@ import pytest
 from samples import all_meanings
 
 from egg_anaphora.files.reading import Reading
-from egg_anaphora.sentences.grammar import induce_grammar
+from egg_anaphora.sentences.grammar.induction import induce_grammar
 from egg_anaphora.sentences.measures.anaphora import anaphora
 from egg_anaphora.sentences.measures.mantel import mantel
 from egg_anaphora.sentences.measures.wug import wug_test

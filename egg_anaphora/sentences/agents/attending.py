@@ -6,7 +6,7 @@ from ...dataset import Dataset
 from ...engine.agents import AgentSettings
 from ...engine.recurrent import recurrent_receiver, recurrent_sender
 from ...registry import agent
-from .layers.context import ContextIn, ContextOut
+from ..word_layers import ContextIn, ContextOut
 
 
 @agent("attending", "sender")

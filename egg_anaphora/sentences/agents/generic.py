@@ -7,8 +7,7 @@ from ...dataset import Dataset
 from ...engine.agents import AgentSettings
 from ...engine.recurrent import recurrent_receiver, recurrent_sender
 from ...registry import agent
-from .layers.context import ContextIn, ContextOut
-from .layers.shared_words import SharedWordsIn, SharedWordsOut
+from ..word_layers import ContextIn, ContextOut, SharedWordsIn, SharedWordsOut
 
 
 @agent("generic", "sender")

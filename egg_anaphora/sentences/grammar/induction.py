@@ -14,8 +14,9 @@ import numpy as np
 
 from ...language import Language
 from ...roles import Link, cut_at_eos
+from ..measures.ngrams import lengths
 from ..measures.numbering import by_first_use, rank_in_group, row_numbers
-from ..measures.rows import canonical, rows_in
+from ..measures.rows import canonical, count_links, rows_in
 from .model import Example, Grammar, Repeats, Slot, Symbols, Words
 from .segmentation import MAX_FORM, MIN_FIXED, Column, segment, with_particles
 from .stretches import Stretches, links_of
@@ -65,7 +66,7 @@ def _split(language: Language, rng: np.random.Generator) -> tuple[np.ndarray, np
     train = rows_in(language, "train")
     if train.all() or not train.any():
         train = rng.permutation(meanings.max() + 1)[meanings] % 5 < 4
-    short = np.count_nonzero(cut_at_eos(language.signals), axis=1) <= MAX_LENGTH
+    short = lengths(language.signals) <= MAX_LENGTH
     rows = shuffled[(train & short)[shuffled]]
     firsts = np.sort(np.unique(meanings[rows], return_index=True)[1])
     return rows[firsts], shuffled[~train[shuffled]]
@@ -82,7 +83,7 @@ def _sample(
         rank = rank_in_group(words * (held.max() + 1) + held, rng.random(len(train)))
         ranks.append(rank * np.where(held, 3, 1))
     signals = cut_at_eos(rows.signals)
-    width = max(1, np.count_nonzero(signals, axis=1).max())
+    width = max(1, lengths(signals).max())
     size = min(size, _MAX_CELLS // (width * min(width, MAX_FORM) * len(varying)))
     chosen = np.argsort(np.min(ranks, axis=0), kind="stable")[:size]
     return replace(language, meanings=rows.meanings[chosen], signals=signals[chosen, :width])
@@ -139,7 +140,7 @@ def _change(link: Link, end: Repeats) -> float:
 def _examples(grammar: Grammar, language: Language, rows: np.ndarray) -> Iterator[Example]:
     """A sentence without a link, and one like it for each link, said in the usual way."""
     roles, meanings, first = language.roles, language.meanings[rows], np.array(-1)
-    n_links = sum((roles.holds(x, meanings) for x in roles.links.values()), np.zeros(len(rows)))
+    n_links = count_links(language)[rows]
     for link in [None, *grammar.links]:
         among = np.flatnonzero(roles.holds(link, meanings) if link else n_links == 0)
         likeness = (meanings[among] == first).sum(axis=1)

@@ -64,10 +64,8 @@ class Slot:
         if link:
             other = (link.antecedent if link.anaphor == self.role else link.anaphor).upper()
             glosses |= {"pronoun": f"PRO.{other}", "gap": f"GAP.{other}", "marked": f"REP.{other}"}
-            forms = (
-                *(f for f in self.links[link] if f.kind != "marked" or word in f.words),
-                *forms,
-            )
+            anaphors = [f for f in self.links[link] if f.kind != "marked" or word in f.words]
+            forms = (*anaphors, *forms)
         return [
             (f, Piece(f.symbols, glosses[f.kind], self.role, f.kind if self.role else "particle"))
             for f in forms

@@ -67,9 +67,8 @@ class Stretches:
         """What this role says in the `rows` (N,) where a link holds."""
         words, kinds, forms = self._words(role), np.full(len(rows), "unexplained"), []
         for row in np.flatnonzero(rows).tolist():
-            if self._symbols(row) in [
-                f.symbols for f in lexicon.get(self.rows.words[words[row]], ())
-            ]:
+            known = lexicon.get(self.rows.words[words[row]], ())
+            if any(form.symbols == self._symbols(row) for form in known):
                 kinds[row] = "word"
         for group in [rows, *(rows & (words == word) for word in np.unique(words[rows]))]:
             is_shared = group is rows  # first the forms that words share, then each word's own
@@ -85,9 +84,8 @@ class Stretches:
                     and self._stands_out(uses, group, plain)
                 ):
                     symbols = self._symbols(uses[0])
-                    kinds[uses] = kind = (
-                        "marked" if not is_shared else "pronoun" if symbols else "gap"
-                    )
+                    kind = "marked" if not is_shared else "pronoun" if symbols else "gap"
+                    kinds[uses] = kind
                     names = tuple(self.rows.words[word] for word in takers)
                     forms.append(Form(symbols, len(uses) / int(rows.sum()), kind, names))
         counts = Counter(kinds[rows].tolist())

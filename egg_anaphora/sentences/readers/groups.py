@@ -27,8 +27,7 @@ class Group(NamedTuple):
 
 class Groups(NamedTuple):
     groups: list[Group]
-    chains: list[list[int]]  # places in `groups`, from the first generation to the last
-    generation: str | None  # the column that orders a chain
+    chains: list[dict[str, int]]  # each generation's place in `groups`, from the first to the last
     notes: list[str]
 
 
@@ -55,7 +54,7 @@ def read_groups(path: Path, layout: Layout, reading: Reading, chain: str | None)
     if silent := [" ".join(key) for key in _rows_by_key(everything, names) if key not in rows_of]:
         notes.append(f"These languages have no signal, and were left out: {'; '.join(silent)}.")
     if generation is None:
-        return Groups(groups, [], None, notes)
+        return Groups(groups, [], notes)
 
     # A column that names chains lasts through the generations. One that names speakers does not.
     lasting = [name for name in names if name != generation and _lasts(groups, name, generation)]
@@ -69,12 +68,12 @@ def read_groups(path: Path, layout: Layout, reading: Reading, chain: str | None)
     order = sorted(values, key=lambda value: rank(generation, value))
     if not (is_wide and generation == "signal"):
         _check_numbered(order, generation)
-    return Groups(groups, _chains(groups, lasting, generation, order), generation, notes)
+    return Groups(groups, _chains(groups, lasting, generation, order), notes)
 
 
 def _chains(
     groups: list[Group], lasting: list[str], generation: str, order: list[str]
-) -> list[list[int]]:
+) -> list[dict[str, int]]:
     chains: dict[Key, dict[str, int]] = {}
     for place, (values, _) in enumerate(groups):
         chain = chains.setdefault(tuple(values[name] for name in lasting), {})
@@ -83,7 +82,7 @@ def _chains(
                 f"several languages have {generation} {values[generation]}, and nothing tells "
                 "which chain each is in; add the column that names the chains to --by"
             )
-    return [[chain[value] for value in order if value in chain] for chain in chains.values()]
+    return [{name: chain[name] for name in order if name in chain} for chain in chains.values()]
 
 
 def _rows_by_key(selection: Selection, names: list[str]) -> dict[Key, list[int]]:

@@ -17,8 +17,9 @@ from ...display.tables import Cell, Table
 from ...display.wording import spelt
 from ...language import Language
 from ..example_rows import alike_rows, bracket_context, most_alike, rows_by_group
-from ..grammar import FORMATS, Example, Grammar, induce_grammar, render_example
-from ..grammar.rendering import legend, summary
+from ..grammar.induction import induce_grammar
+from ..grammar.model import Example, Grammar
+from ..grammar.rendering import FORMATS, legend, render_example, summary
 from ..measures.link_names import link_in_words
 from ..redundancy import display_name
 from . import link_answers

@@ -12,7 +12,8 @@ from ...registry import Result
 from ...runs.analysing import recorded_measures
 from ...runs.folder import report_as_damaged
 from ..analysis import analyse_language
-from ..grammar import Grammar, induce_grammar
+from ..grammar.induction import induce_grammar
+from ..grammar.model import Grammar
 from ..grammar.rendering import summary
 from ..measures.anaphora import PAPER_NAMES
 from ..measures.link_names import link_in_words

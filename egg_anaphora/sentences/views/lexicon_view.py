@@ -9,7 +9,7 @@ from ...display.explorer.timeline import Query
 from ...display.wording import spelt
 from ...language import Language
 from ...roles import Link
-from ..grammar import Form, Grammar
+from ..grammar.model import Form, Grammar
 from .pools import SentencePools, Words
 
 MAX_TRIES = 40  # sentences that the sender says, in the search for an example

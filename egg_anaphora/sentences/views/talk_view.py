@@ -13,7 +13,7 @@ from ...files.signals import split_tokens
 from ...roles import EOS, Link
 from ...runs.plan import Plan
 from ...runs.teachable import MAX_LENGTH
-from ..grammar import Grammar
+from ..grammar.model import Grammar
 from ..measures.link_names import link_in_words
 from ..run import SentenceRun
 from .pools import SentencePools, Words

@@ -42,10 +42,6 @@ class SentenceWorld(world.World):
         """Its own tests of the agents. Their keys go into the log and into result.json."""
         return {}
 
-    def control(self, language: Language) -> Language | None:
-        """If this world is a control, the language with its frequent pairs counted as repeats."""
-        return None
-
     def language_named(self, plan: Plan) -> Language:
         dataset, speak = plan.dataset, handcrafted_speaker(plan)
         assert speak

@@ -13,13 +13,12 @@ import numpy as np
 from ...dataset import Dataset, draw_splits, first_words
 from ...errors import InputError
 from ...flags import flag
-from ...language import Language
 from ...roles import SPLITS, UNSEEN, WUG, Link, Roles
 from ...runs.world import Rows, seed_flag, world
 from ..measures.story_test import StoryTest
 from . import coordination
 from .base import SentenceWorld, SpeakAndListen, context_flag, lexicon_flag
-from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors
+from .pairing import FALSE_PAIRING, false_pairing_flag, shift_anaphors
 from .wugs import check_wugs, describe_wugs, wug_flag
 
 NOUNS = f"{coordination.NOUNS} Amy Ben Cleo Dev Emma Finn Gita Hans Ines Jack Kim Leo Mia Noah Olga"
@@ -193,12 +192,9 @@ class Discourse(SentenceWorld):
 
     def tests(self, pair: SpeakAndListen, split: str) -> dict[str, Any]:
         """Fresh stories, of which the listener is given only the opening, and then its guesses."""
-        rng, width = (
-            np.random.default_rng([self.data_seed, split == "test", N_CLAUSES]),
-            len(CLAUSE),
-        )
+        rng = np.random.default_rng([self.data_seed, split == "test", N_CLAUSES])
         truth = self.tell(self.draw_sources((N_STORIES, N_CLAUSES), rng), rng)
-        heard, known = truth.copy(), width * self.context
+        heard, width, known = truth.copy(), len(CLAUSE), self.roles.n_known
         for start in range(known, truth.shape[1], width):
             signals = pair.speak(truth[:, start - known : start + width])
             heard[:, start : start + width] = pair.listen(signals, heard[:, start - known : start])
@@ -209,9 +205,6 @@ class Discourse(SentenceWorld):
             by_clause=right.mean(axis=0).tolist(),
         )
         return stories.to_json()
-
-    def control(self, language: Language) -> Language | None:
-        return as_repeats(language) if self.false_pairing else None
 
     def describe(self) -> str:
         known = "the clause" if self.context == 1 else f"the {self.context} clauses"

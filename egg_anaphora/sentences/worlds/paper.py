@@ -8,12 +8,11 @@ import numpy as np
 from ...dataset import Dataset, draw_splits
 from ...errors import InputError
 from ...flags import Values, flag
-from ...language import Language
 from ...roles import PAPER, SPLITS
 from ...runs.world import seed_flag, world
 from .base import SentenceWorld, lexicon_flag
 from .coordination import N_MEANINGS, draw_meanings, kinds_of, paper_dataset
-from .pairing import FALSE_PAIRING, as_repeats, false_pairing_flag, shift_anaphors
+from .pairing import FALSE_PAIRING, false_pairing_flag, shift_anaphors
 from .wugs import describe_wugs, with_wugs, wug_flag
 
 
@@ -85,9 +84,6 @@ class Paper(SentenceWorld):
             for role, rate in self._rates.items()
             if rate in (0, 1)
         ]
-
-    def control(self, language: Language) -> Language | None:
-        return as_repeats(language) if self.false_pairing else None
 
     def describe(self) -> str:
         words = f"{self.n_subjects} nouns and {self.n_verbs} verbs"

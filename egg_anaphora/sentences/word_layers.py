@@ -1,4 +1,4 @@
-"""End layers for a world with a context, generic or attending.
+"""The agents' end layers: with shared word embeddings, or for a world with a context.
 
 Attention builds in that words can be compared and copied. Whether to point or to name, and with
 which symbols, is left to learning: no layer is told of links, or gives any symbol a use.
@@ -10,10 +10,34 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ....dataset import Dataset
+from ..dataset import Dataset
 
 SHARPNESS = 4  # of likeness, so that chance resemblances count for little
 GAIN = 2  # of either agent's attention
+
+
+class SharedWordsIn(nn.Module):
+    """Meaning to hidden state, with one embedding for each word, whatever its role."""
+
+    def __init__(self, n_roles: int, n_words: int, embed_dim: int, hidden_size: int) -> None:
+        super().__init__()
+        self.words = nn.Parameter(torch.randn(n_words, embed_dim) / embed_dim**0.5)
+        self.fc = nn.Linear(n_roles * embed_dim, hidden_size)
+
+    def forward(self, x: Tensor, *_context: Any) -> Tensor:
+        return self.fc((x.unflatten(1, (-1, len(self.words))) @ self.words).flatten(1))
+
+
+class SharedWordsOut(nn.Module):
+    """Hidden state to logits: each role proposes a vector, and all score it on the same words."""
+
+    def __init__(self, n_roles: int, n_words: int, embed_dim: int, hidden_size: int) -> None:
+        super().__init__()
+        self.words = nn.Parameter(torch.randn(n_words, embed_dim) / embed_dim**0.5)
+        self.fc = nn.Linear(hidden_size, n_roles * embed_dim)
+
+    def forward(self, x: Tensor, *_context: Any) -> Tensor:
+        return F.linear(self.fc(x).unflatten(1, (-1, self.words.shape[1])), self.words).flatten(1)
 
 
 class _Words(nn.Module):

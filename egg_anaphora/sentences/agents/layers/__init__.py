@@ -1,1 +1,0 @@
-"""End layers that the agents are made of."""
