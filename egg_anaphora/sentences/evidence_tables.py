@@ -39,7 +39,7 @@ def _link_parts(
     yield printable(answer.sentence)
     if test["verdict"] == "inconclusive":
         yield as_sentence(test["reason"])
-    if test["p_value"] is None or (test["p_value"] > LEVEL and not answer.device):
+    if test["p_value"] is None or (test["p_value"] > LEVEL and not answer.marking):
         return
     yield _forms_table(test, evidence)
     if evidence["minimal_pairs"]:
@@ -66,7 +66,7 @@ def _pairs_table(title: str, pairs: list[MinimalPair], answer: LinkAnswer) -> Ta
     rows, caption = [], ""
     for pair in pairs:
         other, repeat = (spelt(pair[side]["signal"]) for side in ("other", "repeat"))
-        if pair["span"] and answer.device:
+        if pair["span"] and answer.marking:
             symbols, (start, stop) = pair["repeat"]["signal"], pair["span"]
             repeat = spelt([*symbols[:start], f"[{spelt(symbols[start:stop])}]", *symbols[stop:]])
             caption = "Brackets mark what stands for the repeated word."

@@ -17,8 +17,8 @@ _MOST_SHARES = 4  # nor has it more than so many even shares of the longest sign
 MIN_FIXED = 0.9  # of signals have a particle
 _TRIAL_ROWS, _TRIAL_STEPS, _STEPS = 400, 6, 20
 _TRIAL_CELLS = 10_000_000  # rows times spans times roles, in all the orders that are tried
-_LEAN = 1.5
-_SETTLED = 0.005  # nats gained for each row in a step
+_RIGHT_BIAS = 1.5  # the weight of a cut grows by this factor with each symbol to the right
+_TOLERANCE = 0.005  # nats gained for each row in a step
 
 
 class Column(NamedTuple):
@@ -115,7 +115,7 @@ class _Lattice:
         self.chance = np.zeros(self.forms.max() + 1)  # of each form, when spelt at random
         self.chance[self.forms] = size[:, None] * np.exp(spelt[self.stops] - spelt[self.starts])
         self.chance[0] = 0
-        self.slots = [_Slot(self, column) for column in columns]
+        self.slots = [_Emissions(self, column) for column in columns]
 
     def fit(self, order: tuple[int, ...], n_steps: int) -> tuple[float, np.ndarray]:
         """The mean log-likelihood after EM from a flat start, and the likeliest cuts."""
@@ -126,8 +126,8 @@ class _Lattice:
         score = -np.inf
         for step in range(n_steps):
             # A cut could waver anywhere inside a particle, so once words show, cuts lean right.
-            lean = _LEAN ** self.stops[:, None] if step >= _TRIAL_STEPS else 1
-            weights = [slot.weights() * lean for slot in slots]  # (S, N) each
+            bias = _RIGHT_BIAS ** self.stops[:, None] if step >= _TRIAL_STEPS else 1
+            weights = [slot.weights() * bias for slot in slots]  # (S, N) each
             forward, flows = [1.0 * (places == 0 * self.lengths)], []
             for weight in weights:
                 flows.append(forward[-1][self.starts] * weight)
@@ -139,13 +139,13 @@ class _Lattice:
                 slot.update(flow * ahead)
                 backward.insert(0, self.out_of @ (weight * ahead))
             former, score = score, np.log(total).mean()
-            if abs(score - former) < _SETTLED and step > _TRIAL_STEPS:
+            if abs(score - former) < _TOLERANCE and step > _TRIAL_STEPS:
                 break
         cuts = (np.array(forward) * np.array(backward)).argmax(axis=1).T
         return score, np.maximum.accumulate(cuts, axis=1)
 
 
-class _Slot:
+class _Emissions:
     """A role's probabilities, for each entry: a word, link and form that occur together."""
 
     def __init__(self, lattice: _Lattice, column: Column) -> None:
@@ -156,7 +156,8 @@ class _Slot:
         keys, forms = np.divmod(entries, n_forms)
         words, self.links = np.divmod(keys, n_links)
         self.chance = lattice.chance[forms]
-        self.sources = [_Source(key, forms, seen, self.chance) for key in (words, self.links)]
+        self.of_word = _FormDistribution(words, forms, seen, self.chance)
+        self.of_link = _FormDistribution(self.links, forms, seen, self.chance)
 
     def reset(self) -> None:
         named = self.first_guess[self.links]
@@ -170,11 +171,11 @@ class _Slot:
         by_word = counts * (self.parts[0] / (np.add(*self.parts) + 1e-300))
         named, rows = (np.bincount(self.links, count) for count in (by_word, counts))
         named = ((named + self.first_guess[: len(named)]) / (rows + 1))[self.links]
-        word, link = self.sources
+        word, link = self.of_word, self.of_link
         self.parts = word.estimate(by_word) * named, link.estimate(counts - by_word) * (1 - named)
 
 
-class _Source:
+class _FormDistribution:
     """P(form | key). One use of each form is left out, so that no row can explain itself."""
 
     def __init__(

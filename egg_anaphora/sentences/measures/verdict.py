@@ -23,15 +23,15 @@ MIN_USUAL = 0.9  # of repeats have the form, or else it is optional
 MAX_STRAY = 0.1  # of other signals have a form that only the wug test found
 MAX_NAMED = 3  # links in one sentence
 
-_WITH_DEVICE = {
-    "proven": "{have} {devices}.",
-    "general": "{have} {devices}.",
-    "untested": "{have} {devices}; whether that serves new words is untested.",
-    "fails": "{have} no true anaphor: there is {devices}, but that fails for new words.",
-    "unresolved": "{have} no true anaphor: there is {devices}, but the listener does not resolve "
+_MARKED = {
+    "proven": "{have} {markings}.",
+    "general": "{have} {markings}.",
+    "untested": "{have} {markings}; whether that serves new words is untested.",
+    "fails": "{have} no true anaphor: there is {markings}, but that fails for new words.",
+    "unresolved": "{have} no true anaphor: there is {markings}, but the listener does not resolve "
     "it from the context.",
 }
-_WITHOUT_DEVICE = {
+_UNMARKED = {
     "pointing": "The listener resolves {links} from the context, but no form or gap is kept for "
     "that.",
     "misunderstood": "{have} no anaphor: the signal changes for {links}, but the listener does not "
@@ -47,7 +47,7 @@ class LinkAnswer:
     kind: str  # one of KINDS
     verdict: str  # of the anaphora test, which looks at the signals alone
     wug_verdict: str | None
-    device: str | None = None  # "pronoun", "gap", or "mark" where it is neither one form nor a gap
+    marking: str | None = None  # "pronoun", "gap", or "mark" where it is neither one form nor a gap
     forms: tuple[str, ...] = ()  # of a pronoun, as they are spelt everywhere
     share: float | None = None  # of repeats that have an optional pronoun
     sentence: str = ""
@@ -129,17 +129,17 @@ def _judge_link(result: Result, link: Link, test: LinkTest) -> LinkAnswer:
         kind = "general" if wug_verdict == "passes" else "untested"
 
     answer = LinkAnswer(link, kind, test["verdict"], wug_verdict)
-    if kind not in _WITH_DEVICE:
+    if kind not in _MARKED:
         return answer
     if test["verdict"] == "elided":
-        return replace(answer, device="gap")
-    telling = test.get("forms", [])
+        return replace(answer, marking="gap")
+    found = test.get("forms", [])
     if _is_old(test):
-        telling = [form for form in telling if is_distinctive(form["coverage"], form["elsewhere"])]
-    forms = _spellings(form["form"] for form in telling) or _own_marks(wug)
-    coverage = sum(form["coverage"] for form in telling)
+        found = [form for form in found if is_distinctive(form["coverage"], form["elsewhere"])]
+    forms = _spellings(form["form"] for form in found) or _own_marks(wug)
+    coverage = sum(form["coverage"] for form in found)
     share = min(coverage, test["effect"] or 1) if 0 < coverage < MIN_USUAL else None
-    return replace(answer, device="pronoun" if forms else "mark", forms=forms, share=share)
+    return replace(answer, marking="pronoun" if forms else "mark", forms=forms, share=share)
 
 
 def _is_old(test: LinkTest) -> bool:
@@ -169,19 +169,19 @@ def _sentence(have: str, answers: list[LinkAnswer]) -> str:
     """For links of one kind."""
     kind, named = answers[0].kind, answers[:MAX_NAMED]
     links = [link_in_words(one.link) for one in named]
-    devices = [f"{_device(one)} for {link}" for one, link in zip(named, links, strict=True)]
+    markings = [f"{_in_words(one)} for {link}" for one, link in zip(named, links, strict=True)]
     if len(answers) > MAX_NAMED:
         links.append("other repeats")
-        devices.append("more for other repeats")
-    template = (_WITH_DEVICE | _WITHOUT_DEVICE)[kind]
+        markings.append("more for other repeats")
+    template = (_MARKED | _UNMARKED)[kind]
     last = "or" if kind in ("none", "inconclusive") else "and"
-    return template.format(have=have, links=listed(links, last), devices=", and ".join(devices))
+    return template.format(have=have, links=listed(links, last), markings=", and ".join(markings))
 
 
-def _device(answer: LinkAnswer) -> str:
-    if answer.device == "gap":
+def _in_words(answer: LinkAnswer) -> str:
+    if answer.marking == "gap":
         return "a gap"
-    if answer.device == "mark":
+    if answer.marking == "mark":
         return "an anaphor of no fixed form" if answer.is_true else "marking of no fixed form"
     noun = "pro-verb" if "verb" in answer.link.anaphor else "pronoun"
     forms = listed(answer.forms)

@@ -14,7 +14,7 @@ from ...files.limits import check_limit
 from ...files.reading import Reading
 from ...files.signals import plain_value
 from ...language import Language
-from .language_table import POOLED, from_selection, rival_rows
+from .language_table import POOLED, conflicting_rows, from_selection
 from .selection import Layout, Selection, select
 
 Key = tuple[str, ...]  # a group's value in each column that tells groups apart
@@ -49,8 +49,8 @@ def read_groups(path: Path, layout: Layout, reading: Reading, chain: str | None)
     keys = sorted(rows_of, key=lambda key: [*map(rank, names, key)])
     groups = [Group(dict(zip(names, k, strict=True)), _part(whole, rows_of[k])) for k in keys]
     parts = zip((selection.take(rows_of[key]) for key in keys), groups, strict=True)
-    rivals = next(filter(None, (rival_rows(s, g.language) for s, g in parts)), None)
-    notes = [*whole.notes, rivals + POOLED] if rivals else [*whole.notes]
+    conflicts = next(filter(None, (conflicting_rows(s, g.language) for s, g in parts)), None)
+    notes = [*whole.notes, conflicts + POOLED] if conflicts else [*whole.notes]
     if silent := [" ".join(key) for key in _rows_by_key(everything, names) if key not in rows_of]:
         notes.append(f"These languages have no signal, and were left out: {'; '.join(silent)}.")
     if generation is None:
@@ -58,9 +58,9 @@ def read_groups(path: Path, layout: Layout, reading: Reading, chain: str | None)
 
     # A column that names chains lasts through the generations. One that names speakers does not.
     lasting = [name for name in names if name != generation and _lasts(groups, name, generation)]
-    if rivals and set(layout.by) <= set(lasting):
+    if conflicts and set(layout.by) <= set(lasting):
         raise InputError(
-            f"{rivals} in one generation. If they are of two chains, add the column that names "
+            f"{conflicts} in one generation. If they are of two chains, add the column that names "
             "those to --by; if of two phases, choose one with --where. If each generation is one "
             f"language all the same, add {generation} to --by"
         )

@@ -83,18 +83,18 @@ def read_language(
     if not needs_signals and not keep_case:
         _undo_sentence_case(selection)
     language, selection = from_selection(selection, layout, reading)
-    rivals = rival_rows(selection, language)
-    return replace(language, notes=(*language.notes, rivals + POOLED)) if rivals else language
+    conflicts = conflicting_rows(selection, language)
+    return replace(language, notes=(*language.notes, conflicts + POOLED)) if conflicts else language
 
 
-def rival_rows(selection: Selection, language: Language) -> str:
+def conflicting_rows(selection: Selection, language: Language) -> str:
     """Name two rows that give one meaning different signals, if there are such rows."""
     firsts: dict[bytes, int] = {}
     earliest = [firsts.setdefault(m.tobytes(), row) for row, m in enumerate(language.meanings)]
-    rivals = np.flatnonzero((language.signals != language.signals[earliest]).any(axis=1))
-    if not len(rivals):
+    conflicts = np.flatnonzero((language.signals != language.signals[earliest]).any(axis=1))
+    if not len(conflicts):
         return ""
-    one, other = selection.table.index[[earliest[rivals[-1]], rivals[-1]]]
+    one, other = selection.table.index[[earliest[conflicts[-1]], conflicts[-1]]]
     return f"{one} and {other} give one meaning different signals"
 
 

@@ -32,7 +32,7 @@ def build(run_set: RunSet) -> Iterator[Part]:
 def when_learned(learn: list[Condition]) -> list[Condition]:
     """The conditions, with each run's result at the `epoch` that Figure 4 shows."""
 
-    def rewound(run: FinishedRun, family: list[Condition]) -> FinishedRun:
+    def at_epoch(run: FinishedRun, family: list[Condition]) -> FinishedRun:
         runs = [one for c in family for one in c.runs if one.seeds[0] == run.seeds[0]]
         curves = pd.concat([one.series("test_accuracy") for one in runs], axis=1, join="inner")
         is_perfect = (curves == 1).all(axis=1)
@@ -48,7 +48,7 @@ def when_learned(learn: list[Condition]) -> list[Condition]:
 
     tested = [c for c in learn if c.has("test_accuracy/")]
     family_of = {a: [b for b in tested if b is a or differ_in(a, b, "language")] for a in tested}
-    return [Condition(c.label, [rewound(run, family_of[c]) for run in c.runs]) for c in tested]
+    return [Condition(c.label, [at_epoch(run, family_of[c]) for run in c.runs]) for c in tested]
 
 
 def _parts(n: int, conditions: list[Condition], of: str, when: str) -> Iterator[Part]:
@@ -86,6 +86,6 @@ def _tests(conditions: list[Condition]) -> Iterator[Comparison]:
         for group in degrees(c.roles)[:1]:
             what = f"all roles: {group_name(group, c.roles).lower()} − non-redundant"
             yield within(c, what, NATS, overall(c, group), overall(c, "non_redundant"))
-    for free, pressed in pressure_pairs(conditions):
-        yield between(pressed, free, "repeated roles", mean(repeats(free.roles).items()), NATS)
-        yield between(pressed, free, "all meanings", overall(free, "all"), NATS)
+    for free, costly in pressure_pairs(conditions):
+        yield between(costly, free, "repeated roles", mean(repeats(free.roles).items()), NATS)
+        yield between(costly, free, "all meanings", overall(free, "all"), NATS)

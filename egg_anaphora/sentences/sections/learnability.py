@@ -29,23 +29,23 @@ def build(run_set: RunSet) -> Iterator[Part]:
     caption = "A listener learning each language. An epoch is one period of training."
     yield chart("curves_learn", "Learning each language", caption, learn, _PANELS)
     yield _table_1(learn)
-    needs = [_needs(c) for c in learn if not _n_short(c)]
+    needs = [_needs(c) for c in learn if not _n_imperfect(c)]
     yield naming("To get every held-out meaning right, a listener needs {}.", needs)
-    never = [f"{c.quoted} ({c.share(_n_short(c))})" for c in learn if _n_short(c)]
+    never = [f"{c.quoted} ({c.share(_n_imperfect(c))})" for c in learn if _n_imperfect(c)]
     yield naming("The listener never gets every held-out meaning right in {}.", never)
 
     speeds, areas = [], []
     for a, b in (pair for pair in itertools.combinations(learn, 2) if differ_in(*pair, "language")):
-        n_short = _n_short(a) + _n_short(b)
-        bounds = f" (a lower bound in {n_short} of the runs)" if n_short else ""
+        n_imperfect = _n_imperfect(a) + _n_imperfect(b)
+        bounds = f" (a lower bound in {n_imperfect} of the runs)" if n_imperfect else ""
         speed = between(a, b, f"epochs to 100%{bounds}", _epochs, EPOCHS)
         theirs = published.EPOCH_TESTS.get((a.paper_name, b.paper_name))
         speeds.append(speed._replace(published=theirs))
-        if not n_short:
+        if not n_imperfect:
             yield speed.sentence("the number of epochs needed")
         if a.settings["n_epochs"] == b.settings["n_epochs"]:
             areas.append(between(a, b, "mean accuracy over epochs", _area, SHARE))
-            if n_short:
+            if n_imperfect:
                 yield areas[-1].sentence("mean accuracy over all epochs")
     yield t_tests("learnability", "Do the languages differ in learnability?", speeds)
     if any("language" in c.runs[0].about.paths or c.has("pair_accuracy") for c in learn):
@@ -66,7 +66,7 @@ def _area(run: FinishedRun) -> float:
     return run.series("test_accuracy").mean()
 
 
-def _n_short(condition: Condition) -> int:
+def _n_imperfect(condition: Condition) -> int:
     """The runs that never reached 100%."""
     return int(condition["epochs_to_perfect"].isna().sum())
 
@@ -80,14 +80,14 @@ def _needs(c: Condition) -> str:
 def _table_1(learn: list[Condition]) -> Table:
     rows: list[Row] = []
     for c in learn:
-        label = f"{c.label} (at least)" if _n_short(c) else c.label
-        counts = {"Seeds": len(c.runs), "Reached 100%": len(c.runs) - _n_short(c)}
+        label = f"{c.label} (at least)" if _n_imperfect(c) else c.label
+        counts = {"Seeds": len(c.runs), "Reached 100%": len(c.runs) - _n_imperfect(c)}
         rows.append({"Language": label, **counts, **c.means({"Epochs": (_epochs, EPOCHS)})})
         if name := c.paper_name:
             theirs = EPOCHS.cell(published.TABLE_1[name])
             rows.append(Aside(Language=f"Published {name}", Seeds=published.N_SEEDS, Epochs=theirs))
     caption = "The first epoch, counted from 1, with every held-out meaning right."
-    if any(map(_n_short, learn)):
+    if any(map(_n_imperfect, learn)):
         caption += " A run that never got there counts as one epoch more than it had."
     if any(c.paper_name for c in learn):
         caption += " The authors count from 0, so their values may be one lower."

@@ -32,8 +32,8 @@ def build(run_set: RunSet) -> Iterator[Part]:
     yield chart("curves_length", "Length during training", "On the validation split.", play, panels)
 
     tests, note = [], ""
-    for free, pressed in pressure_pairs([c for c in play if c.paper_name]):
-        test = between(free, pressed, "all meanings", "signal_length/all", LENGTH)
+    for free, costly in pressure_pairs([c for c in play if c.paper_name]):
+        test = between(free, costly, "all meanings", "signal_length/all", LENGTH)
         tests.append(test._replace(published=published.PRESSURE_TEST))
     for c in play:
         for group in degrees(c.roles):

@@ -41,9 +41,9 @@ def build(run_set: RunSet) -> Iterator[Part]:
         if c.game == "play" and c.paper_name and ngram == "bigram":  # the paper's claim
             test = above_control[-1]._replace(places=("for repeats", "for false pairings"))
             yield test.sentence(f"the bigram uniqueness of {c.quoted}")
-    for (free, pressed), n in itertools.product(pressure_pairs(conditions), NGRAMS):
+    for (free, costly), n in itertools.product(pressure_pairs(conditions), NGRAMS):
         whole = f"signal_uniqueness/{n}"
-        above_zero.append(between(pressed, free, f"{n} uniqueness", whole, PLAIN))
+        above_zero.append(between(costly, free, f"{n} uniqueness", whole, PLAIN))
     yield mean_table("uniqueness_control", conditions, Uniqueness, signed=True)
     yield t_tests("uniqueness", "Is uniqueness above 0, and higher under pressure?", above_zero)
     yield t_tests("control", "Is uniqueness above its control?", above_control)

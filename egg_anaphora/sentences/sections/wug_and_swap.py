@@ -66,7 +66,7 @@ def _columns(c: Condition, name: str, link: Link) -> dict[str, tuple[str, Unit]]
 
 def _has_pronoun(run: FinishedRun, link: Link) -> bool:
     answer = link_answers(run)[link]
-    return answer.is_true and answer.device == "pronoun"
+    return answer.is_true and answer.marking == "pronoun"
 
 
 def _seed_row(c: Condition, run: FinishedRun, link: Link, keys: dict[str, tuple[str, Unit]]) -> Row:

@@ -20,13 +20,13 @@ from .pools import SentencePools, Words
 
 HEARD = "heard."  # before a role of the context, it names the word that the receiver has there
 
-Chances = dict[str, list[tuple[str, float]]]  # by role, the likeliest word first
+RankedWords = dict[str, list[tuple[str, float]]]  # by role, with their probabilities
 
 
 class Hearing(NamedTuple):
     reading: Words
     follows: list[str]  # the roles whose reading moved from a swapped word to the one in its place
-    steps: list[tuple[str, Chances]]  # before the first symbol, and after each
+    steps: list[tuple[str, RankedWords]]  # before the first symbol, and after each
 
 
 def talk_view(
@@ -68,15 +68,15 @@ def talk_view(
 
 
 def _hearing(run: SentenceRun, signal: list[str], words: Words, context: Words) -> Hearing:
-    chances = [_chances(run, signal[:end], context) for end in range(len(signal) + 1)]
-    reading = {role: ranked[0][0] for role, ranked in chances[-1].items()}
+    steps = [_ranked_words(run, signal[:end], context) for end in range(len(signal) + 1)]
+    reading = {role: ranked[0][0] for role, ranked in steps[-1].items()}
     moves = {(words[role], word) for role, word in context.items() if word != words[role]}
-    unswapped = _chances(run, signal, {role: words[role] for role in context}) if moves else {}
+    unswapped = _ranked_words(run, signal, {role: words[role] for role in context}) if moves else {}
     follows = [role for role, ranked in unswapped.items() if (ranked[0][0], reading[role]) in moves]
-    return Hearing(reading, follows, list(zip(["", *signal], chances, strict=True)))
+    return Hearing(reading, follows, list(zip(["", *signal], steps, strict=True)))
 
 
-def _chances(run: SentenceRun, signal: list[str], context: Words) -> Chances:
+def _ranked_words(run: SentenceRun, signal: list[str], context: Words) -> RankedWords:
     symbols = signal if run.plan.spelling else [*map(int, signal)]
     by_role = run.probabilities(symbols, [*context.values()] or None)
     return {role: sorted(by.items(), key=lambda pair: -pair[1]) for role, by in by_role.items()}

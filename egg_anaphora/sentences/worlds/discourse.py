@@ -116,8 +116,8 @@ class Discourse(SentenceWorld):
         draw = rng.random(shape)
         subject = np.select([draw < same, draw < same + crossed], [SUBJ, OBJ], NEW)
         # The object can't be the subject too, so its rates are made up where the noun is free.
-        keen = np.array([back / max(1 - same, 1e-9), again / max(1 - crossed, 1e-9)])
-        to_subject, to_object = keen[0] * (subject != SUBJ), keen[1] * (subject != OBJ)
+        rates = np.array([back / max(1 - same, 1e-9), again / max(1 - crossed, 1e-9)])
+        to_subject, to_object = rates[0] * (subject != SUBJ), rates[1] * (subject != OBJ)
         draw = rng.random(shape) * np.maximum(to_subject + to_object, 1)
         object_ = np.select([draw < to_subject, draw < to_subject + to_object], [SUBJ, OBJ], NEW)
         sources = np.stack([subject, object_], axis=2)
