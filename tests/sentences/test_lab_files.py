@@ -265,7 +265,7 @@ def test_psychopy_exports(tmp_path):
         ([*COLUMNS, "--by", "generation", "--plot", "a.png"], "with --chain"),
         (
             [*COLUMNS, "--csv", "a.csv"],
-            "--csv is for a run of sentences or a table read as many languages",
+            "--csv is for a run of sentences or a run of stories or a table read as many languages",
         ),
         ([*COLUMNS, "--chain=generation", "--csv", CHAIN, "--overwrite"], "is the input"),
     ],
