@@ -13,12 +13,12 @@ from .stories.readers.formats import is_corpus
 
 @command
 def main(params: list[str]) -> None:
-    options = make_parser(str(__doc__)).parse_args(params)
+    options = make_parser(__doc__).parse_args(params)
     check_outputs(options)
     names_columns = options.roles or options.meaning or options.signal
     if (run := RunFolder(options.path)).looks_like_run:
         check_flags(options, f"a run of {run.subject.name}")
-        run.subject.analyse_run(run, options)
+        (stories if run.subject is stories.SUBJECT else sentences).show_run(run, options)
     elif (interaction := load_interaction(options.path)) is not None:
         check_flags(options, "a saved Interaction")
         sentences.show_interaction(interaction, options)

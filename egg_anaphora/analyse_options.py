@@ -1,6 +1,7 @@
 """The flags of `analyse`, which of them apply to each kind of input, and the files they name."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from .errors import InputError
@@ -42,74 +43,60 @@ def check_flags(options: argparse.Namespace, kind: str) -> None:
             )
 
 
-def make_parser(description: str) -> Parser:
-    parser = Parser(prog="python -m egg_anaphora.analyse", description=description)
+def make_parser(description: str | None) -> Parser:
+    parser = Parser("analyse", description)
     add = parser.add_argument
-    add(
+    add_path = partial(add, type=_path, metavar="PATH")
+    add_count = partial(add, type=_count, metavar="N")
+    add_path(
         "path",
-        type=_path,
-        metavar="PATH",
         help="a run folder, a table or a folder of them, a corpus, or a file from InteractionSaver",
     )
-    add("--epoch", type=_count, metavar="N", help="a checkpoint that a run kept (default: last)")
-    add(
+    add_count("--epoch", help="a checkpoint that a run kept (default: last)")
+    add_path(
         "--corpus",
-        type=_path,
-        metavar="PATH",
         help="compare a run of stories with the people of this corpus, on texts that it has not "
         "trained on",
     )
-    add(
+    add_count(
         "--random_seed",
         "--seed",
-        type=_count,
         default=0,
-        metavar="N",
         help="for samples and false pairings; 0 gives a run's own values (default: 0)",
     )
-    add(
+    add_count(
         "--uniqueness_top",
-        type=_count,
-        metavar="N",
         help=f"how many n-grams uniqueness keeps; 0 for all (default: the run's, or {TOP})",
     )
-    parser.add_plugin_flag()
 
     add = parser.add_argument_group("reading a language").add_argument
-    add(
+    add_columns = partial(add, nargs="+", metavar="COLUMN")
+    add_columns(
         "--roles",
-        nargs="+",
-        metavar="COLUMN",
         help="the columns that hold the meaning (default: those named like subj1); for a saved "
         "Interaction, names for the columns of its labels (default: the paper's)",
     )
     add("--meaning", metavar="COLUMN", help="or one column that holds the meaning as a phrase")
-    add(
+    add_columns(
         "--signal",
-        nargs="+",
-        metavar="COLUMN",
         help="the column of signals (default: signal). Several are one language each, and the "
         "generations of a chain in that order",
     )
-    add(
+    add_columns(
         "--where",
-        nargs="+",
         action="extend",
         metavar="COLUMN=VALUE[,VALUE]",
         help="keep only these rows, or these mentions of a corpus",
     )
-    add(
-        "--by",
-        nargs="+",
-        metavar="COLUMN",
-        help="one language for each value of these columns; file stands for the file's name",
+    add_columns(
+        "--by", help="one language for each value of these columns; file stands for the file's name"
     )
     add("--chain", metavar="COLUMN", help="the column that orders the generations of a chain")
     add(
         "--context",
         type=_count,
         metavar="N",
-        help="the first N clauses are known to the listener, not said (default: the run's, or 0)",
+        help="the first N clauses are known to the receiver, not said (default: the run's, or 0)",
     )
     add(
         "--eos",
@@ -133,30 +120,23 @@ def make_parser(description: str) -> Parser:
     add("--encoding", metavar="NAME", help="for a file that isn't Unicode, such as cp1252")
 
     add = parser.add_argument_group("output").add_argument
+    add_file = partial(add, type=_path, metavar="FILE")
     add("--json", action="store_true", help="print one JSON object instead of the summary")
     add("--grammar", action="store_true", help="add the lexicon, word order and glosses")
     add("--grammar_as", choices=FORMATS, help="print only the grammar, in this format")
-    add("--export_elcc", type=_path, metavar="FILE", help="write an ELCC/XferBench corpus")
-    add("--export_csar", type=_path, metavar="FILE", help="write a CSAR corpus")
-    add(
+    add_file("--export_elcc", help="write an ELCC/XferBench corpus")
+    add_file("--export_csar", help="write a CSAR corpus")
+    add_file(
         "--export_mentions",
-        type=_path,
-        metavar="FILE",
         help="write a corpus's table of mentions, with the agents' choices if a run tells it",
     )
-    add("--csv", type=_path, metavar="FILE", help="write a row for each language or generation")
-    add(
+    add_file("--csv", help="write a row for each language or generation")
+    add_file(
         "--plot",
-        type=_path,
-        metavar="FILE",
         help=f"draw a chain's generations, or the shares of forms, as {', '.join(_PICTURES)}",
     )
-    add(
-        "--beside",
-        type=_path,
-        nargs="+",
-        metavar="RUN",
-        help="runs of play --generations to draw in the same plot",
+    add_file(
+        "--beside", nargs="+", metavar="RUN", help="runs of play --generations to add to the plot"
     )
     add("--overwrite", action="store_true", help="let any of these replace an existing file")
     return parser
@@ -184,11 +164,9 @@ def check_outputs(options: argparse.Namespace) -> None:
     if options.plot and options.plot.suffix.lower() not in _PICTURES:
         raise InputError(f"--plot {options.plot} must end in one of {', '.join(_PICTURES)}")
     run = RunFolder(options.path)
-    inputs = (
-        [run.language_path, run.mentions_path] if run.looks_like_run else files_in(options.path)
-    )
+    inputs = [*run.table_paths] if run.looks_like_run else files_in(options.path)
     if options.corpus:
-        inputs = [*inputs, *files_in(options.corpus)]
+        inputs += files_in(options.corpus)
     for flag in _OUTPUTS:
         if (path := getattr(options, flag)) is not None:
             check_output(flag, path, inputs, options.overwrite)

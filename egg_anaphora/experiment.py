@@ -56,9 +56,7 @@ def experiment(
     if taken := [c for c in sheet.header if column_name(c) in map(column_name, _ADDED)]:
         raise InputError(f"{sheet.path} has a column {taken[0]}, as the result does; rename yours")
     declared = [] if words is None else read_words(words, encoding)
-    folders = _narrative_runs(
-        runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
-    )
+    folders = _narrative_runs(runs)
     rounds = {name: _rounds_for(folder, sheet, declared) for name, folder in folders.items()}
 
     parts, rng = [], np.random.default_rng(random_seed)
@@ -90,10 +88,10 @@ def _as_frame(sheet: Sheet) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _narrative_runs(roots: Iterable[str | Path]) -> dict[str, RunFolder]:
+def _narrative_runs(roots: str | Path | Iterable[str | Path]) -> dict[str, RunFolder]:
     """Each run once, by its path from the folder that holds them all."""
     paths = set[Path]()
-    for root in roots:
+    for root in roots if isinstance(roots, Iterable) and not isinstance(roots, str) else [roots]:
         runs, left_out = collect(user_path(getattr(root, "path", root)))  # a Run has a path
         for run, kind, why in left_out:
             warn_once(f"{run} is left out, since it is {kind}: {why}")
@@ -109,16 +107,14 @@ def _narrative_runs(roots: Iterable[str | Path]) -> dict[str, RunFolder]:
 
 
 def _rounds_for(folder: RunFolder, items: Sheet, words: list[DeclaredWord]) -> Rounds:
-    dataset = stored_plan(folder.latest()).dataset
+    name, dataset = folder.path.name, stored_plan(folder.latest()).dataset
     assert isinstance(dataset, StoryDataset)
     try:
         rounds = item_rounds(items, words, dataset, class_numbers(dataset))
     except InputError as error:
-        raise InputError(f"{error} (for the run {folder.path.name})") from None
+        raise InputError(f"{error} (for the run {name})") from None
     for bias in sorted({one.bias for one in words if one.bias} - {*dataset.chains.bias.tolist()}):
-        warn_once(
-            f"{folder.path.name} never met a bias to the {BIASES[bias]}, so it counts as none"
-        )
+        warn_once(f"{name} never met a bias to the {BIASES[bias]}, so it counts as none")
     return rounds
 
 
@@ -158,7 +154,7 @@ def main(params: list[str]) -> None:
 
 
 def _parser() -> Parser:
-    parser = Parser(prog="python -m egg_anaphora.experiment", description=__doc__)
+    parser = Parser("experiment", __doc__)
     add = parser.add_argument
     add("items", metavar="ITEMS", help="a table with the columns context, referent and any others")
     add("runs", nargs="+", metavar="DIR", help="folders with narrative runs at any depth")
@@ -168,7 +164,6 @@ def _parser() -> Parser:
     seed_help = "for dealing the names and drawing the responses (default: 0)"
     add("--random_seed", type=int, default=0, metavar="N", help=seed_help)
     add("--encoding", metavar="NAME", help="for files that aren't Unicode, such as cp1252")
-    parser.add_plugin_flag()
     return parser
 
 

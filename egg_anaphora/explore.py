@@ -14,10 +14,9 @@ LOOPBACK = "127.0.0.1"
 
 @command
 def main(params: list[str]) -> None:
-    parser = Parser(prog=f"python -m {__package__}.explore", description=__doc__)
+    parser = Parser("explore", __doc__)
     parser.add_argument("run", metavar="RUN", help="a run folder of play or learn")
     parser.add_argument("--port", type=int, default=0, metavar="N", help="(default: a free one)")
-    parser.add_plugin_flag()
     options = parser.parse_args(params)
     folder = RunFolder(user_path(options.run))
     folder.read_config()

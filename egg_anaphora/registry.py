@@ -27,11 +27,6 @@ def modules_in(package: str) -> list[ModuleType]:
     return [importlib.import_module(f"{package}.{module.name}") for module in found]
 
 
-def subject_modules(folder: str) -> list[ModuleType]:
-    """The modules in each subject's folder of this name, such as `measures`."""
-    return [one for name in SUBJECTS for one in modules_in(f"{__package__}.{name}.{folder}")]
-
-
 class Registry(Generic[Entry]):
     """The modules in the subjects' `folder` register themselves when first asked for."""
 
@@ -53,7 +48,8 @@ class Registry(Generic[Entry]):
         self.homes[name] = None if is_built_in else home
 
     def all(self) -> dict[str, Entry]:
-        subject_modules(self.folder)
+        for subject in SUBJECTS:
+            modules_in(f"{__package__}.{subject}.{self.folder}")
         return self.entries
 
 
@@ -103,9 +99,5 @@ def load_plugins(files: Iterable[str | Path]) -> None:
         try:
             runpy.run_path(str(path), run_name=path.name)
         except Exception as error:  # the user's code can raise anything
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [f", line {one.lineno}" for one in frames if one.filename == str(path)]
-            raise InputError(
-                f"--plugin {path}{''.join(lines[-1:])}: {type(error).__name__}: {error}"
-            ) from error
+            raise InputError(f"--plugin {path}: {describe_failure(error, path.name)}") from error
         _loaded[path] = source

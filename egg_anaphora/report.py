@@ -76,7 +76,7 @@ def _matches(text: str, value: Setting) -> bool:
 
 
 def _parser() -> Parser:
-    parser = Parser(prog=f"python -m {__package__}.report", description=__doc__)
+    parser = Parser("report", __doc__)
     parser.add_argument("dir", metavar="DIR", help="a folder with runs at any depth")
     parser.add_argument(
         "--map",
@@ -96,7 +96,6 @@ def _parser() -> Parser:
         "a game without that flag keeps all its runs; may be repeated",
     )
     parser.add_argument("--out_dir", metavar="OUT", help="write the report here (default: DIR)")
-    parser.add_plugin_flag()
     return parser
 
 

@@ -163,8 +163,7 @@ def _sbatch_option(text: str) -> tuple[str, str | bool]:
 
 
 def _parser() -> Parser:
-    parser = Parser(prog=f"python -m {__package__}.sweep", description=__doc__)
-    parser.add_plugin_flag()
+    parser = Parser("sweep", __doc__)
     add = parser.add_argument
     count: dict[str, Any] = {"type": _positive, "metavar": "N"}
     shipped = ", ".join(shipped_grids())

@@ -1,4 +1,4 @@
-"""python -m egg_anaphora.to_zoo EGG_CHECKOUT: write the game into egg/zoo/anaphora/."""
+"""Write the game into your checkout of EGG, as egg/zoo/anaphora/."""
 
 import itertools
 import re
@@ -58,13 +58,9 @@ def _licence_header(checkout: Path) -> str:
 
 @command
 def main(params: list[str]) -> None:
-    parser = Parser(
-        prog=f"python -m {__package__}.to_zoo",
-        description="Write the game into your checkout of EGG, as egg/zoo/anaphora/.",
-    )
+    parser = Parser("to_zoo", __doc__)
     parser.add_argument("checkout", type=Path, help="the folder that holds egg/core and egg/zoo")
     parser.add_argument("--overwrite", action="store_true", help="replace files that differ")
-    parser.add_plugin_flag()
     options = parser.parse_args(params)
     checkout = user_path(options.checkout)
     header, target = _licence_header(checkout), checkout / "egg" / "zoo" / "anaphora"

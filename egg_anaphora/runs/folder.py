@@ -25,8 +25,7 @@ class RunFolder:
         self.config_path = self.path / "config.json"
         self.metrics_path = self.path / "metrics.jsonl"
         self.checkpoint_path = self.path / "checkpoint.pt"
-        self.language_path = self.path / "language.csv"
-        self.mentions_path = self.path / "mentions.csv"
+        self.table_paths = self.path / "language.csv", self.path / "mentions.csv"  # it has one
         self.result_path = self.path / "result.json"
         self.dataset_path = self.path / "dataset.npz"
         self.source_path = self.path / "source.npz"
@@ -64,7 +63,7 @@ class RunFolder:
         return next((child for child in children if child.checkpoint_path.exists()), self)
 
     def read_config(self) -> dict[str, Any]:
-        if not self.config_path.exists():
+        if not self.has_begun:
             holds_runs = any(self.path.glob("*/config.json"))
             hint = "; name one of the runs in it, or use report for all" if holds_runs else ""
             raise InputError(f"{self.path} is not a run folder: it has no config.json{hint}")
@@ -72,13 +71,13 @@ class RunFolder:
         check_version(config, self.config_path)
         with report_as_damaged(self.config_path):
             config = complete_config(config)
-            Roles(**config["roles"]).groups(np.zeros((0, len(config["roles"]["kinds"]))))
+            roles = Roles(**config["roles"])
+            roles.groups(np.zeros((0, len(roles.names))))  # raises if a link names no role
             return config | {"given": sorted(config["given"])}
 
     def write_config(self, settings: Settings, facts: dict[str, Any]) -> None:
-        write_json(
-            self.config_path, {"format_version": FORMAT_VERSION, **to_config(settings), **facts}
-        )
+        config = {"format_version": FORMAT_VERSION, **to_config(settings), **facts}
+        write_json(self.config_path, config)
 
     def relabel(self, label: str | None) -> None:
         if label and label != self.read_config()["label"]:
@@ -130,7 +129,7 @@ class RunFolder:
                     where = f"{self.metrics_path}, line {number},"
                     logged = _parse_object(line, where)
                     with report_as_damaged(where):
-                        range(logged["epoch"])
+                        range(logged["epoch"])  # raises unless it is a whole number
                     yield logged
 
     def rewind_metrics(self, epoch: int) -> None:
@@ -143,8 +142,7 @@ class RunFolder:
         for path in (self.path, *self.path.parents):
             if path.is_file():
                 raise InputError(f"{path} is a file, not a folder; choose another --run_dir")
-        tables = self.language_path, self.mentions_path
-        for path in (self.metrics_path, self.checkpoint_path, *tables, self.result_path):
+        for path in (self.metrics_path, self.checkpoint_path, *self.table_paths, self.result_path):
             if path.exists():
                 raise InputError(
                     f"{self.path} holds {path.name} but no config.json, so it is not this "
@@ -157,7 +155,7 @@ class RunFolder:
 
 @contextlib.contextmanager
 def report_as_damaged(where: object) -> Iterator[None]:
-    """Put it down to a damaged file if what was read from it turns out to be of the wrong shape."""
+    """Raise InputError, naming the file, if what was read from it has the wrong shape."""
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:

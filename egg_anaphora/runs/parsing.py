@@ -28,20 +28,13 @@ def nearest_flags(guess: str, names: Sequence[str]) -> list[str]:
 
 
 class Parser(argparse.ArgumentParser):
-    """Reports a bad flag as one message, without the usage."""
+    """A command's flags, --plugin among them. A bad one gets one message, without the usage."""
 
-    def add_plugin_flag(self) -> None:
-        """Each file is run as soon as its flag is read."""
-
-        def loaded(path: str) -> str:
-            try:
-                load_plugins([path])
-            except InputError as error:  # argparse would hide its message
-                raise argparse.ArgumentTypeError(str(error).removeprefix("--plugin ")) from None
-            return path
-
+    def __init__(self, command: str, description: str | None, add_help: bool = True) -> None:
+        prog = f"python -m egg_anaphora.{command}"
+        super().__init__(prog, description=description, add_help=add_help)
         text = "a Python file with your own measures, agents or worlds; may be repeated"
-        self.add_argument("--plugin", type=loaded, action="append", metavar="FILE", help=text)
+        self.add_argument("--plugin", type=_run_plugin, action="append", metavar="FILE", help=text)
 
     def error(self, message: str) -> NoReturn:
         advice = "see --help"
@@ -52,6 +45,15 @@ class Parser(argparse.ArgumentParser):
             elif "world" in known:
                 advice += ", and give the --plugin if it is a flag of your own world"
         raise InputError(f"{message}; {advice}")
+
+
+def _run_plugin(path: str) -> str:
+    """Each file is run as soon as its flag is read."""
+    try:
+        load_plugins([path])
+    except InputError as error:  # argparse would hide its message
+        raise argparse.ArgumentTypeError(str(error).removeprefix("--plugin ")) from None
+    return path
 
 
 def flag_owners(game: str) -> list[type[Settings] | type[World]]:
@@ -71,17 +73,14 @@ def flag_types(game: str) -> dict[str, type]:
 
 def read_flags(game: str, params: list[str]) -> dict[str, Any]:
     """The values that were typed, by name. Plugins are run first, since worlds bring flags."""
-    early = Parser(add_help=False)
-    early.add_plugin_flag()
-    _, others = early.parse_known_args(params)
+    _, others = Parser(game, None, add_help=False).parse_known_args(params)
     given = vars(game_parser(game).parse_args(others))
     del given["plugin"]
     return given
 
 
 def game_parser(game: str) -> Parser:
-    parser = Parser(prog=f"python -m egg_anaphora.{game}", description=GAMES[game].__doc__)
-    parser.add_plugin_flag()
+    parser = Parser(game, GAMES[game].__doc__)
     groups = {heading: parser.add_argument_group(heading) for heading in HEADINGS}
     for name, value_type in flag_types(game).items():
         owners = [kind for kind in flag_owners(game) if name in flags_of(kind)]
@@ -110,15 +109,13 @@ def _help(game: str, name: str, owners: list[type[Settings] | type[World]]) -> s
         is_shown = default is not None and default is not False
         if issubclass(kind, World):
             notes.append(f"{kind.name}: {default}" if is_shown else f"{kind.name} world")
-            continue
-        if is_shown:
+        elif is_shown:
             notes.append(f"default: {default}")
     for preset in presets_of(game, *_worlds()):
         if name in preset.values:
             notes.append(f"{preset.name}: {preset.values[name]}")
     if spec.within:
         notes.append("from {} to {}".format(*spec.within))
-    texts = [
+    return "; or ".join(
         f"{text} ({'; '.join(said)})" if said else text for text, said in notes_by_text.items()
-    ]
-    return "; or ".join(texts)
+    )

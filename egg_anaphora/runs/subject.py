@@ -6,7 +6,6 @@ pandas only when they need them.
 
 import importlib
 from abc import ABC, abstractmethod
-from argparse import Namespace
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -88,10 +87,6 @@ class Subject(ABC):
     def terms(self, roles: Roles) -> dict[str, str]:
         """What a report has to explain of a world's roles."""
         return {}
-
-    @abstractmethod
-    def analyse_run(self, folder: "RunFolder", options: Namespace) -> None:
-        """The `analyse` command on one of its runs."""
 
     def sections(self) -> list[ModuleType]:
         """Its sections of a report."""

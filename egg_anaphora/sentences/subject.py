@@ -1,6 +1,5 @@
 """What sentences give the rest of the package."""
 
-from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -99,11 +98,6 @@ class Sentences(Subject):
 
     def terms(self, roles: Roles) -> dict[str, str]:
         return {link: link_in_words(link) for link in roles.links.values()}
-
-    def analyse_run(self, folder: "RunFolder", options: Namespace) -> None:
-        from .analyse_command import show_run
-
-        show_run(folder, options)
 
 
 SUBJECT = Sentences()

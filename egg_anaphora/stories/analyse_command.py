@@ -10,7 +10,7 @@ from ..display.tables import Table
 from ..errors import InputError
 from ..files import csv_text
 from ..registry import Result
-from ..runs.analysing import print_json, read_record, write_output
+from ..runs.analysing import RunRecord, print_json, read_record, write_output
 from ..runs.folder import RunFolder
 from ..runs.measuring import measure_all
 from .measures.choice import Choice
@@ -30,29 +30,25 @@ def show_corpus(options: Namespace) -> None:
 
 
 def show_run(run: RunFolder, options: Namespace) -> None:
+    if options.encoding and not options.corpus:
+        raise InputError("--encoding is for the files of --corpus; leave it out")
+    if options.export_mentions and not options.corpus:
+        raise InputError(f"--export_mentions needs --corpus; the run's own are {run.table_path}")
     if options.csv:
         if not (rows := read_record(run, None).recorded.get("generations")):
             raise InputError(f"{run.path} has one generation; name a run of play --generations")
         write_output(options.csv, Table("Generations", rows).to_csv())
-    if options.corpus:
-        _show_mentions(_beside_people(run, options), options)
-        return
-    if options.encoding:
-        raise InputError("--encoding is for the files of --corpus; leave it out")
-    if options.export_mentions:
-        raise InputError(f"--export_mentions needs --corpus; the run's own are {run.mentions_path}")
-    mentions, recorded, notes = read_record(run, options.epoch)
+    record = _retold_corpus(run, options) if options.corpus else read_record(run, options.epoch)
+    mentions, recorded, notes = record
     result = measure_all(recorded, seed=options.random_seed, **SUBJECT.measure_arguments(mentions))
     _show_mentions(result | {"n_rows": len(mentions), "notes": notes}, options)
 
 
-def _beside_people(run: RunFolder, options: Namespace) -> Result:
+def _retold_corpus(run: RunFolder, options: Namespace) -> RunRecord:
     from .readers.corpus_files import read_mentions
 
     corpus = read_mentions(options.corpus, encoding=options.encoding)
-    from .run import StoryRun
-
-    mentions = StoryRun(run.path, options.epoch).retell(corpus)
+    mentions = SUBJECT.open_run(run.path, options.epoch).retell(corpus)
     if options.export_mentions:
         write_output(options.export_mentions, csv_text(mentions))
     splits = mentions.groupby(["language", "text"])["split"].first()
@@ -60,8 +56,7 @@ def _beside_people(run: RunFolder, options: Namespace) -> Result:
         f"The agents told all of {options.corpus}. The figures are for its test texts "
         f"({(splits == 'test').sum()} of {len(splits)}), which they have never trained on."
     )
-    result = measure_all(seed=options.random_seed, **SUBJECT.measure_arguments(mentions))
-    return result | {"n_rows": len(mentions), "notes": [*corpus.attrs["notes"], note]}
+    return RunRecord(mentions, {}, [*corpus.attrs["notes"], note])
 
 
 def _show_mentions(result: Result, options: Namespace) -> None:
@@ -70,9 +65,7 @@ def _show_mentions(result: Result, options: Namespace) -> None:
         from .choice_figure import draw_choice
 
         if not (choice := Choice.read(result)):
-            raise InputError(
-                f"{options.path} has no name, pronoun or zero to draw; leave --plot out"
-            )
+            raise InputError(f"{options.path} has no name, pronoun or zero; leave --plot out")
         choices = choice.by_language or {options.path.stem: choice}
         if people := People.read(result):
             choices = {who.title(): one for who, one in people.choice.items()}

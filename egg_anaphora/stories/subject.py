@@ -1,6 +1,5 @@
 """What stories give the rest of the package."""
 
-from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -98,11 +97,6 @@ class Stories(Subject):
         effects = Effects.read(result)
         summaries = [one["summary"] for one in (result.get("people"), result) if one]
         return [effects.summary, *summaries] if effects else summaries
-
-    def analyse_run(self, folder: "RunFolder", options: Namespace) -> None:
-        from .analyse_command import show_run
-
-        show_run(folder, options)
 
 
 SUBJECT = Stories()
