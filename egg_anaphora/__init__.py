@@ -10,8 +10,7 @@ from typing import Any
 from .version import __version__
 
 _PUBLIC = {
-    "runs.training.notebook": ["train", "load_run"],
-    "runs.training.run": ["Run"],
+    "runs.training.run": ["train", "load_run", "Run"],
     "runs.measuring": ["measure"],
     "sentences.analysis": ["analyse_arrays", "analyse_interaction", "analyse_language"],
     "runs.world": ["world"],

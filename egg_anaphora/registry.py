@@ -89,9 +89,10 @@ def agent_names(role: str) -> list[str]:
     return sorted({*AGENTS[role].entries, *(one.name for one in modules if not one.ispkg)})
 
 
-def load_plugins(files: Iterable[str | Path]) -> None:
+def load_plugins(files: str | Path | Iterable[str | Path]) -> None:
     """Run each file that the user names, unless it has run already and is unchanged."""
-    for path in (user_path(file).resolve() for file in files):
+    for file in [files] if isinstance(files, str | Path) else files:
+        path = user_path(file).resolve()
         if not path.is_file():
             raise InputError(f"--plugin {path} was not found; give the path of a Python file")
         if _loaded.get(path) == (source := path.read_bytes()):

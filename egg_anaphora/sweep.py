@@ -83,18 +83,12 @@ def main(params: list[str]) -> None:
             say(f"{summary}. Running here, with {_count(n_workers, 'worker')}")
             local.run_locally(left, n_workers, monitor)
     if monitor.failures:
-        raise RunError(_failures(monitor, len(jobs)))
+        failures = "".join(f"  {failure}\n" for failure in monitor.failures)
+        raise RunError(
+            f"{len(monitor.failures)} of {_count(len(jobs), 'run')} failed:\n{failures}The same "
+            "command resumes them, but one that ended in an error needs its cause fixed first."
+        )
     say(f"All finished. Next: {shell_line('python', '-m', f'{__package__}.report', root)}")
-
-
-def _failures(monitor: Monitor, n_runs: int) -> str:
-    lines = [f"{len(monitor.failures)} of {_count(n_runs, 'run')} failed:"]
-    lines += [f"  {failure}" for failure in monitor.failures]
-    if monitor.n_errors:
-        lines.append("A run that ended in an error will do so again until its cause is fixed.")
-    if monitor.n_errors < len(monitor.failures):
-        lines.append("The same command resumes those that were killed, and skips the finished.")
-    return "\n".join(lines)
 
 
 def _sbatch_options(options: argparse.Namespace) -> slurm.SbatchOptions:

@@ -73,7 +73,6 @@ def n_lines(*texts: str) -> int:
 @functools.cache
 def _characters(family: str) -> frozenset[str]:
     with contextlib.suppress(OSError, RuntimeError):  # a font of bitmaps, or one since removed
-        return frozenset(
-            map(chr, get_font(findfont(FontProperties(family=[family]))).get_charmap())
-        )
+        font = get_font(findfont(FontProperties(family=[family])))
+        return frozenset(map(chr, font.get_charmap()))
     return frozenset()

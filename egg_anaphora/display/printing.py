@@ -1,15 +1,14 @@
 """A result in the terminal: the answer, each measure's tables, and why any value is missing."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from ..registry import Result
 from ..runs.measuring import MEASURES, stored_results
-from ..runs.results import from_json
-from .tables import Cell, Number, Table, console, format_cell, printable
+from ..runs.results import flat, from_json
+from .tables import Number, Row, Table, console, format_cell, printable
 from .wording import listed
 
 ROWS = {  # by the values of `measures_on`
@@ -70,21 +69,14 @@ def missing_values(result: Result) -> str:
 
 def _users_table(result: Result) -> Table:
     """A run keeps its plugins' values, which are shown by name if no plugin is loaded."""
-
-    def cells(title: str, value: Any, spec: str) -> Iterator[dict[str, Cell]]:
-        if isinstance(value, dict):
-            for key, part in value.items():
-                yield from cells(f"{title}: {key}", part, spec)
-        else:
-            value = from_json(float | int | None, value, f"measures/{title}")
-            number = None if value is None else Number(value, format_cell(value, spec))
-            yield {"Measure": title, "Value": number}
-
-    rows = []
-    for name, value in result.get("measures", {}).items():
+    rows: list[Row] = []
+    for name, values in result.get("measures", {}).items():
         one, split = MEASURES.all().get(name), result.get("measures_on", {}).get(name, "all")
-        for row in cells(one.title if one else name, value, one.format if one else ".3f"):
-            rows.append(row | {"Rows": ROWS[split]})
+        for title, value in flat({one.title if one else name: values}, ": ").items():
+            value = from_json(float | int | None, value, f"measures/{title}")
+            text = format_cell(value, one.format if one else ".3f")
+            number = None if value is None else Number(value, text)
+            rows.append({"Measure": title, "Value": number, "Rows": ROWS[split]})
     return Table("Your measures", rows)
 
 

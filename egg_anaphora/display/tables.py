@@ -116,10 +116,6 @@ class Table:
             lines.append("</tr>")
         return "\n".join([*lines, "</tbody></table>"])
 
-    def _repr_html_(self) -> str:
-        """For Jupyter."""
-        return f"<b>{html.escape(self.title)}</b>{self.to_html()}<p>{html.escape(self.caption)}</p>"
-
     def to_markdown(self) -> str:
         rules = ["---" if self._is_text(column) else "--:" for column in self.columns]
         lines = [list(map(markdown_text, self.columns)), rules]
@@ -198,9 +194,8 @@ def format_cell(cell: Cell, spec: str = ".3f") -> str:
         spec = cell.spec or spec
         text = format_cell(float(cell.mean), spec)
         if cell.low is not None and cell.high is not None:
-            text += (
-                f" [{format_cell(float(cell.low), spec)}, {format_cell(float(cell.high), spec)}]"
-            )
+            low, high = (format_cell(float(end), spec) for end in (cell.low, cell.high))
+            text += f" [{low}, {high}]"
         return f"{text} (n = {cell.n})" if cell.n_undefined else text
     if isinstance(cell, Number):
         return printable(cell.text)

@@ -10,7 +10,7 @@ import json
 import re
 import sys
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -90,11 +90,9 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
     try:
         with path.open("rb") as file:
             content = file.read(LIMITS["bytes"] + 1)
-        check_limit("bytes", len(content), path)
+        check_limit("bytes", size := len(content), path)
         era = chardet.EncodingEra.MODERN_WEB
-        name = (
-            encoding or chardet.detect(content, False, era, max_bytes=len(content) + 1)["encoding"]
-        )
+        name = encoding or chardet.detect(content, False, era, max_bytes=size + 1)["encoding"]
         text = content.decode(name or "")
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}; check the path") from error
@@ -108,6 +106,11 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
         f"{path.name} is not Unicode. It was read as {name}, which gives words such as "
         f"{sample!r}. If that is misspelt, name the file's encoding with --encoding."
     ]
+
+
+def lacking(needed: Sequence[str]) -> Callable[[list[str]], list[str]]:
+    """The `lacks` of `read_sheet`, for a table that needs just these columns."""
+    return lambda names: [name for name in needed if name not in names]
 
 
 def read_sheet(

@@ -62,9 +62,8 @@ def describe(config: Values) -> Description:
     kind, world = GAMES[config["game"]], stored_world(config)
     flags = flags_of(kind) | flags_of(world)
     names = [name for name in config if name not in _FACTS] if world is World else flags
-    settings = {
-        name: config[name] for name in names if not (name in flags and flags[name].incidental)
-    }
+    incidental = [name for name, spec in flags.items() if spec.incidental]
+    settings = {name: config[name] for name in names if name not in incidental}
     if "precision" not in config["given"] and config["format_version"] > 2:
         settings["precision"] = defaults(kind, world, settings)["precision"]  # not what auto chose
     paths, usual = paths_of(settings, world), defaults(kind, world, settings)

@@ -117,7 +117,7 @@ def run_users_measures(
             values[one.name], why = _run_safely(one, available)
             data = one.parameters.keys() - {"seed", *result}
             rows[one.name] = "test" if data & held_out_data.keys() else "all" if data else "results"
-            reasons |= dict.fromkeys(null_paths({one.name: values[one.name]}, "measures."), why)
+            reasons |= dict.fromkeys(null_paths({f"measures.{one.name}": values[one.name]}), why)
     return {"measures": values, "measures_on": rows, "reasons": reasons} if values else {}
 
 
@@ -157,13 +157,13 @@ def _run_built_in(
     """What they found, and the same as JSON together with `recorded`."""
     built_in = {one.name: one for one in measures if one.is_built_in}
 
-    def turn(one: MeasureSpec) -> tuple[bool, bool]:
-        """A measure waits for those whose results it takes."""
+    def order(one: MeasureSpec) -> tuple[bool, bool]:
+        """A measure runs after those whose results it takes."""
         return "result" in one.parameters, not built_in.keys().isdisjoint(one.parameters)
 
     found: dict[str, MeasureResult] = {}
     result = dict(recorded)
-    for one in sorted(built_in.values(), key=turn):
+    for one in sorted(built_in.values(), key=order):
         available = {**result, **given, **found, "result": result}
         if not one.missing(available) and (value := one.compute(**one.arguments(available))):
             found[one.name] = value
@@ -173,14 +173,14 @@ def _run_built_in(
 
 
 def _run_safely(measure: MeasureSpec, available: Mapping[str, Any]) -> tuple[Any, str]:
-    """A user's value, and why any of it is null. It gets copies, so that it can spoil nothing."""
+    """A user's value, and why any of it is null. It gets copies, which it may change."""
     if missing := measure.missing(available):
         return None, f"it needs {' and '.join(missing)}, which is not available here"
     arguments = measure.arguments(available).items()
     copies = {name: value if callable(value) else copy.deepcopy(value) for name, value in arguments}
     try:
         return _as_numbers(measure.compute(**copies)), "it gave no number"
-    except Exception as error:  # the user's code can raise anything, and a run must outlast it
+    except Exception as error:  # the user's code can raise anything, and the run must go on
         why = describe_failure(error, MEASURES.homes[measure.name])
         warn_once(f"the measure {measure.name} failed, and is left empty: {why}")
         return None, why

@@ -50,7 +50,7 @@ class Parser(argparse.ArgumentParser):
 def _run_plugin(path: str) -> str:
     """Each file is run as soon as its flag is read."""
     try:
-        load_plugins([path])
+        load_plugins(path)
     except InputError as error:  # argparse would hide its message
         raise argparse.ArgumentTypeError(str(error).removeprefix("--plugin ")) from None
     return path

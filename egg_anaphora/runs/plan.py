@@ -62,10 +62,6 @@ class Plan:
         assert self.source
         return self.source
 
-    @property
-    def taught_signals(self) -> np.ndarray:
-        return self.taught.signals
-
     @functools.cached_property
     def symbols(self) -> list[str]:
         """The text of each symbol that the agents know, EOS first."""
@@ -80,7 +76,7 @@ class Plan:
 
     @property
     def max_len(self) -> int:
-        return self.settings.values().get("max_len") or self.taught_signals.shape[1]
+        return self.settings.values().get("max_len") or self.taught.signals.shape[1]
 
     @property
     def epoch_rounds(self) -> int:

@@ -34,7 +34,7 @@ def plan_run(game: str, given: Values) -> Plan:
         paths.pop(world.file_flag or "", None)
     if given.get("run_dir") and (named := RunFolder(user_path(given["run_dir"]))).has_begun:
         require_plugins(named.read_config(), named.path, with_measures=not named.finished)
-    user_path(given.get("tensorboard_dir") or "")
+    user_path(given.get("tensorboard_dir") or "")  # refuses a ~ that names no user
 
     try:
         start = _open_paths(game, given, paths)

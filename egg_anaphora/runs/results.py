@@ -92,7 +92,7 @@ def from_json(kind: Any, value: Any, path: str = "") -> Any:
     is_record = dataclasses.is_dataclass(kind) or typing.is_typeddict(kind)
     if is_record and isinstance(value, dict):
         types = _field_types(kind)
-        names = [name for name in value if name in types and not _is_class_variable(types[name])]
+        names = [n for n in value if n in types and typing.get_origin(types[n]) is not ClassVar]
         return kind(**{n: from_json(types[n], value[n], f"{path}/{n}") for n in names})
     if origin is dict and isinstance(value, dict):
         key, item = arguments
@@ -107,13 +107,16 @@ def from_json(kind: Any, value: Any, path: str = "") -> Any:
     raise TypeError(f"{path.lstrip('/')} should be {expected}, and is {str(value)[:40]!r}")
 
 
-def null_paths(values: Result, prefix: str = "") -> Iterator[str]:
+def flat(values: Result, separator: str) -> Result:
+    """Nested dicts as one, whose keys are paths such as signal_length/all."""
+    found = {}
     for key, value in values.items():
-        if value is None:
-            yield f"{prefix}{key}"
-        elif isinstance(value, dict):
-            yield from null_paths(value, f"{prefix}{key}.")
+        if isinstance(value, dict):
+            found |= {f"{key}{separator}{path}": x for path, x in flat(value, separator).items()}
+        else:
+            found[str(key)] = value
+    return found
 
 
-def _is_class_variable(kind: Any) -> bool:
-    return typing.get_origin(kind) is ClassVar
+def null_paths(values: Result) -> list[str]:
+    return [path for path, value in flat(values, ".").items() if value is None]

@@ -16,10 +16,8 @@ def run_name(settings: Settings) -> str:
     A digest stands for them if they are too long, or hold a path or other free text.
     """
     values, flags = settings.values(), settings.flags()
-    titles = [
-        *(name for name in ("recipe", "world") if name in settings.chosen),
-        settings.title_flag,
-    ]
+    titles = [name for name in ("recipe", "world") if name in settings.chosen]
+    titles.append(settings.title_flag)
 
     def is_plain(name: str) -> bool:
         is_word = flags[name].choices or flags[name].metavar.startswith("NAME")

@@ -82,7 +82,7 @@ class SentencePair(Pair):
     def _play(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         """The signals (N, T), and the receiver's guesses and their entropies (N, told roles)."""
         if self.is_taught:
-            signals = np.pad(self.plan.taught_signals[rows], [(0, 0), (0, 1)], constant_values=EOS)
+            signals = np.pad(self.plan.taught.signals[rows], [(0, 0), (0, 1)], constant_values=EOS)
         else:
             signals = self.say_rows(rows)
         readings = map(_readings, self.logits(signals[:, :-1], self.inputs(rows)[1]))

@@ -3,9 +3,10 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..roles import EOS
 from ..runs.training.run import Run, Signal, Text
@@ -14,9 +15,6 @@ from .pair import StoryPair
 from .readers.written_stories import StoryReader, rounds_in
 from .worlds.corpus import beside_corpus, retold
 from .worlds.memory import Rounds
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class StoryRun(Run):
@@ -51,14 +49,14 @@ class StoryRun(Run):
         """The names that training never had."""
         return [self.words[name] for name in self.pair.dataset.cast.wugs]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each mention: mentions.csv, or the same for an earlier checkpoint."""
         if not self._is_last:
             return self.measured[1].copy()
         self._folder.read_result()
         return self._folder.subject.read_table(self._folder)
 
-    def retell(self, corpus: "pd.DataFrame") -> "pd.DataFrame":
+    def retell(self, corpus: pd.DataFrame) -> pd.DataFrame:
         """As `to_frame`, for the chains of a corpus from `read_mentions`. No text that the agents
         have trained on is in its test split.
         """

@@ -265,7 +265,7 @@ def test_the_control_world_is_also_measured_by_its_false_pairs(tmp_path):
     ("language", "shortest"), dict(no_elision=10, pronoun=8, pro_drop=6).items()
 )
 def test_learn_teaches_the_language_that_is_named(language, shortest):
-    signals = planned(*TINY, f"--language={language}", game="learn").taught_signals
+    signals = planned(*TINY, f"--language={language}", game="learn").taught.signals
     assert (signals != 0).sum(axis=1).min() == shortest
 
 

@@ -265,19 +265,6 @@ def test_files_of_the_wrong_shape_do_not_end_a_sweep(tmp_path, capsys, monkeypat
     assert capsys.readouterr().out == f"[1/1] finished {job.name}\n"
 
 
-@pytest.mark.parametrize(("said", "resumable"), [("error: it diverged", False), ("Killed", True)])
-def test_only_killed_runs_are_said_to_resume(tmp_path, capsys, monkeypatch, said, resumable):
-    def run_locally(jobs, n_workers, monitor):
-        (tmp_path / "log").write_text(f"# play []\n{said}\n")
-        monitor.ended(jobs[0], "ended", tmp_path / "log")
-
-    monkeypatch.setattr(sweep.local, "run_locally", run_locally)
-    with pytest.raises(SystemExit):
-        sweep.main([write_grid(tmp_path, {}), f"--run_dir={tmp_path}", "--executor=local"])
-    err = capsys.readouterr().err
-    assert ("resumes" in err, "will do so again" in err) == (resumable, not resumable)
-
-
 def test_other_runs_in_the_folder_are_mentioned(tmp_path, capsys):
     play_run(tmp_path, 5)
     sweep.main([write_grid(tmp_path, {}), f"--run_dir={tmp_path}", "--dry_run"])

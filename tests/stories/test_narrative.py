@@ -105,11 +105,3 @@ def test_forgetting_spares_the_last_clause_and_grows_by_steps(dataset):
         assert share == pytest.approx(0.2 * steps, abs=0.02)
     assert not kept[lost][:, : LAST_ROLE + 1].any()
     assert np.array_equal(kept[..., COMING_ROLE], cards[..., COMING_ROLE])
-
-
-def test_stand_ins_are_trained_names_of_the_same_class_on_no_card(dataset):
-    cast, rounds = dataset.cast, dataset.rounds
-    names = cast.stand_ins(rounds, np.random.default_rng(0))
-    assert cast.is_trained[names].all()
-    assert (cast.classes[names] == cast.classes[rounds.labels[:, 0]]).all()
-    assert not (rounds.sender_input[..., NAME] == names[:, None]).any()

@@ -8,8 +8,7 @@ from typing import ClassVar, NamedTuple
 from ...errors import InputError
 from ...registry import Result
 from ...runs.folder import RunFolder
-from ...runs.training.notebook import load_run
-from ...runs.training.run import Run
+from ...runs.training.run import Run, load_run
 
 MAX_OPEN = 32  # earlier checkpoints that stay in memory
 

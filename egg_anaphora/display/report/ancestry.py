@@ -55,7 +55,7 @@ def _find(text: str, child: Path, depth: int = 0) -> Ancestor:
     path = Path(text)
     for base in [*child.absolute().parents, Path()] if depth < _MAX_ANCESTORS else []:
         try:
-            if (parent := RunFolder(base / path.expanduser())).config_path.exists():
+            if (parent := RunFolder(base / path.expanduser())).has_begun:
                 return _of_run(parent, depth)
         except (InputError, OSError, RuntimeError):  # then the path itself has to do
             break

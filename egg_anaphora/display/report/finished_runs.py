@@ -17,7 +17,6 @@ from ...runs.analysing import check_result
 from ...runs.answer import Answer
 from ...runs.config import Description
 from ...runs.folder import RunFolder, report_as_damaged
-from ...runs.subject import Subject
 from ..tables import Number, printable
 
 Setting = str | int | float | bool | None
@@ -41,10 +40,8 @@ class FinishedRun:
 
     name: str
     folder: RunFolder
-    subject: Subject
     config: dict[str, Any]
     about: Description
-    roles: Roles
     result: dict[str, Any]
     settings: dict[str, Setting]  # those that say which run it is, less the seed
     seeds: tuple[int, ...]  # its own, that of the run that it began from, and so on back
@@ -52,6 +49,7 @@ class FinishedRun:
 
     def __post_init__(self) -> None:
         self.game: str = self.config["game"]
+        self.subject, self.roles = self.folder.subject, Roles(**self.config["roles"])
         used = leaves({**self.config.get("versions", {}), "engine": self.config.get("engine")})
         self.software = ", ".join(f"{name} {version}" for name, version in used)
         self.values = dict(leaves(self.result))
@@ -163,7 +161,7 @@ def _run_folders(root: Path) -> Iterator[Path]:
 
 
 def _how_far(folder: RunFolder) -> str:
-    if not folder.config_path.exists():
+    if not folder.has_begun:
         return "it has not begun to train; run its command again"
     stage = folder.latest()
     epoch = max((line["epoch"] for line in stage.read_metrics()), default=0)
@@ -176,12 +174,9 @@ def _how_far(folder: RunFolder) -> str:
 
 def _read_run(name: str, folder: RunFolder) -> FinishedRun:
     config, about = folder.read_config(), folder.describe()
-    roles, settings = Roles(**config["roles"]), settings_of(about)
     with report_as_damaged(folder.result_path):
         result, seeds = folder.read_result(), (config["random_seed"],)
-        run = FinishedRun(
-            name, folder, folder.subject, config, about, roles, result, settings, seeds
-        )
+        run = FinishedRun(name, folder, config, about, result, settings_of(about), seeds)
         for one in [run, run.false_pairs] if "false_pairs" in result else [run]:
             check_result(one.result)
             _ = one.answer  # which raises here, if at all

@@ -59,9 +59,8 @@ def result_rows(run_set: RunSet) -> list[dict[str, Cell]]:
 def with_users_measures(run: FinishedRun) -> FinishedRun:
     """With the loaded plugins' measures that it lacks, taken from its table as `analyse` would."""
     stored = {name for name, value in run.result.get("measures", {}).items() if value is not None}
-    new = [
-        one for name, one in MEASURES.all().items() if not one.is_built_in and name not in stored
-    ]
+    own = (one for one in MEASURES.all().values() if not one.is_built_in)
+    new = [one for one in own if one.name not in stored]
     if not new or run.table is None:
         return run
     found = run_users_measures(new, run.subject.measure_arguments(run.table), run.result)

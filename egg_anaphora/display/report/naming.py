@@ -34,10 +34,8 @@ def name_conditions(groups: list[list[FinishedRun]]) -> list[str]:
     names = []
     for run, label in labels.items():
         rivals = [other for other, its in labels.items() if other != run and label in (None, its)]
-        parts = [
-            _part(run, flag) for flag in _distinguishing_flags(run, rivals, is_labelled=bool(label))
-        ]
-        names.append(", ".join(filter(None, [label, *parts])))
+        flags = _distinguishing_flags(run, rivals, is_labelled=bool(label))
+        names.append(", ".join(filter(None, [label, *(_part(run, flag) for flag in flags)])))
     return numbered(map(printable, names))
 
 

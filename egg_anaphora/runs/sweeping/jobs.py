@@ -58,8 +58,7 @@ class Job:
 
     @property
     def state(self) -> str:
-        run = self.run
-        return "finished" if run.finished else "unfinished" if run.config_path.exists() else "new"
+        return "finished" if self.run.finished else "unfinished" if self.run.has_begun else "new"
 
 
 def plan(grids: list[Grid], root: Path, plugins: tuple[Path, ...] = ()) -> list[Job]:
@@ -68,7 +67,7 @@ def plan(grids: list[Grid], root: Path, plugins: tuple[Path, ...] = ()) -> list[
         raise InputError(
             f"the grids make {size:,} runs, and the limit is {MAX_JOBS:,}; shorten their lists"
         )
-    if RunFolder(root).config_path.exists():
+    if RunFolder(root).has_begun:
         raise InputError(f"{root} has a config.json, as a run does; give --run_dir another folder")
     jobs: dict[Path, Job] = {}
     sources: dict[Path, list[tuple[Grid, str | None]]] = defaultdict(list)
@@ -96,19 +95,17 @@ def plan(grids: list[Grid], root: Path, plugins: tuple[Path, ...] = ()) -> list[
 def _label(job: Job, sources: list[tuple[Grid, str | None]]) -> str:
     """The first label that a grid sets, or else the run's own, or its narrowest grid's name."""
     labels = [label for _, label in sources]
-    if job.run.config_path.exists():
+    if job.run.has_begun:
         labels.append(job.run.read_config()["label"])
     narrowest = min((grid for grid, _ in sources), key=lambda grid: grid.n_conditions)
     return next(filter(None, labels), narrowest.name)
 
 
 def _hidden_flags(job: Job, common: set[str]) -> tuple[str, ...]:
-    """The varying flags of a run whose name is a hash, as it is if too long or with a path."""
-    if not re.search(r"-[0-9a-f]{10}-seed\d+$", job.name):
-        return ()
+    """The varying flags that a run's name lacks, as it does if a digest stands for them."""
     flags = (flag.lstrip("-") for flag in job.flags if flag not in common)
-    named = ("random_seed=", "label=", *re.findall(r"-(\w+=)", job.name))
-    return tuple(flag for flag in flags if not flag.startswith(named))
+    named = "random_seed", "label", *re.findall(r"-(\w+)", job.name)
+    return tuple(flag for flag in flags if flag.partition("=")[0] not in named)
 
 
 def _check_same(first: Job, second: Job, grid: Grid) -> None:

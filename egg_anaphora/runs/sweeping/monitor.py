@@ -32,7 +32,6 @@ class Monitor:
 
     def __init__(self, jobs: list[Job], n_runs: int) -> None:
         self.failures: list[str] = []
-        self.n_errors = 0  # the failures with an error of their own; the others were killed
         self._n_runs = n_runs
         self._n_ended = n_runs - len(jobs)
         self._bars: dict[Job, progress.TaskID] = {}
@@ -62,7 +61,6 @@ class Monitor:
             say(f"{count} finished {job.label}{_outcome(job)}")
             return
         error = "" if killed else _last_error(log)
-        self.n_errors += bool(_ERROR.match(error))
         cause = f"{how}: {error}" if error else how
         self.failures.append(f"{job.name}: {cause}\n    log: {log}")
         say(f"{count} FAILED {job.label}; see {log}")

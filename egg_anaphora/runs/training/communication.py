@@ -24,10 +24,10 @@ class Communication(Task):
         assert isinstance(plan.settings, PlaySettings)
         self.settings = settings = plan.settings
         self.learners, self.samples = [*self.agents.values()], settings.samples_per_meaning
-        speaker, receiver = self.learners
-        if not isinstance(speaker, Sender):  # a user's own agent sets its own weights
-            initialise_ends(speaker, settings)
-            initialise_cell(speaker, settings)
+        sender, receiver = self.learners
+        if not isinstance(sender, Sender):  # a user's own agent sets its own weights
+            initialise_ends(sender, settings)
+            initialise_cell(sender, settings)
         if not isinstance(receiver, Receiver):
             initialise_cell(receiver, settings)
         self.is_tuned = self.tune("sender", "receiver")
@@ -35,12 +35,12 @@ class Communication(Task):
         steps = settings.n_epochs * plan.n_batches
         deadline, ramp = int(settings.cost_deadline * steps), int(settings.cost_ramp * steps)
         schedule = CostSchedule(settings.cost_start_accuracy, deadline, ramp)
-        sender = LengthPenalisedSender(speaker, settings.length_cost, schedule)
+        penalised = LengthPenalisedSender(sender, settings.length_cost, schedule)
         if self.is_tuned:
             self.pieces = count_pieces(plan.epoch_rounds, settings.batch_size, self.samples)
-        parts = sender, receiver, reconstruction_loss, settings.sender_entropy_coeff
+        parts = penalised, receiver, reconstruction_loss, settings.sender_entropy_coeff
         if settings.mode == "gs":
-            self.game = GumbelGame(sender, receiver)
+            self.game = GumbelGame(penalised, receiver)
         elif settings.sums_endings:
             game = self.pair.summed_game()
             self.game = game(*parts, samples=self.samples, floor=settings.prefix_floor)
@@ -48,9 +48,6 @@ class Communication(Task):
             self.game = GameInPieces(*parts, samples=self.samples, pieces=self.pieces)
         if settings.channel_noise:
             self.game.channel = NoisyChannel(settings.channel_noise, settings.vocab_size)
-
-    def batch(self, rows: np.ndarray) -> Batch:
-        return self.pair.batch(rows)
 
     def training_batch(self, rows: np.ndarray) -> Batch:
         return self.pair.training_batch(rows, self.samples)
@@ -102,10 +99,8 @@ class Communication(Task):
                 "starts: raise --n_epochs, --cost_deadline or --cost_start_accuracy"
             )
         elif result["accuracy"]["train"] < 0.5:
-            suspects = [
-                f"--{name}" for name in ("length_cost", "lr") if name in self.settings.chosen
-            ]
-            lower = f", or lower {' or '.join(suspects)}" if suspects else ""
+            suspects = [name for name in ("length_cost", "lr") if name in self.settings.chosen]
+            lower = f", or lower --{' or --'.join(suspects)}" if suspects else ""
             warnings.append(
                 "the agents fail in most rounds, so the measures say little. Raise --n_epochs, "
                 f"--hidden_size, --vocab_size or --max_len{lower}"

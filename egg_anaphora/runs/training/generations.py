@@ -1,4 +1,4 @@
-"""A language handed down: new agents learn from a sample of their parents' speech, and then play.
+"""Generations: new agents learn from a sample of their parents' speech, and then play.
 
 Each of those is an ordinary run in a subfolder, so each resumes exactly as any run does.
 """
@@ -74,15 +74,13 @@ def _gather(count: int, folder: RunFolder) -> None:
         run = folder.generation(number)
         result, table = run.read_result(), subject.read_table(run)
         parents, signals = signals, subject.signals_in(table)  # in the same order of rows
-        rows.append(
-            dict(
-                generation=number,
-                accuracy=result["accuracy"]["test"],
-                length=result["signal_length"]["all"],
-                inherited=fmean(map(eq, parents, signals)) if parents else None,
-                **subject.structure(table, result),
-            )
+        row = dict(
+            generation=number,
+            accuracy=result["accuracy"]["test"],
+            length=result["signal_length"]["all"],
+            inherited=fmean(map(eq, parents, signals)) if parents else None,
         )
+        rows.append(row | subject.structure(table, result))
         before = {key: max((line.get(key, 0) for line in lines), default=0) for key in _COUNTS}
         for line in run.read_metrics():
             line |= {key: line[key] + before[key] for key in _COUNTS if key in line}

@@ -24,6 +24,7 @@ class LessonGame(nn.Module):
 
     def __init__(self, pair: Pair) -> None:
         super().__init__()
+        # Checkpoints have the sender's weights under this name.
         self.speaker, self.receiver = pair.agents.get("sender"), pair.agents["receiver"]
         self.log_likelihood = pair.log_likelihood
 
@@ -47,7 +48,7 @@ class Lesson(Task):
         channel = dict(vocab_size=len(plan.symbols), max_len=plan.max_len)
         settings = SimpleNamespace(**vars(plan.settings), **channel)
         super().__init__(plan, sorted(plan.settings.agents()), settings)
-        self.signals = F.pad(torch.tensor(plan.taught_signals, dtype=torch.long), (0, 1))
+        self.signals = F.pad(torch.tensor(plan.taught.signals, dtype=torch.long), (0, 1))
         self.is_tuned = self.tune("receiver")
         self.game = LessonGame(self.pair)
         self.learners = [self.game]
@@ -60,7 +61,7 @@ class Lesson(Task):
     def after_epoch(self, loss: float) -> Result:
         """Whatever the validation frequency, keep the data of Table 1 and Figure 4."""
         rows = self.dataset.rows("test")
-        accuracy = self.pair.accuracy(rows, self.plan.taught_signals[rows])
+        accuracy = self.pair.accuracy(rows, self.plan.taught.signals[rows])
         curves = dict(train_loss=loss, test_accuracy=accuracy) | self.pair.lesson_curves()
         self.history.append(curves)
         return {}
@@ -84,6 +85,6 @@ class Lesson(Task):
         """How often the sender says what the language would, and how often it is understood."""
         pair, rows = self.pair, self.dataset.rows(split)
         return dict(
-            speaker_accuracy=pair.agreement(rows, self.dataset.meanings, self.plan.taught_signals),
+            speaker_accuracy=pair.agreement(rows, self.dataset.meanings, self.plan.taught.signals),
             pair_accuracy=pair.accuracy(rows, pair.say_rows(rows)),
         )

@@ -66,19 +66,16 @@ class Display:
         self._recent: np.ndarray | None = None
         columns = TextColumn("{task.description}"), BarColumn(), TimeRemainingColumn(), "left"
         with Progress(*columns, console=self.console, refresh_per_second=2, transient=True) as bar:
-            self._bar = bar
-            self._task = bar.add_task(
-                "", total=n_epochs * n_batches, completed=first_epoch * n_batches
-            )
+            done, total = first_epoch * n_batches, n_epochs * n_batches
+            self._bar, self._task = bar, bar.add_task("", total=total, completed=done)
             yield
 
     def advance(self, epoch: int, accuracy: float, length: float) -> None:
         if self._bar:
             now = np.array([accuracy, length])
             self._recent = now if self._recent is None else 0.9 * self._recent + 0.1 * now
-            text = "epoch {}/{}  accuracy {:6.1%}  length {:5.2f}".format(
-                epoch, self._n_epochs, *self._recent
-            )
+            accuracy, length = self._recent
+            text = f"epoch {epoch}/{self._n_epochs}  accuracy {accuracy:6.1%}  length {length:5.2f}"
             self._bar.update(self._task, advance=1, description=text)
 
     def summary(self, plan: Plan) -> None:
@@ -104,12 +101,11 @@ class Display:
             if None in result.get("measures", {}).values():
                 self.say(f"{missing_values(result)}\n")
             curves = plan.settings.tensorboard_dir or folder.path
+            explore = shell_line("python", "-m", "egg_anaphora.explore", folder.path)
             self.say(f"Answer:    {headlines[-1]}")  # which the tables have scrolled away
             self.say(f"Language:  {folder.table_path}")
             self.say(f"Curves:    {shell_line('tensorboard', '--logdir', curves)}")
-            self.say(
-                f"Talk:      {shell_line('python', '-m', 'egg_anaphora.explore', folder.path)}"
-            )
+            self.say(f"Talk:      {explore}")
         self.warn(warnings)
 
 

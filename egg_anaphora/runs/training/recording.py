@@ -12,6 +12,7 @@ from ...engine import core
 from ...errors import RunError, stoppable
 from ..checkpoints import write_checkpoint
 from ..plugins import plugin_facts
+from ..results import flat
 from .events import EventFile
 from .progress import Display
 from .task import Task
@@ -73,7 +74,10 @@ class Recorder(core.Callback):
     def on_validation_end(self, loss: float, logs: Any, epoch: int) -> None:
         scalars = {name: values.double().mean().item() for name, values in logs.aux.items()}
         numbers, table = self.task.validate(logs)
-        self._log("test", {"loss": loss, **scalars, **dict(_numbers_in(numbers))})
+        for name, value in flat(numbers, "/").items():
+            if not isinstance(value, list | str):  # those are only for result.json
+                scalars[name] = value
+        self._log("test", {"loss": loss, **scalars})
         self.events.add_text("examples", self.settings.world.subject.examples(table), epoch)
 
     def on_train_end(self) -> None:
@@ -154,12 +158,3 @@ class Recorder(core.Callback):
 def _free_tensors(logs: Any) -> None:
     for name in vars(logs):
         setattr(logs, name, {} if name == "aux" else None)
-
-
-def _numbers_in(nested: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float | None]]:
-    """Under keys such as signal_length/all. Lists and words are only for result.json."""
-    for key, value in nested.items():
-        if isinstance(value, dict):
-            yield from _numbers_in(value, f"{prefix}{key}/")
-        elif not isinstance(value, list | str):
-            yield f"{prefix}{key}", value

@@ -1,15 +1,17 @@
-"""A run in Python: talk to its agents, and get its tables as DataFrames."""
+"""A run in Python: train or open one, talk to its agents, and get its tables as DataFrames."""
 
 import copy
 import dataclasses
 import functools
 import html
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 from typing_extensions import Self
@@ -18,18 +20,18 @@ from ...display.tables import Table
 from ...engine.agents import likeliest
 from ...errors import InputError
 from ...files import user_path
-from ...registry import Result
+from ...registry import Result, load_plugins
 from ...roles import EOS
 from ..checkpoints import load_weights, read_checkpoint
 from ..folder import RunFolder
 from ..plan import stored_plan
+from ..planning import plan_run
+from . import finish_run
 from .train import build_task
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Text = str | Sequence[str]  # words with spaces between, or a list of them if they hold spaces
 Signal = Sequence[Any]  # numbers, or the symbols of the file that the language came from
+Plugins = str | Path | Iterable[str | Path]
 
 
 class Run(ABC):
@@ -89,13 +91,11 @@ class Run(ABC):
         return result, table
 
     @abstractmethod
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each meaning or mention."""
 
-    def metrics(self) -> "pd.DataFrame":
+    def metrics(self) -> pd.DataFrame:
         """A row for each line of the log."""
-        import pandas as pd
-
         return pd.DataFrame(self._folder.read_metrics())
 
     def speak(self, sentence: Text, context: Text | None = None) -> list[Any]:
@@ -191,6 +191,30 @@ class Run(ABC):
     @abstractmethod
     def _context(self, context: Text | None) -> Sequence[Any]:
         """One row of the context that `Pair.listen` takes."""
+
+
+def load_run(path: str | Path, epoch: int | None = None, plugin: Plugins = ()) -> Run:
+    """Open a run folder of `play` or `learn`, at its last checkpoint or at one that it kept."""
+    load_plugins(plugin)
+    return RunFolder(user_path(path)).subject.open_run(path, epoch)
+
+
+def train(plugin: Plugins = (), **settings: object) -> Run:
+    """Train or resume a run. The keywords are `play`'s flags or, with `language`, `learn`'s."""
+    load_plugins(plugin)
+    given = {name: _plain(value) for name, value in settings.items()}
+    plan = plan_run("learn" if "language" in given else "play", given)
+    finish_run(plan, is_quiet=True)
+    return load_run(plan.folder.path)
+
+
+def _plain(value: object) -> object:
+    """A path or a run as its text, and NumPy's numbers as Python's."""
+    if isinstance(value, Run):
+        return str(value.path)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _paired(items: Iterable[Any], contexts: Iterable[Text | None] | None) -> list[tuple[Any, Any]]:

@@ -38,9 +38,9 @@ class Task(ABC):
         self.pair = plan.settings.world.subject.pair(plan, self.agents)
         self.history: list[dict[str, Any]] = []  # by epoch; kept in checkpoints
 
-    @abstractmethod
     def batch(self, rows: np.ndarray) -> Batch:
         """The game's input for these rows of the dataset, the same every time."""
+        return self.pair.batch(rows)
 
     def training_batch(self, rows: np.ndarray) -> Batch:
         return self.batch(rows)
@@ -82,7 +82,7 @@ class Task(ABC):
         return result, table
 
     def cautions(self) -> list[str]:
-        """What is known to be amiss before training. It is said then, and kept in the result."""
+        """The warnings that are known before training. They are shown then, and kept too."""
         notes = self.plan.source.notes if self.plan.source else ()  # on how its file was read
         return [note.removesuffix(".") for note in notes] + self.plan.settings.world.cautions()
 

@@ -55,7 +55,7 @@ class SentencePools:
         if speak := handcrafted_speaker(plan):
             signals = speak(np.array([[*map(run.words.index, listed)]]))
         else:
-            signals = plan.taught_signals[self.rows_of(words)]
+            signals = plan.taught.signals[self.rows_of(words)]
         return [plan.symbols[n] for n in signals[0] if n != EOS] if len(signals) else None
 
     def unseen_repeats(self, words: Words) -> tuple[list[str], list[str]]:

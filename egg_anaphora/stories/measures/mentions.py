@@ -60,9 +60,8 @@ def with_context(mentions: "pd.DataFrame") -> "pd.DataFrame":
     texts = mentions.groupby(TEXT, sort=False, dropna=False).ngroup().to_numpy()
     before = mentions.groupby([texts, "referent"], sort=False)[["clause", "role"]].shift()
     distance = (mentions["clause"] - before["clause"]).astype("Int64")
-    rows = zip(
-        texts, *(mentions[name].tolist() for name in ("clause", "referent", "class")), strict=True
-    )
+    columns = (mentions[name].tolist() for name in ("clause", "referent", "class"))
+    rows = zip(texts, *columns, strict=True)
     counts = pd.DataFrame(_rivals(rows), mentions.index, CONTEXT_COLUMNS[2:])
     return mentions.assign(distance=distance, antecedent_role=before["role"], **counts)
 

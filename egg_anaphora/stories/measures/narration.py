@@ -118,7 +118,7 @@ class Narration:
         picked = pick_ways(options.chances, draws)
         signals = options.signals[picked]
         guesses = self.listen(signals, dataset.tested_rounds.receiver_input[rows])
-        card = rounds.sender_input[:, 0]
+        card, is_given = rounds.sender_input[:, 0], rounds.in_memory
         where = {"language": "agents", "text": chains.text, "clause": chains.clause}
         who = {"referent": chains.referent, "role": np.array(ROLES)[chains.role]}
         table = with_context(pd.DataFrame(where | who | {"class": chains.noun_class}))
@@ -129,12 +129,10 @@ class Narration:
             split=dataset.splits[rows],
             name=names[rounds.labels[:, 0]],
             length=(signals != EOS).sum(axis=1),
-            in_memory=rounds.in_memory.astype(int),
+            in_memory=is_given.astype(int),
             verb_bias=np.array(BIASES)[chains.bias],
-            last_verb=pd.Series(_FAVOURS[card[:, FAVOUR]]).where(rounds.in_memory),
-            times_mentioned=pd.Series(_TIMES[card[:, TIMES]], dtype="Int64").where(
-                rounds.in_memory
-            ),
+            last_verb=pd.Series(_FAVOURS[card[:, FAVOUR]]).where(is_given),
+            times_mentioned=pd.Series(_TIMES[card[:, TIMES]], dtype="Int64").where(is_given),
             wug_understood=pd.array(self.wug_test(signals, rounds, draws), dtype="Int64"),
             p_reduced=options.chance_of(*REDUCED).round(6),
         )

@@ -1,4 +1,4 @@
-"""Each pronoun of a pair of storytellers with its use in plain words, and the answer in short."""
+"""Each pronoun of a pair of agents with its use in plain words, and the answer in short."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypedDict

@@ -21,9 +21,7 @@ class WholeStories(MeasureResult):
 
     def tables(self) -> list[Table]:
         row = {"Mentions understood": self.understood, "Stories wholly right": self.flawless}
-        caption = (
-            "The receiver writes its cards from its own guesses, and they blur as in training."
-        )
+        caption = "The receiver writes its cards from its own guesses; they blur as in training."
         return [Table("Whole stories", [row | {"Stories": self.n}], caption, ".1%")]
 
 
@@ -42,9 +40,8 @@ def whole_stories(narration: Narration, held_out: str = "test") -> WholeStories:
         heard = dataset.as_received(rounds.take(now)._replace(receiver_input=cards), rng)
         guesses[now] = narration.listen(signals[now], heard.receiver_input)
         for number, row in zip(going, now, strict=True):
-            memories[number].note(
-                guesses[row], chains.clause[row], chains.role[row], chains.bias[row]
-            )
+            clause, role, bias = chains.clause[row], chains.role[row], chains.bias[row]
+            memories[number].note(guesses[row], clause, role, bias)
     right = guesses == rounds.labels[:, 0]
     flawless = np.mean([right[text].all() for text in texts])
     return WholeStories(float(right.mean()), float(flawless), len(texts))

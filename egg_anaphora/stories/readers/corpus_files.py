@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ...files import user_path
-from ...files.spreadsheets import Sheet, files_in, read_sheet, read_text
+from ...files.spreadsheets import Sheet, files_in, lacking, read_sheet, read_text
 from ..measures.mentions import (
     COLUMNS,
     SPEECH_PARTICIPANT,
@@ -43,9 +43,7 @@ def read_mentions(path: Path | str, *, encoding: str | None = None) -> pd.DataFr
         notes.append(f"These files are no corpus, and were left out: {', '.join(others)}.")
 
     def sheets(kind: str, columns: Sequence[str]) -> Iterator[Sheet]:
-        def lacks(names: list[str]) -> list[str]:
-            return [name for name in columns if name not in names]
-
+        lacks = lacking(columns)
         for file in (file for file in formats if formats[file] == kind):
             sheet = read_sheet(file, lacks, f"Give {_FORMATS}", encoding, "rows of a corpus")
             notes.extend(sheet.notes)

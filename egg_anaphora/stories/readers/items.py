@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import InputError, warn_once
 from ...files import NO_VALUE, user_path
 from ...files.signals import plain_value
-from ...files.spreadsheets import Sheet, column_name, read_sheet
+from ...files.spreadsheets import Sheet, column_name, lacking, read_sheet
 from ...files.workbooks import Row
 from ..worlds.chains import BIASES, NO_BIAS
 from ..worlds.memory import NOBODY, Cast, Rounds
@@ -63,9 +63,7 @@ def read_words(source: TableSource, encoding: str | None = None) -> list[Declare
 
 
 def _read_table(source: TableSource, what: str, needed: list[str], encoding: str | None) -> Sheet:
-    def lacks(names: list[str]) -> list[str]:
-        return [name for name in needed if name not in names]
-
+    lacks = lacking(needed)
     advice = f"A table of {what} needs a header with {' and '.join(needed)}"
     if isinstance(source, str | Path):
         sheet = read_sheet(user_path(source), lacks, advice, encoding)
@@ -87,9 +85,8 @@ def class_numbers(dataset: StoryDataset) -> dict[str, int]:
     """A run's classes by what they may be called: their numbers, and any names that they have."""
     numbers = {str(number): number for number in range(len(dataset.cast.pools))}
     if dataset.annotations:
-        named = set(
-            zip(dataset.annotations["class_name"], dataset.chains.noun_class.tolist(), strict=True)
-        )
+        names, classes = dataset.annotations["class_name"], dataset.chains.noun_class.tolist()
+        named = set(zip(names, classes, strict=True))
         return numbers | {str(name): number for name, number in sorted(named) if name}
     if dataset.words[1:3] == ("Mary", "John"):  # the built-in names
         return numbers | dict(female=dataset.cast.classes[1], male=dataset.cast.classes[2])
@@ -104,11 +101,9 @@ def item_rounds(
     A bias that the agents have never met counts as none. The names of a run on a corpus say nothing
     of their classes, so there every name has to be declared.
     """
-    classes = dict(zip(dataset.words[1:], dataset.cast.classes[1:].tolist(), strict=True))
+    own = zip(dataset.words[1:], dataset.cast.classes[1:].tolist(), strict=True)
     declared = {word_key(one.word) for one in words}
-    classes = {
-        n: c for n, c in classes.items() if not (dataset.annotations or word_key(n) in declared)
-    }
+    classes = {} if dataset.annotations else {n: c for n, c in own if word_key(n) not in declared}
     biases = {v: bias for v, bias in verb_biases(dataset).items() if word_key(v) not in declared}
     for word, noun_class, bias, place in words:
         if not noun_class:
@@ -116,10 +111,8 @@ def item_rounds(
         elif noun_class in numbers:
             classes[word] = numbers[noun_class]
         else:
-            known = ", ".join(numbers)
-            raise InputError(
-                f"{place}: the agents have no class {noun_class!r}; use one of {known}"
-            )
+            advice = f"use one of {', '.join(numbers)}"
+            raise InputError(f"{place}: the agents have no class {noun_class!r}; {advice}")
     reader, stories = StoryReader(classes, biases), []
     cells = zip(_cells(items, "context"), _cells(items, "referent"), strict=True)
     for row, (context, referent) in enumerate(cells):

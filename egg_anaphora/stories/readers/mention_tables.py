@@ -17,7 +17,7 @@ from ...files import NO_VALUE, cell_text
 from ...files.reading import Reading
 from ...files.responses import answered_rows
 from ...files.signals import number_signals, plain_number, plain_text, split_signals
-from ...files.spreadsheets import Sheet, column_name, read_sheet, read_text
+from ...files.spreadsheets import Sheet, column_name, lacking, read_sheet, read_text
 from ...language import Language
 from ..measures.mentions import CONTEXT_COLUMNS, TEXT, as_text, commonest, in_text_order
 from ..worlds.corpus import chains_in, own_splits
@@ -127,13 +127,12 @@ def _check_clauses(table: "pd.DataFrame", sheet: Sheet, own_columns: list[str]) 
 def read_told_stories(path: Path, reading: Reading, encoding: str | None = None) -> Language:
     """A table with signals. Its meanings have the roles of MENTION, and its words are its names."""
     advice = f"A table of mentions to learn from has the columns {', '.join(TO_TEACH)}"
-    sheet = read_sheet(path, lambda row: [c for c in TO_TEACH if c not in row], advice, encoding)
+    sheet = read_sheet(path, lacking(TO_TEACH), advice, encoding)
     table = read_table(sheet, ["name"], notes := list(sheet.notes))
     if len(missing := table.index[table["referent"] == ""]):
         raise InputError(f"{sheet.place(missing.min())}: the referent is missing; fill it in")
-    table["class"] = (
-        as_text(table, "gender").str.casefold().where(lambda g: g != "", table["class"])
-    )
+    genders = as_text(table, "gender").str.casefold()
+    table["class"] = genders.where(genders != "", table["class"])
     # A name has no spaces, so that it can stand in a story.
     names, words = table.get("name", table["referent"]).str.split().str.join("_").factorize()
     first_class = table.groupby(names)["class"].transform("first")
@@ -174,6 +173,6 @@ def read_own_mentions(path: Path) -> "pd.DataFrame":
     table = pd.read_csv(
         io.StringIO(content), dtype=types, converters=exact, keep_default_na=False, na_values=[""]
     )
-    if lacking := types.keys() - set(header):
-        raise KeyError(min(lacking))
+    if absent := types.keys() - set(header):
+        raise KeyError(min(absent))
     return table.assign(**{name: table[name].fillna("").map(cell_text) for name in texts})

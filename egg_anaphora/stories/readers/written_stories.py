@@ -126,15 +126,9 @@ def rounds_in(
     """A round for each mention, story after story. `biases` are of the user's own verbs."""
     biases = biases or verb_biases(dataset)
     rows = [
-        (
-            text,
-            one.clause,
-            dataset.words.index(one.name, 1),
-            one.role,
-            biases.get(one.verb, NO_BIAS),
-        )
+        (text, clause, dataset.words.index(name, 1), role, biases.get(verb, NO_BIAS))
         for text, story in enumerate(stories)
-        for one in mentions_in(story)
+        for name, clause, role, verb in mentions_in(story)
     ]
     text, clause, names, role, bias = np.array(rows).T
     chains = Chains(text, clause, names, role, dataset.cast.classes[names], bias)

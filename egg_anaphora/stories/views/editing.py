@@ -40,9 +40,8 @@ def draw_story(dataset: StoryDataset, turn: int) -> Story:
         subjects, objects = (names[own[chains.role[own] == role]] for role in (SUBJECT, OBJECT))
         verbs = dataset.verbs[chains.bias[own[0]] :: len(BIASES)] or dataset.verbs
         verb = verbs[(turn + number) % len(verbs)]
-        story.append(
-            [dataset.words[subjects[0]], verb, *(dataset.words[one] for one in objects[:1])]
-        )
+        subject, *others = (dataset.words[one] for one in [subjects[0], *objects[:1]])
+        story.append([subject, verb, *others])
     return story
 
 
@@ -64,26 +63,22 @@ def edits_of(
 
     name, at, cast = mention.name, mention.clause, dataset.cast
     used = {word for clause in story for word in clause}
-    same_class = dict(
-        zip(cast.names, cast.classes == cast.classes[cast.names.index(name, 1)], strict=True)
-    )
+    is_classmate = cast.classes == cast.classes[cast.names.index(name, 1)]
+    same_class = set(compress(cast.names, is_classmate))
     spare = [one for one in compress(cast.names, cast.is_trained) if one not in used]
-    classmates, others = (
-        [one for one in spare if same_class[one]],
-        [one for one in spare if not same_class[one]],
-    )
+    classmates = [one for one in spare if one in same_class]
+    others = [one for one in spare if one not in same_class]
 
     if antecedent.clause < at:
         last, clause, extras = story[at - 1], story[antecedent.clause], others + classmates
         if len(story) < MAX_CLAUSES and len(extras) > 1:
             # A clause without the referent is told again, since more names would crowd it out.
-            filler = (
-                last if antecedent.clause < at - 1 else [extras[0], dataset.verbs[0], extras[1]]
-            )
+            strangers = [extras[0], dataset.verbs[0], extras[1]]
+            filler = last if antecedent.clause < at - 1 else strangers
             yield edit("Move the antecedent back", "b", [*story[:at], filler, *story[at:]])
 
         nearby = [one for one in mentions_in(story) if one.clause == at - 1 and one.name != name]
-        rivals = [one for one in nearby if same_class[one.name]]
+        rivals = [one for one in nearby if one.name in same_class]
         if rivals and len(others) >= len(rivals):
             without = story
             for rival, other in zip(rivals, others, strict=False):
@@ -98,16 +93,15 @@ def edits_of(
             yield edit(f"Make the antecedent {role}", "x", _with(story, antecedent, clause[::-1]))
         favouring = dataset.verbs[BIASES.index(ROLES[antecedent.role]) :: len(BIASES)]
         if len(clause) > 1 and favouring and dataset.chains.bias.any():
-            whom, verb = (
-                ("nobody", dataset.verbs[0]) if clause[1] in favouring else ("it", favouring[0])
-            )
+            whom = "nobody" if clause[1] in favouring else "it"
+            verb = dataset.verbs[0] if clause[1] in favouring else favouring[0]
             reworded = _with(story, antecedent, [clause[0], verb, *clause[2:]])
             yield edit(f"Use a verb that favours {whom}", "f", reworded)
 
     if classmates:
         yield edit("Replace the antecedent", "a", with_name(story, antecedent, classmates[0]))
     wugs = [cast.names[wug] for wug in cast.wugs]
-    if wug := next((one for one in wugs if same_class[one] and one not in used), None):
+    if wug := next((one for one in wugs if one in same_class - used), None):
         renamed = [[wug if word == name else word for word in clause] for clause in story]
         yield edit("Give it a wug name", "w", renamed)
 

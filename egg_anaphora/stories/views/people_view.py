@@ -33,13 +33,10 @@ def people_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object
     shown, people = {}, {}
     all_signals = likely_signals(run, dataset.rounds.take(rows[told]), dataset.draws[rows[told]])
     for at, signals in zip(told, all_signals, strict=True):
-        row = rows[at]
-        mention = TypedMention(
-            dataset.words[dataset.meanings[row, -1]], chains.clause[row], chains.role[row]
-        )
-        shown[at] = latest[referents[at]] = MentionRow(
-            at, mention, signals, latest.get(referents[at])
-        )
+        row, referent = rows[at], referents[at]
+        name = dataset.words[dataset.meanings[row, -1]]
+        mention = TypedMention(name, chains.clause[row], chains.role[row])
+        shown[at] = latest[referent] = MentionRow(at, mention, signals, latest.get(referent))
         words = notes["words"][row] if "words" in notes else ""
         people[at] = HumanMention(str(notes["human_form"][row]), str(words))
     return dict(

@@ -102,17 +102,6 @@ class Cast:
                 dealt.append(name)
         return np.array(dealt)
 
-    def stand_ins(self, rounds: Rounds, rng: np.random.Generator) -> np.ndarray:
-        """For each referent (B,), another trained name of its class that is on no card."""
-        names = rounds.labels[:, 0].copy()
-        taken, todo = rounds.sender_input[..., NAME], np.arange(len(names))
-        while len(todo):
-            for number, pool in enumerate(self.pools):
-                rows = todo[self.classes[names[todo]] == number]
-                names[rows] = rng.choice(pool, len(rows))
-            todo = todo[(taken[todo] == names[todo, None]).any(axis=1)]
-        return names
-
 
 class Memory:
     """One agent's notes on one story, from which `cards_of` makes cards."""
@@ -187,11 +176,7 @@ def rounds_of(chains: Chains, names: np.ndarray, new_memory: Callable[[], Memory
             recalled.append(memory.recall())
             memory.note(*mention)
         notes[rows] = recalled
-    return rounds_for(names, cards_of(notes, chains.clause, chains.role))
-
-
-def rounds_for(names: np.ndarray, cards: np.ndarray) -> Rounds:
-    """The rounds in which these names (B,) come, when the agents hold these cards."""
+    cards = cards_of(notes, chains.clause, chains.role)
     is_own = cards[..., NAME] == names[:, None]
     own = blanked(cards, ~is_own).max(axis=1, keepdims=True)
     own[:, 0, NAME] = names

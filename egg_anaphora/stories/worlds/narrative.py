@@ -178,10 +178,6 @@ class Narrative(World):
         """Names of a class: enough for every card, a newcomer, and a stand-in in the swap test."""
         return max(self.memory + 2, MIN_POOL)
 
-    @property
-    def plot(self) -> Plot:
-        return Plot(**{name: getattr(self, name) for name in _PLOT})
-
     def dataset(self) -> StoryDataset:
         rng, shape = np.random.default_rng(self.data_seed), (self.n_stories, 2 * self.n_clauses)
         cast = self._made_up_cast(self.noun_classes)
@@ -190,7 +186,8 @@ class Narrative(World):
             referents = rng.choice(np.flatnonzero(cast.is_trained), shape)
             chains, names = chains_of(referents, cast.classes[referents], biases), referents.ravel()
         else:
-            referents = self.plot.draw_referents(biases, rng)
+            plot = Plot(**{name: getattr(self, name) for name in _PLOT})
+            referents = plot.draw_referents(biases, rng)
             drawn = rng.integers(self.noun_classes, size=shape)
             chains = chains_of(referents, np.take_along_axis(drawn, referents, axis=1), biases)
             names = cast.deal(chains, rng)

@@ -22,9 +22,8 @@ def own_columns(conditions: list[Condition]) -> dict[str, tuple[str, Unit]]:
 def build(run_set: RunSet) -> Iterator[Part]:
     conditions, rows, panels = run_set.conditions, [], []
     for title, (key, unit) in own_columns(conditions).items():
-        rows += [
-            c.row({"Value": (key, unit)}, Measure=title, Rows=_rows(c, key)) for c in conditions
-        ]
+        for c in conditions:
+            rows.append(c.row({"Value": (key, unit)}, Measure=title, Rows=_rows(c, key)))
         panels.append(logged(title, unit, key))
     yield tabulate("measures", "After training", rows)
     caption = "At each validation."

@@ -16,7 +16,7 @@ _SURVIVAL = {
     "Signal length": ("signal_length_by_split/test/all", LENGTH),
 }
 _UNITS = dict(length=LENGTH, topsim_unpadded=Unit("Correlation", ".3f", -1, 1))
-_GENERATION = {title: (key, _UNITS.get(key, SHARE)) for key, (title, _) in GENERATION.items()}
+_COLUMNS = {title: (key, _UNITS.get(key, SHARE)) for key, (title, _) in GENERATION.items()}
 _TRENDS = dict(topsim_unpadded="topographic similarity", pronoun="the share of pronouns")
 
 
@@ -34,9 +34,7 @@ def build(run_set: RunSet) -> Iterator[Part]:
     for c in play:
         count = max(len(run.series("generations", "/generation")) for run in c.runs)
         for n in range(count):
-            figures = {
-                t: (f"generations/{n}/{key}", unit) for t, (key, unit) in _GENERATION.items()
-            }
+            figures = {t: (f"generations/{n}/{key}", unit) for t, (key, unit) in _COLUMNS.items()}
             rows.append(c.row(figures, Generation=n + 1))
         places = f"in the last generation of {c.quoted}", "in the first"
         for key, words in _TRENDS.items():
@@ -49,8 +47,6 @@ def build(run_set: RunSet) -> Iterator[Part]:
     )
     if not any(c.has("generations/0/topsim") for c in play):  # as in stories
         caption = "Pronouns and zeros are shares of all held-out mentions."
-    panels = [
-        stored(t, u, "Generation", "generations", f"/{k}") for t, (k, u) in _GENERATION.items()
-    ]
+    panels = [stored(t, u, "Generation", "generations", f"/{k}") for t, (k, u) in _COLUMNS.items()]
     yield chart("curves_generations", "Over the generations", caption, play, panels, "generations/")
     yield tabulate("generations", "Each generation", rows, caption)
