@@ -132,7 +132,7 @@ def _summary(table: pd.DataFrame) -> Table:
     n = table["participant"].nunique()
     title = f"Means (items: {len(table) // n}, participants: {n})"
     caption = (
-        "The speaker's chance of each form. Reading is the column interpretation: the listener's "
+        "The sender's chance of each form. Reading is the column interpretation: the receiver's "
         "probability for the referent, on hearing the commonest pronoun or zero of its class."
     )
     formats = dict.fromkeys(means.index.names, "g") | dict.fromkeys(means, ".0%")

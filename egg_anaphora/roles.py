@@ -28,7 +28,7 @@ class Link(str):
 class Roles:
     kinds: dict[str, str]  # each role, in order, with its kind of word
     links: dict[str, Link]  # each link that can hold, by its name in groups
-    n_known: int = 0  # the first roles are context, which the listener knows
+    n_known: int = 0  # the first roles are context, which the receiver knows
 
     def __post_init__(self) -> None:
         self.links.update((name, Link(link)) for name, link in self.links.items())

@@ -92,7 +92,7 @@ def answered_rows(
             if not signal and (not guesses or guesses[row] in ("", *_MISSED)):
                 raise InputError(
                     f"{reading.place(row)}: the signal is empty, and no guess shows that a "
-                    "listener heard it; give --empty_signal silence if nothing was said on "
+                    "receiver heard it; give --empty_signal silence if nothing was said on "
                     "purpose, or --empty_signal missing to leave such rows out. If it is another "
                     "kind of trial, choose the right kind with --where"
                 )

@@ -14,7 +14,7 @@ _FACTS |= {"n_meanings", "n_rows", "fingerprint", "plugin_digests", "versions"}
 
 
 class Description(NamedTuple):
-    """A run, as a report needs to know it. It takes no plugin to make one."""
+    """A run, as a report needs to know it. Making one needs no plugin."""
 
     settings: dict[str, Any]  # those that say which run it is
     chosen: list[str]  # those that are neither at their default nor inherited
@@ -105,7 +105,7 @@ def _describe_agents(values: Values) -> str:
                 "are of a sender and a receiver that never met."
             )
         if values["generations"] > 1:
-            parts.append(f"It is handed down until there are {values['generations']} generations.")
+            parts.append(f"It is passed on until there are {values['generations']} generations.")
     for role in roles:
         if (name := values[f"{role}_agent"]) != "generic":
             parts.append(f"The {role} is of the kind “{name}”.")

@@ -190,7 +190,7 @@ def _trained_meanings(plan: Plan) -> set[tuple[int, ...]]:
 
 
 def _speech(parent: Plan) -> Language:
-    """Its signals are as wide as its channel, so that pupils get the same one."""
+    """Its signals are as wide as its channel, so that the new agents get the same one."""
     parent.folder.read_result()
     language = parent.settings.world.subject.spoken_language(parent)
     signals = language.signals[:, : parent.max_len]

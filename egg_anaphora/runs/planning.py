@@ -24,7 +24,7 @@ LEAST_EPOCH = 14_000  # rounds, as in the paper's world: a small file is read se
 
 
 def plan_run(game: str, given: Values) -> Plan:
-    """All that can be refused without building the agents is refused here."""
+    """Also check all that can be checked without building the agents."""
     given = with_world(given)
     world = world_class(given.get("world"))
     paths = paths_of(checked(GAMES[game], given) | checked(world, given), world)

@@ -25,7 +25,7 @@ _ATTENDING = dict(sender_agent="attending", receiver_agent="attending", embed_di
 _LSTM = dict(sender_entropy_coeff=0.5, output_init_gain=3.0, update_gate_bias=2.0)
 _RNN = dict(lr=4e-4, receiver_lr=4e-4, sender_entropy_coeff=0.4, symbol_init_gain=2.0)
 _GUMBEL = dict(samples_per_meaning=1, n_epochs=36, rounds_per_epoch=6400, batch_size=64, lr=0.0015)
-_GENTLE = dict(  # for agents that have a language to lose
+_GENTLE = dict(  # for agents that have a language already, and could lose it
     _UNTUNED,
     n_epochs=10,
     lr=5e-4,
@@ -34,7 +34,7 @@ _GENTLE = dict(  # for agents that have a language to lose
     sender_entropy_coeff=0.3,
     entropy_growth=1.0,
 )
-_SPEAKER = dict(  # who learns too slowly on the paper's schedule for listeners
+_SPEAKER = dict(  # a sender learns too slowly on the paper's schedule for receivers
     n_epochs=20, batch_size=128, lr=0.005, lr_decay=0.5, outer_lr_factor=4.0, adam_beta2=0.95
 )
 _PAPER = dict(

@@ -109,7 +109,7 @@ def from_json(kind: Any, value: Any, path: str = "") -> Any:
 
 def flat(values: Result, separator: str) -> Result:
     """Nested dicts as one, whose keys are paths such as signal_length/all."""
-    found = {}
+    found: Result = {}
     for key, value in values.items():
         if isinstance(value, dict):
             found |= {f"{key}{separator}{path}": x for path, x in flat(value, separator).items()}

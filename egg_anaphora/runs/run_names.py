@@ -16,7 +16,7 @@ def run_name(settings: Settings) -> str:
     A digest stands for them if they are too long, or hold a path or other free text.
     """
     values, flags = settings.values(), settings.flags()
-    titles = [name for name in ("recipe", "world") if name in settings.chosen]
+    titles: list[str] = [name for name in ("recipe", "world") if name in settings.chosen]
     titles.append(settings.title_flag)
 
     def is_plain(name: str) -> bool:

@@ -30,7 +30,7 @@ shared_flag = partial(shape_flag, False, "one embedding for a word, whatever its
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """All that a run is. `resolve` makes one, and nothing changes it afterwards."""
+    """A run's settings. `resolve` makes them, and nothing changes them afterwards."""
 
     game: ClassVar[str]
     title_flag: ClassVar[str]  # always part of a run's name
@@ -378,7 +378,7 @@ class PlaySettings(Settings):
                 "receiver; use 1 for a pair, or 3 or more"
             )
         if self.n_agents > 1 and self.generations > 1:
-            raise InputError("only a pair hands its language down; leave out --n_agents")
+            raise InputError("--generations works only with a pair; leave out --n_agents")
         if self.channel_noise and self.vocab_size < 3:
             raise InputError("--channel_noise needs two symbols; use a --vocab_size of 3 or more")
 

@@ -21,7 +21,7 @@ class StoryRun(Run):
     """A run that tells stories. Its agents speak of one name, and the context is the story so far.
 
     If the story's last clause is unfinished, as in "Ada greets Omar. Vera sees", the mention is
-    that clause's object, and else the subject of a new one. The listener forgets nothing.
+    that clause's object, and else the subject of a new one. The receiver forgets nothing.
     """
 
     @property
@@ -67,13 +67,13 @@ class StoryRun(Run):
     def probabilities(
         self, signal: Signal, context: Text | None = None
     ) -> dict[str, dict[str, float]]:
-        """The listener's probability of each name, the likeliest first."""
+        """The receiver's probability of each name, the likeliest first."""
         chances = super().probabilities(signal, context)["name"]
         names = sorted(self.lexicon["name"], key=chances.__getitem__, reverse=True)
         return {"name": {name: chances[name] for name in names}}
 
     def form(self, signal: Signal, name: str, context: Text | None = None) -> str:
-        """Whether the listener takes a signal for this name as a name, a pronoun or a zero."""
+        """Whether the receiver takes a signal for this name as a name, a pronoun or a zero."""
         signals = np.array([[*self._numbered(signal), EOS]])
         return str(self.narration.forms(signals, self._round(name, context))[0])
 

@@ -72,7 +72,7 @@ def test_a_community_reports_and_goes_on(community, tmp_path, undrawn):
     ("flags", "cause"),
     [
         (["--n_agents=2"], "two unrelated pairs"),
-        (["--n_agents=3", "--generations=2"], "only a pair"),
+        (["--n_agents=3", "--generations=2"], "only with a pair"),
         (["--n_agents=64", "--batch_size=5000"], "--n_agents"),
     ],
 )

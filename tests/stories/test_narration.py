@@ -219,7 +219,7 @@ def test_agents_without_names_are_given_no_effects():
     mentions = pair(BY_ROLE).mentions(BOOK.rows("test")).assign(guess="nobody")
     result = measure_run(mentions=mentions)
     found = {(one["verdict"], one["reason"]) for one in result["effects"].values()}
-    assert found == {("untested", "the listener understands only 0% of new mentions")}
+    assert found == {("untested", "the receiver understands only 0% of new mentions")}
     assert "Known effects" not in [table.title for table in result_tables(result)]
 
 

@@ -26,7 +26,7 @@ def server_for(timeline: Timeline, listener: socket.socket) -> BaseWSGIServer:
 
 
 def create_app(timeline: Timeline) -> flask.Flask:
-    app, turn = flask.Flask(__name__), threading.Lock()  # agents do one thing at a time
+    app, lock = flask.Flask(__name__), threading.Lock()  # the agents are not thread-safe
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]  # no site can pose as this one
     app.jinja_options = dict(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     last = timeline.last
@@ -51,7 +51,7 @@ def create_app(timeline: Timeline) -> flask.Flask:
 
     @app.get("/")
     def page() -> tuple[str, int, dict[str, str]]:
-        with turn:
+        with lock:
             try:
                 html, status = _page(timeline, flask.request.args), 200
             except (InputError, OSError) as error:

@@ -1,4 +1,4 @@
-"""From grids to jobs. Whatever can be refused is refused here, before anything is written."""
+"""From grids to jobs. All their flags are checked here, before anything is written."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Training a run, which train.py tells from start to finish, and opening one in Python."""
+"""Training a run (start with train.py), and opening one in Python (run.py)."""
 
 from dataclasses import replace
 

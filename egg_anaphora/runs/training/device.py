@@ -23,8 +23,8 @@ def for_this_machine(settings: Settings, engine_name: str) -> tuple[Settings, li
     threads = settings.n_threads or (1 if settings.game == "learn" else torch.get_num_threads())
     settings = replace(settings, engine=engine_name, device=device, n_threads=threads)
     if settings.precision == "auto":
-        narrow = settings.may_be_tuned and is_bfloat16_faster(settings.hidden_size)
-        settings = replace(settings, precision="bfloat16" if narrow else "float32")
+        is_faster = settings.may_be_tuned and is_bfloat16_faster(settings.hidden_size)
+        settings = replace(settings, precision="bfloat16" if is_faster else "float32")
     return settings, warnings
 
 

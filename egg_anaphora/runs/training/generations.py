@@ -33,7 +33,7 @@ def train_generations(plan: Plan, display: Display) -> None:
             place |= dict(run_dir=str(stage.folder.path), label=None, checkpoint_dir=None)
             settings = for_this_machine(replace(stage.settings, **place), plan.settings.engine)[0]
             train(replace(stage, settings=settings), display)
-        _gather(plan.settings.generations, plan.folder)
+        _write_summary(plan.settings.generations, plan.folder)
 
 
 def _stages(plan: Plan) -> Iterator[Plan]:
@@ -46,14 +46,14 @@ def _stages(plan: Plan) -> Iterator[Plan]:
     start = Start(source=plan.source, weights=plan.weights, dataset=plan.whole_dataset)
     yield from _stage(first, folder.generation(1), start)
     for number in range(2, whole.generations + 1):
-        parents, pupils = folder.generation(number - 1), folder.generation(number, "-learning")
+        parents, learners = folder.generation(number - 1), folder.generation(number, "-learning")
         if folder.generation(number).finished:
             continue
         seed = int(np.random.SeedSequence([whole.random_seed, number]).generate_state(1)[0])
         lesson = replace(whole.offspring.lesson, random_seed=seed, language=str(parents.path))
-        yield from _stage(lesson, pupils, language_of(parents))
-        play = replace(whole.offspring.play, random_seed=seed, start_from=str(pupils.path))
-        taught = agents_of(pupils)._replace(dataset=plan.whole_dataset)
+        yield from _stage(lesson, learners, language_of(parents))
+        play = replace(whole.offspring.play, random_seed=seed, start_from=str(learners.path))
+        taught = agents_of(learners)._replace(dataset=plan.whole_dataset)
         yield from _stage(play, folder.generation(number), taught)
 
 
@@ -65,7 +65,7 @@ def _stage(settings: Settings, folder: RunFolder, start: Start) -> Iterator[Plan
         yield replace(stored, weights=stored.weights or start.weights)
 
 
-def _gather(count: int, folder: RunFolder) -> None:
+def _write_summary(count: int, folder: RunFolder) -> None:
     """The last generation's language and result stand for the whole, with the log of them all."""
     rows: list[dict[str, Any]] = []
     lines: list[dict[str, Any]] = []
@@ -91,6 +91,6 @@ def _gather(count: int, folder: RunFolder) -> None:
     if last < first / 2:
         result["warnings"].append(
             f"test accuracy fell from {first:.0%} in the first generation to {last:.0%} in the "
-            "last; to hand more down, raise --generation_sample or --generation_epochs"
+            "last; to pass more on, raise --generation_sample or --generation_epochs"
         )
     write_json(folder.result_path, result | {"generations": rows})

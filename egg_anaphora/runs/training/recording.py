@@ -84,7 +84,7 @@ class Recorder(core.Callback):
         self._save()
 
     @contextlib.contextmanager
-    def explaining_stops(self) -> Iterator[None]:
+    def reporting_interruptions(self) -> Iterator[None]:
         """Whatever stops training, say what is saved and how to go on."""
 
         def advice() -> str:

@@ -43,7 +43,7 @@ def train(plan: Plan, display: Display) -> None:
         display.warn(task.cautions())
 
         recorder = Recorder(task, display)  # writes the log and the checkpoints
-        stack.enter_context(recorder.explaining_stops())
+        stack.enter_context(recorder.reporting_interruptions())
         recorder.begin(state, is_resumed)
         optimizer = build_optimizer(settings, *task.learners)
         if state:

@@ -1,7 +1,7 @@
 """The classic experiments on reference: short stories that differ in one thing.
 
-They are a table of items, run as a user's own are. Production asks how the speaker refers to the
-referent that comes next. Interpretation asks whom the listener understands by a given pronoun.
+They are a table of items, run as a user's own are. Production asks how the sender refers to the
+referent that comes next. Interpretation asks whom the receiver understands by a given pronoun.
 """
 
 from dataclasses import dataclass
@@ -32,8 +32,8 @@ TITLES = {
 OUTCOMES = "production", "interpretation", "expectation"
 _CAPTION = (
     "Short stories that differ in one thing, after which their last subject or object comes again, "
-    "as subject. Production is the speaker's chance of a pronoun or a zero for it. Interpretation "
-    "is the listener's probability for it on hearing the commonest such form of its class. "
+    "as subject. Production is the sender's chance of a pronoun or a zero for it. Interpretation "
+    "is the receiver's probability for it on hearing the commonest such form of its class. "
     "Expectation is the same on hearing nothing, which is no neutral prompt where there is a zero. "
     "The referent takes each class of third persons in turn. There is no blur, cue or forgetting."
 )
@@ -75,8 +75,8 @@ def matched_conditions() -> dict[str, dict[str, int]]:
 def experiments(narration: Narration) -> MatchedStories:
     dataset, rng = narration.dataset, np.random.default_rng(0)
     items, words = read_items(ITEMS), read_words(WORDS)
-    speakers = class_numbers(dataset).get(SPEECH_PARTICIPANT)  # I and you are never named
-    classes = [number for number in range(len(dataset.cast.pools)) if number != speakers] or [0]
+    excluded = class_numbers(dataset).get(SPEECH_PARTICIPANT)  # I and you are never named
+    classes = [number for number in range(len(dataset.cast.pools)) if number != excluded] or [0]
     by_class = [
         item_rounds(items, words, dataset, dict(female=own, male=other))
         for own, other in zip(classes, np.roll(classes, -1), strict=True)

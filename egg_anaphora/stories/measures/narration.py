@@ -1,4 +1,4 @@
-"""A pair of agents tell stories, and each signal is classed by what the listener does with it."""
+"""A pair of agents tell stories, and each signal is classed by what the receiver does with it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

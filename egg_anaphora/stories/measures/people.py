@@ -32,7 +32,7 @@ PREDICTORS = {
 BASELINES = {"recency_auc": "recency alone", "rule_auc": "the rule “subjects first, then recency”"}
 CAPTION = (
     "AUC for whether a person used a pronoun or a zero, on held-out third persons in memory; 0.5 "
-    "is chance. Agents rank mentions by the speaker's chance of such a form, or by the form as "
+    "is chance. Agents rank mentions by the sender's chance of such a form, or by the form as "
     "spoken. The rule puts subjects above the rest, and within each the more recent first. The "
     "regression is fitted to people's choices in the training texts. The gain is the agents' over "
     "the higher of the rule and recency. All mentions include first ones and forgotten referents."

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 AGENTS_COLUMNS = {"name", "signal", "guess", "split", "length", "in_memory", "wug_understood"}
 AGENTS_COLUMNS |= {"last_verb", "times_mentioned"}
-MIN_UNDERSTOOD = 0.8  # of new mentions; a listener without names just picks the likeliest card
+MIN_UNDERSTOOD = 0.8  # of new mentions; a receiver without names just picks the likeliest card
 FAR = 5  # clauses
 KINDS = {
     "new": "New: not on a card",
@@ -56,7 +56,7 @@ class Reference(MeasureResult):
         understood = self.reference["new"].understood
         if understood is None or understood >= MIN_UNDERSTOOD:
             return None
-        return f"the listener understands only {understood:.0%} of new mentions"
+        return f"the receiver understands only {understood:.0%} of new mentions"
 
     def tables(self) -> list[Table]:
         headings = "Referent", *_FORMATS, "Mentions"

@@ -1,4 +1,4 @@
-"""Whole stories, in which the listener keeps its own cards, so that one mistake can breed more."""
+"""Whole stories, in which the receiver keeps its own cards, so that one mistake can breed more."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What speaker and listener remember of a story: a card for each referent mentioned lately.
+"""What sender and receiver remember of a story: a card for each referent mentioned lately.
 
 A card is a row of integers, at the places named below. A round shows the sender (1 + memory)
 cards: the referent's, and then the others. It shows the receiver (memory) cards, in an order that

@@ -1,5 +1,5 @@
-"""A sender turns what it means into a signal: a string of symbols. A receiver, the listener,
-guesses the meaning from it. In play they invent the language, and in learn they are taught one.
+"""A sender turns what it means into a signal: a string of symbols. A receiver guesses the
+meaning from it. In play they invent the language, and in learn they are taught one.
 """
 
 from collections.abc import Iterator

@@ -24,7 +24,7 @@ _PANELS = [
 
 def build(run_set: RunSet) -> Iterator[Part]:
     play = run_set.play
-    yield shares("The listener's held-out accuracy is {}.", play, "accuracy/test")
+    yield shares("The receiver's held-out accuracy is {}.", play, "accuracy/test")
     yield shares("Strangers in a community understand {}.", play, "community/strangers")
     yield shares("With the channel's noise it is {}.", play, "accuracy_with_noise")
     caption = "The share of guesses that are wholly right, after training."
