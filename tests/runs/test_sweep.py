@@ -11,8 +11,10 @@ import fake_runs
 import pytest
 
 from egg_anaphora import sweep
+from egg_anaphora.runs.archives import write_archive
 from egg_anaphora.runs.folder import RunFolder
 from egg_anaphora.runs.parsing import read_flags
+from egg_anaphora.runs.plan import Plan
 from egg_anaphora.runs.run_names import run_name
 from egg_anaphora.runs.sweeping import grids, slurm
 from egg_anaphora.runs.sweeping.jobs import plan
@@ -34,8 +36,10 @@ def write_grid(folder, content, name="grid.json"):
 
 def play_run(root, seed=0, **flags):
     """A finished run, where a sweep would have put it."""
-    folder = fake_runs.play_run(root, seed, **flags)
-    return folder.rename(root / run_name(RunFolder(folder).read_settings()))
+    folder = RunFolder(fake_runs.play_run(root, seed, **flags))
+    settings = folder.read_settings()
+    write_archive(folder.dataset_path, settings.world.pack(Plan(settings, folder).dataset))
+    return folder.path.rename(root / run_name(settings))
 
 
 def jobs_of(grid, root):
