@@ -24,7 +24,7 @@ _ONE_LANGUAGE = *_ANY_LANGUAGE, *EXPORTS, "grammar", "grammar_as"
 _CHAINS = "csv", "plot", "beside"
 _MANY_LANGUAGES = *_ANY_LANGUAGE, *_CHAINS, "by", "chain", "grammar"
 _APPLICABLE = {
-    "a run of sentences": (*_ONE_LANGUAGE, *_CHAINS, "epoch", "symbol_separator"),
+    "a run of sentences": (*_ONE_LANGUAGE, *_CHAINS, "epoch"),
     "a run of stories": ("epoch", "csv", "plot", "corpus", "encoding", "export_mentions"),
     "a saved Interaction": (*_ONE_LANGUAGE, "roles"),
     "a table read as one language": (*_ONE_LANGUAGE, *TABLE_FLAGS),

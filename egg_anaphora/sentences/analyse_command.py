@@ -36,8 +36,10 @@ def show_run(run: RunFolder, options: Namespace) -> None:
     config = run.read_config()
     if not isinstance(top := config.get("uniqueness_top", TOP), int):
         raise InputError(f"{run.config_path} is damaged: uniqueness_top is {top!r}; restore it")
+    if options.eos and options.epoch is not None:
+        raise InputError("--eos is for language.csv, which --epoch doesn't read; leave one out")
     language, recorded, notes = read_record(run, options.epoch)
-    if options.eos and options.epoch is None:
+    if options.eos:
         language = SUBJECT.read_table(run, options.eos)
     if config.get("false_pairing"):
         notes.append(_OF_A_CONTROL)

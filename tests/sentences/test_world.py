@@ -6,7 +6,10 @@ from hypothesis import strategies as st
 
 from egg_anaphora.data import Shuffled, encode
 from egg_anaphora.errors import InputError
+from egg_anaphora.language import Language
 from egg_anaphora.roles import PAPER, SPLITS
+from egg_anaphora.sentences.measures.rows import canonical
+from egg_anaphora.sentences.worlds import pairing
 from egg_anaphora.sentences.worlds.coordination import NOUNS, VERBS, first_words
 from egg_anaphora.sentences.worlds.pairing import shift_anaphors, word_ranges
 from egg_anaphora.sentences.worlds.paper import Paper
@@ -111,3 +114,12 @@ def test_short_epochs_carry_on_through_the_pass():
     rows = torch.cat([rows for rows, _ in batches]).view(-1, 4)
     assert (rows == rows[:, :1]).all()
     assert sorted(rows[:, 0].tolist()) == world.rows("train").tolist()
+
+
+def test_a_wrong_guess_stays_wrong_when_false_pairs_are_counted_as_repeats():
+    meanings = np.array([[1, 3, 5, 2, 4], [2, 4, 5, 1, 3]])
+    words = ["?", "a", "b", "c", "z", "and"]
+    guesses = np.array([[1, 3, 1, 2, 4], [2, 4, 5, 1, 3]])  # the last word is missed once
+    language = Language(meanings, np.array([[1], [2]]), words, guesses)
+    counted = canonical(pairing.as_repeats(language))
+    assert (counted.guesses == counted.meanings).all(axis=1).sum() == 1

@@ -16,6 +16,7 @@ from ..grammar.induction import induce_grammar
 from ..grammar.model import Grammar
 from ..grammar.rendering import summary
 from ..measures.anaphora import PAPER_NAMES
+from ..measures.equations import TOP
 from ..measures.link_names import link_in_words
 from ..measures.verdict import SentenceAnswer, judge
 from ..run import SentenceRun
@@ -80,7 +81,8 @@ class SentenceCheckpoint(Checkpoint):
         """What `analyse` gives, with the evidence."""
         with report_as_damaged(self.run.plan.folder.result_path):
             recorded = recorded_measures(self.result, SUBJECT.recorded)
-        return analyse_language(self.language, recorded=recorded)
+        top = self.run.config.get("uniqueness_top", TOP) or None
+        return analyse_language(self.language, top=top, recorded=recorded)
 
     @functools.cached_property
     def answer(self) -> SentenceAnswer:

@@ -41,5 +41,6 @@ def as_repeats(language: Language) -> Language:
     """The language with its false pairs counted as repeats. A guess stays right or wrong."""
     words = word_ranges(language.roles, language.meanings)
     meanings = shift_anaphors(language.meanings, language.roles, words, by=-1)
-    guesses = np.where(language.guesses == language.meanings, meanings, -1)
+    wrong = (meanings + 1) % len(language.words)
+    guesses = np.where(language.guesses == language.meanings, meanings, wrong)
     return replace(language, meanings=meanings, guesses=guesses)
