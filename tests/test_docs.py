@@ -109,7 +109,8 @@ def test_a_pages_commands_run_in_order_and_do_their_work(page, clone, some_run, 
             results = [*map(read_json, Path(flags[0]).rglob("result.json"))]
             accuracies = {round(result["accuracy"]["test"], 3) for result in results}
             assert len(seeds) and set(seeds["accuracy/test"].round(3)) <= accuracies
-            assert all(map(Path(flags[0], "report.html").read_text().count, seeds["condition"]))
+            page = Path(flags[0], "report.html").read_text()
+            assert all(f"{accuracy:.2%}" in page for accuracy in seeds["accuracy/test"])
         elif name in ("analyse", "explore") and (result := Path(flags[0], "result.json")).exists():
             assert "--corpus" in flags or read_json(result)["summary"] in shown
         elif name == "to_zoo":

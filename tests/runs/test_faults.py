@@ -165,14 +165,17 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(
     tmp_path, capsys, monkeypatch, engine
 ):
     at_batch(monkeypatch, 3, lambda r: next(r.trainer.game.parameters()).data.fill_(torch.nan))
-    assert "checkpoint of epoch 2" in fails(capsys, 1, run, tmp_path, f"--engine={engine}")
+    flags = f"--engine={engine}", "--rounds_per_epoch=160"  # so that batches follow the NaN
+    assert "checkpoint of epoch 2" in fails(capsys, 1, run, tmp_path, *flags)
     assert logged(tmp_path)[-1]["epoch"] == 2
     assert "nan" not in str(weights(tmp_path))
 
 
 def test_a_nan_stops_the_plain_step_likewise(tmp_path, capsys, monkeypatch):
     at_batch(monkeypatch, 3, lambda r: next(r.trainer.game.parameters()).data.fill_(torch.nan))
-    assert "checkpoint of epoch 2" in fails(capsys, 1, run, tmp_path, "--plain_step")
+    assert "checkpoint of epoch 2" in fails(
+        capsys, 1, run, tmp_path, "--plain_step", "--rounds_per_epoch=160"
+    )
 
 
 @on_both

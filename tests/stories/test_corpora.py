@@ -193,9 +193,10 @@ def test_a_type_holds_for_its_whole_chain_and_without_any_there_is_no_class(read
 
 def test_genders_make_the_class_and_speech_participants_have_their_own(read):
     classes = {
-        ("Ida PROPN _", "(e1-person)"): "fem",
+        ("Ida PROPN Gender=Fem", "(e1-person)"): "fem",
         ("she PRON Gender=Fem|Person=3", "(e1-person)"): "fem",
         ("I PRON Person=1", "(e1-person)"): "fem",  # she is quoted once
+        ("he PRON Gender=Masc", "(e7-person)"): "human",  # or the class would betray the pronoun
         ("Tisch NOUN Gender=Masc", "(e2-object)"): "masc",
         ("it PRON Gender=Neut", "(e3-object)"): "nonhuman",
         ("sa DET Gender=Fem|Poss=Yes", "(e4-person)"): "human",
