@@ -7,7 +7,7 @@ _PLAY = dict(
     _AGENTS,
     vocab_size=6,  # so that a name takes about three symbols
     max_len=5,
-    length_cost=0.33,
+    length_cost=0.31,
     samples_per_meaning=2,  # in each of the sender's two ways
     batch_size=192,
     rounds_per_epoch=23_040,

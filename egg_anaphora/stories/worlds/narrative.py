@@ -70,7 +70,7 @@ class Narrative(World):
     memory: int = flag(6, "referents that the agents remember, each on a card", (1, 64))
     role_blind: bool = flag(False, "cards don't tell whether a referent was a subject or an object")
     blur: float = flag(
-        0.25,
+        0.18,
         "the chance that the receiver has a card's distance, role, count or verb wrong",
         (0, 1),
         before=0.0,
