@@ -7,7 +7,7 @@ _PLAY = dict(
     _AGENTS,
     vocab_size=6,  # so that a name takes about three symbols
     max_len=5,
-    length_cost=0.31,
+    length_cost=0.32,
     samples_per_meaning=2,  # in each of the sender's two ways
     batch_size=192,
     rounds_per_epoch=23_040,
@@ -15,6 +15,7 @@ _PLAY = dict(
     n_epochs=8,
     lr=0.004,
     receiver_lr=0.004,
+    outer_lr_factor=2.0,  # or some gates never learn to mind a rival's class
     lr_decay=0.4,
     weight_decay=0.02,
     receiver_decay_factor=1.0,
@@ -38,6 +39,7 @@ _CORPUS = dict(
     class_init_std=0.5,
     status_init_std=1.0,
     n_epochs=10,
+    outer_lr_factor=1.0,
     cost_deadline=0.45,  # people are seldom new, so their names take longer to learn
     cost_ramp=0.2,
 )

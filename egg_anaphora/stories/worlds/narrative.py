@@ -101,7 +101,7 @@ class Narrative(World):
         before=True,
     )
     class_init_std: float = flag(
-        2.0,
+        3.0,
         "initial spread of a class's embedding, beside a name's of 1",
         (0, 10),
         for_new_agents=True,
