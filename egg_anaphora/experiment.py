@@ -62,6 +62,8 @@ def experiment(
     parts, rng = [], np.random.default_rng(random_seed)
     for name, folder in folders.items():  # no agent is loaded until every item is known to be good
         run = SUBJECT.open_run(folder.path, None)
+        if run.result["summary_kind"] in ("inconclusive", "misunderstood"):
+            warn_once(f"{name} is a poor participant. {run.result['summary']}")
         for number, member in enumerate(run.members, start=1):
             dealing, drawing = rng.spawn(2)
             dealt = rounds[name].renamed(member.narration.dataset.cast.shuffled(dealing))
@@ -133,7 +135,7 @@ def _summary(table: pd.DataFrame) -> Table:
     title = f"Means (items: {len(table) // n}, participants: {n})"
     caption = (
         "The sender's chance of each form. Reading is the column interpretation: the receiver's "
-        "probability for the referent, on hearing the commonest pronoun or zero of its class."
+        "probability for the referent, on hearing its class's commonest pronoun, or else its zero."
     )
     formats = dict.fromkeys(means.index.names, "g") | dict.fromkeys(means, ".0%")
     return Table(title, means.reset_index(drop=not by), caption, formats)

@@ -83,8 +83,8 @@ def test_a_zero_for_subjects_and_a_pronoun_for_objects():
     assert result["whole_stories"] == {"understood": 1, "flawless": 1, "n": 12}
     found = result["experiments"]
     assert [one["production"] for one in found["distance"].values()] == [1, 0, 0, 0]
-    assert [one["interpretation"] for one in found["antecedent_role"].values()] == [1, 0]
-    assert [one["expectation"] for one in found["antecedent_role"].values()] == [1, 0]
+    assert [one["interpretation"] for one in found["antecedent_role"].values()] == [0, 1]
+    assert [one["expectation"] for one in found["antecedent_role"].values()] == [0, 1]
     assert {name: one["verdict"] for name, one in result["effects"].items()} == dict(
         former_role="misses",  # both are always reduced
         pronoun_reading="agrees",
@@ -202,7 +202,7 @@ def with_pronouns(counts, **columns):
         ([], {}, "none", "no pronoun: no reading follows a swap."),
         ([1, 1], {}, "none", "only 1.00% of given mentions follow a swap."),
         ([2] * 62, {}, "proven", "for 62% of given mentions, but so many different ones"),
-        ([60, 40, 10, 8, 2], {}, "proven", "subject. Other reduced forms serve 10% of given"),
+        ([60, 40, 10, 8, 2], {}, "proven", "subject. Other reduced forms serve 5% of given"),
         ([60], dict(guess="Cy"), "misunderstood", "only 0% of these are understood."),
         ([60], dict(wug_understood=None), "untested", "No test shows"),
     ],

@@ -83,7 +83,7 @@ KNOWN = {
     ),
     "distance": KnownEffect(
         "distance",
-        "Pronouns decline gradually over 1, 2, 3-4, 5-8 and more clauses",
+        "Pronouns decline over 1, 2, 3-4, 5-8 and more clauses, and some are left at two",
         "Multi-CAST, recomputed",
         {"1": 0.836, "2": 0.664, "3-4": 0.543, "5-8": 0.412, "9+": 0.271},
     ),
@@ -118,10 +118,10 @@ class Effects(MeasureResult):
 
     def tables(self) -> list[Table]:
         rows = [
-            {"Effect": one.statement, "Verdict": one.verdict}
+            {"Effect": f"{one.statement} ({KNOWN[name].title})", "Verdict": one.verdict}
             | {"Agents": _percents(one.agents) or one.reason}
             | {"People": _percents(one.people) or "direction only"}
-            for one in self.effects.values()
+            for name, one in self.effects.items()
         ]
         sources = [f"For {KNOWN[name].title}: {one.source}." for name, one in self.effects.items()]
         has_figures = any(one.agents for one in self.effects.values())

@@ -13,6 +13,7 @@ from .narration import Narration, pick_ways
 if TYPE_CHECKING:
     import pandas as pd
 
+MIN_OVERT = 0.1  # of a class's reduced forms, for a pronoun to be heard instead of its zero
 N_SAMPLED = 500  # mentions of a class, at most, in which its commonest pronoun is sought
 
 
@@ -43,7 +44,9 @@ def respond(narration: Narration, rounds: Rounds, rng: np.random.Generator) -> "
 
 
 def _commonest_pronoun(narration: Narration, noun_class: int) -> np.ndarray | None:
-    """The pronoun or the zero that subjects of this class get most in the run's own stories."""
+    """The overt pronoun that subjects of this class get most in the run's own stories, or the zero
+    if they have hardly another reduced form.
+    """
     chains, rounds = narration.dataset.chains, narration.dataset.rounds
     is_subject = (chains.role == SUBJECT) & (chains.noun_class == noun_class)
     if not len(rows := np.flatnonzero(is_subject & rounds.in_memory)):
@@ -51,4 +54,7 @@ def _commonest_pronoun(narration: Narration, noun_class: int) -> np.ndarray | No
     options = narration.options(rounds.take(rows[:: 1 + len(rows) // N_SAMPLED]))
     signals, places = np.unique(np.concatenate(options.signals), axis=0, return_inverse=True)
     expected_uses = np.bincount(places.ravel(), options.chances_of(*REDUCED).ravel())
+    overt_uses = expected_uses * signals.any(axis=1)
+    if overt_uses.max() >= MIN_OVERT * expected_uses.sum():
+        expected_uses = overt_uses
     return signals[expected_uses.argmax()] if expected_uses.max() >= 1 else None

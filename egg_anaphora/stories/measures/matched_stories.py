@@ -33,7 +33,7 @@ OUTCOMES = "production", "interpretation", "expectation"
 _CAPTION = (
     "Short stories that differ in one thing, after which their last subject or object comes again, "
     "as subject. Production is the sender's chance of a pronoun or a zero for it. Interpretation "
-    "is the receiver's probability for it on hearing the commonest such form of its class. "
+    "is the receiver's probability for it on hearing its class's commonest pronoun, or else zero. "
     "Expectation is the same on hearing nothing, which is no neutral prompt where there is a zero. "
     "The referent takes each class of third persons in turn. There is no blur, cue or forgetting."
 )

@@ -22,7 +22,7 @@ _CONNECTIVES = "and", "because", "then", "but", "so"
 _PRONOUN = re.compile("i|me|you|we|us|s?he|his|(him|her|it|them)(self|selves)?|they|their", re.I)
 _MARK = r"""[.,;:!?…—–"“”„«»]|(?<!\w)['‘]|'(?!\w)"""  # but not the apostrophe of O'Brien
 _BLANK = re.compile(r"(\.\.\.|…|__)[._ ]*$")  # it stands for what comes next, and ends no clause
-_NO_CLAUSE = "{!r} is no clause; write one name, a verb and perhaps another name"
+_NO_CLAUSE = "{!r} is no clause; write a name, a verb and perhaps a name. A comma or “and” ends one"
 
 
 class TypedMention(NamedTuple):
@@ -95,6 +95,7 @@ class StoryReader:
             return f"{shown} is a verb here; repeat a name before it, or give it a class in --words"
         return (
             f"{shown} is no {kind} here; use one such as {', '.join(self._words[kind][:6])}. "
+            "Delete any word that is no name or verb. "
             f"In an experiment you can declare it: give it a row in --words, with its {column}"
         )
 

@@ -55,7 +55,7 @@ class StoryCheckpoint(Checkpoint):
         for story in filter(None, (draw_story(dataset, turn) for turn in range(N_SAMPLED))):
             signals = likely_signals(self.run, rounds_in([story], dataset))
             rows = mention_rows(mentions_in(story), signals)
-            found += [StoryExample(story, row) for row in rows if row.distance == 1]
+            found += [StoryExample(story, row) for row in rows if _is_telling(row)]
         if not found:
             return None
 
@@ -73,3 +73,11 @@ class StoryCheckpoint(Checkpoint):
         if self.example is None:
             return {}
         return {"story": written(self.example.story), "mention": str(self.example.repeat.place)}
+
+
+def _is_telling(row: MentionRow) -> bool:
+    """One clause on. A pronoun shows nothing if its antecedent got the same signal."""
+    if row.antecedent is None or row.distance != 1:
+        return False
+    said = row.signals.said
+    return said.form not in REDUCED or said.signal != row.antecedent.signals.said.signal
