@@ -44,6 +44,7 @@ setup(
         "test": [
             "hypothesis",
             "ipykernel",
+            "markdown-it-py",
             "mypy",
             "nbclient",
             "playwright",
