@@ -34,9 +34,15 @@ Work = Iterator[tuple[str, list[dict]]]
 def story_work(run: StoryRun) -> Work:
     """Nothing is cached, so a story costs as much whether it was typed, drawn or changed."""
     stories = [draw_story(run.narration.dataset, turn) for turn in range(N_ANSWERS)]
-    yield "A drawn story", [{"story": written(story)} for story in stories]
+    yield "A drawn story", [{"view": "story", "story": written(story)} for story in stories]
     longest = ((story * MAX_CLAUSES)[:MAX_CLAUSES] for story in stories)
-    yield f"A story of {MAX_CLAUSES} clauses", [{"story": written(story)} for story in longest]
+    yield (
+        f"A story of {MAX_CLAUSES} clauses",
+        [{"view": "story", "story": written(one)} for one in longest],
+    )
+    if run.narration.dataset.annotations:
+        yield "Once: another text", [{"view": "people", "text": 1}]
+        yield "The next mention", [{"view": "people", "at": at} for at in range(N_ANSWERS)]
 
 
 def sentence_work(run: Run) -> Work:
@@ -68,12 +74,20 @@ def time_run(path: str) -> None:
     print(f"\n{path}\n\n| Work | n | CPU ms, median (most) | wall ms |\n|---|--:|--:|--:|")
     row("Once: the first page", [{}])
     run = timeline.last.run
-    for work, queries in story_work(run) if isinstance(run, StoryRun) else sentence_work(run):
+    works = [*story_work(run)] if isinstance(run, StoryRun) else [*sentence_work(run)]
+    for work, queries in works:
         row(work, queries)
     row("Once: the verdicts", [{"view": "verdicts"}], Wait="yes")
     earlier = [{"epoch": epoch} for epoch in run.epochs[:-1]]
     row("Once: opening another checkpoint", earlier)
     row("Once: testing it", earlier[-1:], Wait="yes")
+    if len(earlier) > 1:
+        testing = threading.Thread(
+            target=row, args=("Once: testing another", earlier[:1]), kwargs={"Wait": "yes"}
+        )
+        testing.start()
+        row(f"Meanwhile: {works[0][0].lower()}", works[0][1][:10])
+        testing.join()
     server.shutdown()
 
 

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class Language:
     roles: Roles = PAPER
     are_phrases: bool = False  # the roles are only places in a phrase, which a short one lacks
     annotations: Annotations = field(default_factory=dict)
+    transcripts: list[Any] = field(default_factory=list)  # a corpus's words, for each test text
 
     def spell(self, signal: Sequence[int] | np.ndarray) -> list[str]:
         """The text of each symbol of a signal, up to EOS."""

@@ -44,11 +44,12 @@ def read_source(path: Path) -> Language:
 
 
 def are_same(one: Language, other: Language) -> bool:
-    """Whether they hold the same, whatever was noted in reading them and however wide they are."""
+    """Whether they hold the same for agents, however wide they are."""
+    ignored: Parts = dict(notes=(), transcripts=())
 
     def content(language: Language) -> Any:
         signals = language.signals[:, language.signals.any(axis=0)]
-        return _as_arrays(_parts_of(language) | dict(signals=signals, notes=())).values()
+        return _as_arrays(_parts_of(language) | ignored | dict(signals=signals)).values()
 
     return all(map(np.array_equal, content(one), content(other)))
 
@@ -64,8 +65,8 @@ def weights_digest(checkpoint: Path) -> str:
 
 
 def _parts_of(language: Language) -> Parts:
-    names = "meanings", "signals", "splits", "words", "symbols", "notes", "annotations"
-    parts = {name: getattr(language, name) for name in names}
+    names = "meanings signals splits words symbols notes annotations transcripts"
+    parts = {name: getattr(language, name) for name in names.split()}
     return parts | {"roles": dataclasses.asdict(language.roles)}
 
 

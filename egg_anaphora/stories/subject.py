@@ -1,5 +1,6 @@
 """What stories give the rest of the package."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,8 +64,10 @@ class Stories(Subject):
                 symbols = [] if cell == SILENCE else cell.split()
                 signals[rows, : len(symbols)] = [*map(plan.symbols.index, symbols)]
         parts = dataset.meanings, signals, dataset.words, None, dataset.splits
-        annotations = plan.source.annotations if plan.source else {}
-        return Language(*parts, plan.symbols, roles=dataset.roles, annotations=annotations)
+        spoken = Language(*parts, plan.symbols, roles=dataset.roles)
+        if not (source := plan.source):
+            return spoken
+        return replace(spoken, annotations=source.annotations, transcripts=source.transcripts)
 
     def write_table(self, path: Path, table: "pd.DataFrame") -> None:
         write_atomically(path, csv_text(table))

@@ -121,18 +121,23 @@ def stories(tmp_path_factory):
 @pytest.fixture(scope="session")
 def corpus_run(tmp_path_factory):
     """Half trained, so that a signal's reading still depends on the name on a card. There are ten
-    texts of 30 mentions, and a mention's words tell its text and place.
+    texts of 15 clauses in Multi-CAST's format, and a mention's word tells its text and place.
     """
     folder, rng = tmp_path_factory.mktemp("corpus"), np.random.default_rng(0)
-    lines = ["text,clause,referent,role,form,words"]
+    lines = [["corpus", "text", "gword", "gloss", "graid", "gform", "ganim", "gfunc", "refind"]]
     for text, place in itertools.product(range(10), range(30)):
-        who = "hero" if place in (0, 25) else rng.integers(4)
-        form = ("name", "pronoun", "zero")[place % 3]
-        lines.append(f"t{text},{place // 2},{who},{ROLES[place % 2]},{form},<i>t{text}.{place}")
-    (folder / "tales.csv").write_text("\n".join(lines))
+        where, who = ["made-up", f"t{text}"], 9 if place in (0, 25) else rng.integers(4)
+        form = "f0" if place == 8 else ("np", "pro", "0")[place % 3]
+        codes = [form, "1" if who == 3 else "h", "sp"[place % 2], str(1000 + who)]
+        if place % 2:
+            lines.append([*where, f"verb{place // 2}", "see-PST", "v:pred", "v", "", "pred", ""])
+        else:
+            lines.append([*where, "#", "#", "##", "##", "", "", ""])
+        lines.append([*where, f"<i>t{text}.{place}", f"who{who}-ERG", form, *codes])
+    (folder / "tales.tsv").write_text("\n".join(map("\t".join, lines)))
     flags = "--hidden_size=16 --batch_size=32 --lr=0.02 --rounds_per_epoch=1280 --n_epochs=1"
-    flags += " --length_cost=0 --n_subjects=12 --memory=3 --wug_words=2 --n_threads=1"
-    play.main([f"--corpus={folder / 'tales.csv'}", f"--run_dir={folder}/run", *flags.split()])
+    flags += " --length_cost=0 --n_subjects=20 --memory=3 --wug_words=2 --n_threads=1"
+    play.main([f"--corpus={folder / 'tales.tsv'}", f"--run_dir={folder}/run", *flags.split()])
     return folder / "run"
 
 

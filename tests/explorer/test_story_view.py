@@ -1,23 +1,26 @@
 """The Story view, in a real browser and against the run's own methods."""
 
+import dataclasses
 import html
 import itertools
 import re
-from urllib.parse import parse_qsl
+import threading
 
 import numpy as np
 import pytest
 from browsing import at_both_widths, press, retype, settle
 from playwright.sync_api import expect
-from tiny import read_json
+from tiny import ROOT, read_json
 
 from egg_anaphora.display.explorer.server import create_app
+from egg_anaphora.display.explorer.timeline import Checkpoint, Timeline
 from egg_anaphora.display.wording import spelt
+from egg_anaphora.runs.folder import RunFolder
 from egg_anaphora.stories.readers.written_stories import mentions_in, rounds_in
-from egg_anaphora.stories.views.editing import MAX_CLAUSES, written
+from egg_anaphora.stories.views.editing import MAX_CLAUSES, draw_story, edits_of, written
 from egg_anaphora.stories.views.likely_signals import likely_signals
-from egg_anaphora.stories.views.people_view import PAGE
 from egg_anaphora.stories.worlds.chains import BIASES
+from egg_anaphora.stories.worlds.memory import NAME
 
 STORY = "Ada greets Omar. Ada sees Ivan. Ivan greets Vera."
 
@@ -37,7 +40,6 @@ def test_a_typed_story_is_told_with_its_forms_and_antecedents(page, serve, stori
     press(page, "e", "ControlOrMeta+a")
     page.keyboard.type("ada greets Oma")  # faster than the answers come
     expect(page.locator("a.mention b")).to_have_text(["Ada"])
-    expect(page.get_by_role("alert")).to_have_count(0)
     page.keyboard.insert_text(STORY[len("Ada greets Oma") :])
     rows = page.locator("a.mention")
     said = ["name n 0", "name n 1", "pronoun she", "name n 3", "zero ∅", "name n 2"]
@@ -46,7 +48,9 @@ def test_a_typed_story_is_told_with_its_forms_and_antecedents(page, serve, stori
     expect(rows.nth(2).locator(".shares")).to_contain_text("pronoun")
 
     press(page, "Escape", "k", "k")
-    expect(page.locator("#detail")).to_contain_text("Ada was the last clause’s subject.")
+    expect(page.locator("#detail")).to_contain_text(
+        "Ada, of the class “0”, was the last clause’s subject."
+    )
     expect(rows.nth(2)).to_be_in_viewport()
     expect(page.locator(".arc")).to_have_count(2)
     for arc, ends in zip(page.locator(".arc").all(), [(0, 2), (3, 4)], strict=True):
@@ -56,11 +60,16 @@ def test_a_typed_story_is_told_with_its_forms_and_antecedents(page, serve, stori
             assert row["y"] < height < row["y"] + row["height"]
 
 
-def test_a_change_to_the_story_changes_the_choice_as_was_foretold(page, serve, stories):
+def chances_of(page):
+    return dict(re.findall(r"(\w+)\s(\d+)%", page.locator("[aria-current] .shares").inner_text()))
+
+
+@at_both_widths
+def test_a_change_shows_its_chances_before_and_after(page, serve, stories):
     page.goto(serve(stories) + "?story=Ada+greets+Omar.+Ada+sees+Ivan.")
-    story = page.get_by_label("Type a story")
+    story, before = page.get_by_label("Type a story"), chances_of(page)
     for key, said, told in [
-        ("r", "name n 0", "Ada greets (Vera|Mary|Lucy|Nina). Ada sees Ivan."),
+        ("r", "name n 0", r"Omar greets (Vera|Mary|Lucy|Nina). Ada greets \1. Ada sees Ivan."),
         ("b", "name n 0", "Ada greets Omar. \\S+ greets \\S+ Ada sees Ivan."),
         ("x", "zero ∅", "Omar greets Ada. Ada sees Ivan."),
         ("a", "name n 0", "(Vera|Mary|Lucy|Nina) greets Omar. Ada sees Ivan."),
@@ -68,17 +77,123 @@ def test_a_change_to_the_story_changes_the_choice_as_was_foretold(page, serve, s
         ("w", "pronoun she", "Wug. greets Omar. Wug. sees Ivan."),
     ]:
         assert_says(page, "pronoun she")
-        expect(page.locator(f".change:has([aria-keyshortcuts={key}]) .says")).to_have_text(said)
+        foretold = page.locator(f".change:has([aria-keyshortcuts={key}]) .chances").inner_text()
         press(page, key)
         expect(story).to_have_value(re.compile(f"^{told}$"))
         assert_says(page, said)
+        assert page.locator("#changed .chances").inner_text() == foretold
+        after, forms = chances_of(page), ("name", "pronoun", "zero", "other")
+        pairs = [(form, before.get(form, "0"), after.get(form, "0")) for form in forms]
+        changes = [pair for pair in pairs if pair[1] != pair[2]]
+        assert re.findall(r"(\w+) (\d+)%\s→\s(\d+)%", foretold) == changes
+        assert bool(changes) != ("No form’s chance changes" in foretold)
         page.go_back()
         expect(story).to_have_value("Ada greets Omar. Ada sees Ivan.")
+    press(page, "r", "r")
+    expect(story).to_have_value("Ada greets Omar. Ada sees Ivan.")
 
-    page.locator("a.mention").nth(1).click()
-    expect(page.get_by_label("Who is mentioned")).to_have_value(page.url[page.url.index("?") :])
-    page.get_by_label("Who is mentioned").select_option(label="Mary")
-    expect(page.locator("a.mention .says").nth(2)).to_have_text("name n 0")
+
+def test_a_rival_is_someone_more_and_can_be_removed(stories, timeline_of):
+    dataset, rng = timeline_of(stories).last.run.narration.dataset, np.random.default_rng(0)
+    dataset = dataclasses.replace(dataset, memory=6)  # so that nobody is crowded out
+
+    def rival_edit(story, place):
+        mentions = mentions_in(story)
+        earlier = [one for one in mentions[:place] if one.name == mentions[place].name]
+        edits = edits_of(story, mentions[place], earlier[-1], dataset) if earlier else []
+        return next((edit for edit in edits if edit.key == "r"), None)
+
+    n_added = 0
+    for _ in range(100):
+        clauses = (rng.permutation(["Ada", "Omar", "Ivan", "Vera"]).tolist() for _ in range(4))
+        story = [[who, "sees", whom][: rng.integers(2, 4)] for who, whom, *_ in clauses]
+        place = rng.integers(len(mentions_in(story)))
+        if (added := rival_edit(story, place)) and added.label == "Add a rival":
+            old, new = ({one.name for one in mentions_in(x)} for x in (story, added.story))
+            assert len(new - old) == 1 and old < new
+            cards = rounds_in([story], dataset).sender_input[place]
+            more = rounds_in([added.story], dataset).sender_input[added.place]
+            assert (new - old).pop() in {dataset.words[name] for name in more[1:, NAME]}
+            assert cards[0].tolist() == more[0].tolist()
+            removed = rival_edit(added.story, added.place)
+            assert removed[:1] + removed[2:] == ("Remove the rival", story, place)
+            n_added += 1
+    assert n_added > 10
+
+
+@at_both_widths
+def test_typing_raises_no_alarm_and_a_new_story_has_its_own_selection(page, serve, stories):
+    page.goto(serve(stories) + "?story=Ada+greets+Omar.+Ada+sees+Ivan.&mention=1")
+    problem = page.locator("#problem")
+    press(page, "e", "ControlOrMeta+a")
+    for key in "Vera sees John, and then Vera greets.":
+        press(page, key)
+        assert problem.inner_text() == ""
+    expect(page.locator("[aria-current] .who")).to_have_text("Vera greets")
+
+    press(page, "ControlOrMeta+Home", *"Lu ")  # in the middle of a story, a word is no name yet
+    expect(problem).to_contain_text("The story is left out: 'Lu' is no name")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(problem).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    press(page, "Escape")
+    expect(problem).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
+
+
+@at_both_widths
+def test_a_control_keeps_the_focus(page, serve, stories):
+    page.goto(serve(stories) + "?story=Ada+greets+Omar.+Ada+sees+Ivan.")
+    story, who = page.get_by_label("Type a story"), page.get_by_label("Who is mentioned")
+    for name in ("Move the antecedent back", "Make the antecedent", "Draw one"):
+        before = story.input_value()
+        page.get_by_role("link", name=name).press("Enter")
+        expect(story).not_to_have_value(before)
+        expect(page.get_by_role("link", name=name)).to_be_focused()
+    page.goto(serve(stories) + "?story=Ada+greets+Omar.+Ada+sees+Ivan.")
+    press(page, "c", "V", "e")  # e is a shortcut too
+    expect(story).to_have_value("Ada greets Omar. Vera sees Ivan.")
+    expect(who).to_be_focused()
+    expect(page.locator("#changed")).to_contain_text("pronoun")
+
+
+@at_both_widths
+def test_a_checkpoint_answers_while_it_is_being_tested(
+    page, serve, stories, monkeypatch, timeline_of
+):
+    begun, may_end, measure = threading.Event(), threading.Event(), Checkpoint.result.func
+    timeline_of(stories)._open.cache_clear()
+
+    def slowly(checkpoint):
+        begun.set()
+        assert may_end.wait(30)
+        return measure(checkpoint)
+
+    monkeypatch.setattr(Checkpoint.result, "func", slowly)
+    page.goto(serve(stories))
+    press(page, "[")
+    expect(page.locator(".lead")).to_contain_text("Testing the agents of epoch 1")
+    while not begun.is_set():
+        page.wait_for_timeout(20)
+    retype(page, "e", "Vera sees John")
+    expect(page.locator("a.mention b")).to_have_text(["Vera", "John"])
+    press(page, "]")
+    expect(page.locator("#epoch")).to_have_text("Epoch 2 of 2")
+    press(page, "[")
+    expect(page.locator(".lead")).to_contain_text("Testing")
+    may_end.set()
+    expect(page.locator("#answer")).to_contain_text("after epoch 1 of 2")
+
+
+def test_symbols_and_classes_are_explained():
+    folder = RunFolder(ROOT / "tests/fixtures/format_3/narrative")
+    page = create_app(Timeline(folder)).test_client().get("/").text
+    assert "The digits are the agents’ own symbols" in page
+    assert re.search("“female”: <bdi>Mary<.*\\s*.*“male”: <bdi>John<", page)
+
+
+def test_a_story_drawn_from_a_corpus_repeats_no_clause(corpus_run, timeline_of):
+    dataset = timeline_of(corpus_run).last.run.narration.dataset
+    for story in (draw_story(dataset, turn) for turn in range(6)):
+        assert len({tuple(clause) for clause in story}) == len(story) == 6
 
 
 def test_draws_checkpoints_odd_stories_and_verdicts(page, serve, stories):
@@ -88,7 +203,7 @@ def test_draws_checkpoints_odd_stories_and_verdicts(page, serve, stories):
         press(page, "1")
         drawn.add(story.input_value())
     assert len(drawn) == 3
-    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.locator("#problem")).to_be_empty()
     retype(page, "e", "<i>Li.Bo greets <i>Li.Bo")
     expect(page.locator("#odd")).to_contain_text(
         "no story has a clause that mentions someone twice"
@@ -103,40 +218,10 @@ def test_draws_checkpoints_odd_stories_and_verdicts(page, serve, stories):
     expect(page.get_by_role("heading", name="Pronouns", exact=True)).to_be_visible()
 
 
-def test_a_held_out_text_shows_what_the_person_said(page, serve, corpus_run, timeline_of):
-    mentions = timeline_of(corpus_run).last.run.to_frame().query("split == 'test'")
-    first, second = (rows for _, rows in mentions.groupby("text", sort=False))
-
-    def assert_shows(rows):
-        people = rows["human_form"] + " " + rows["words"]
-        expect(page.locator("a.mention .person")).to_contain_text(people.tolist())
-        expect(page.locator("a.mention .symbols")).to_have_text(
-            rows["signal"].replace("[]", "∅").tolist()
-        )
-
-    page.goto(serve(corpus_run))
-    press(page, "s", "p")
-    expect(page.locator("#text")).to_contain_text(
-        read_json(corpus_run / "result.json")["people"]["summary"]
-    )
-    assert_shows(first[:20])
-    press(page, "2", *"jjjjj")
-    assert_shows(first[20:])
-    expect(page.locator("#detail")).to_contain_text("was last mentioned 12 clauses back")
-    expect(page.locator("#person")).to_contain_text(first["words"].iloc[25])
-    page.get_by_label("A text that").select_option(index=1)
-    assert_shows(second[:20])
-    expect(page.locator("i")).to_have_count(0)
-
-
 def shown_in(client, **query):
-    """The form and the signal of each mention on a page, and then those of each preview."""
-    page = client.get("/", query_string=query).text
+    """The form and the signal of each mention of a story."""
     says = r'class="says"><span class="badge (\w+)">\w+</span> <bdi class="symbols">(.*?)</bdi>'
-    rows, detail = page.split('<aside id="detail"')
-    previews = re.findall(r'class="change">\s*<a class="button" href="\?(.*?)"', detail)
-    queries = (dict(parse_qsl(html.unescape(query))) for query in previews)
-    return re.findall(says, rows), list(zip(queries, re.findall(says, detail), strict=True))
+    return re.findall(says, client.get("/", query_string=query).text)
 
 
 def as_shown(mentions):
@@ -154,7 +239,7 @@ def test_a_mention_has_the_same_form_in_every_place(corpus_run, timeline_of):
             [clause["name"].iloc[0], verbs[clause["verb_bias"].iloc[0]], *clause["name"].iloc[1:]]
             for _, clause in mentions.groupby("clause")
         ]
-        shown, previews = shown_in(client, view="story", story=written(story))
+        shown = shown_in(client, view="story", story=written(story))
         offered = likely_signals(run, rounds_in([story], run.narration.dataset))
         assert [(one.said.form, one.said.signal) for one in offered] == shown
 
@@ -177,20 +262,16 @@ def test_a_mention_has_the_same_form_in_every_place(corpus_run, timeline_of):
 
         # What comes later can't matter, and a preview is what its link opens.
         for n_clauses in rng.integers(1, len(story), 2):
-            beginning = shown_in(client, view="story", story=written(story[:n_clauses]))[0]
+            beginning = shown_in(client, view="story", story=written(story[:n_clauses]))
             assert beginning == shown[: len(beginning)]
+        page = client.get("/", query_string=dict(view="story", story=written(story))).text
+        previews = re.findall(
+            r'(?s)class="change">\s*<a class="button" href="(.*?)".*?</a>(.*?)</div>', page
+        )
         assert previews
-        for query, preview in previews:
-            assert shown_in(client, **query)[0][int(query["mention"])] == preview
-
-
-def test_the_people_view_has_the_forms_of_the_table(corpus_run, timeline_of):
-    timeline = timeline_of(corpus_run)
-    client, table = create_app(timeline).test_client(), timeline.last.run.to_frame()
-    assert table["form"].nunique() > 1
-    for number, (_, text) in enumerate(table.query("split == 'test'").groupby("text", sort=False)):
-        pages = (shown_in(client, text=number, mention=at)[0] for at in range(0, len(text), PAGE))
-        assert list(itertools.chain(*pages)) == as_shown(text)
+        for address, preview in previews:
+            opened = client.get("/" + html.unescape(address)).text
+            assert re.search("(?s)last change</b>(.*?)</div>", opened)[1].split() == preview.split()
 
 
 def test_any_short_story_opens_and_a_long_one_is_cut(stories, timeline_of):
@@ -200,7 +281,7 @@ def test_any_short_story_opens_and_a_long_one_is_cut(stories, timeline_of):
         assert client.get("/", query_string={"story": ".".join(parts)}).status_code == 200
     long = client.get("/", query_string={"story": "Ada sees Omar. " * 100, "mention": "999"}).text
     assert f"at most {MAX_CLAUSES} clauses" in long
-    assert long.count('<a class="mention') == 2 * MAX_CLAUSES
+    assert long.count('<a id="mention') == 2 * MAX_CLAUSES
     faulty = client.get("/", query_string={"story": "Ada sees Omar, and he sees. Ada sees."}).text
-    assert "The end of the story is left out: 'he' is a pronoun" in html.unescape(faulty)
-    assert faulty.count('<a class="mention') == 2
+    assert "after “Ada sees Omar.” is left out: 'he' is a pronoun" in html.unescape(faulty)
+    assert faulty.count('<a id="mention') == 2

@@ -2,7 +2,7 @@
 
 import logging
 import socket
-import threading
+import sys
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -21,12 +21,13 @@ POLICY = "default-src 'self'; style-src-attr 'unsafe-inline'; img-src data:; fra
 
 def server_for(timeline: Timeline, listener: socket.socket) -> BaseWSGIServer:
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or each key press gets a line
+    sys.setswitchinterval(1e-4)  # or a page waits 5 ms a tensor while a checkpoint is tested
     host, port = listener.getsockname()
     return make_server(host, port, create_app(timeline), threaded=True, fd=listener.fileno())
 
 
 def create_app(timeline: Timeline) -> flask.Flask:
-    app, lock = flask.Flask(__name__), threading.Lock()  # the agents are not thread-safe
+    app = flask.Flask(__name__)
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]  # no site can pose as this one
     app.jinja_options = dict(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     last = timeline.last
@@ -51,11 +52,10 @@ def create_app(timeline: Timeline) -> flask.Flask:
 
     @app.get("/")
     def page() -> tuple[str, int, dict[str, str]]:
-        with lock:
-            try:
-                html, status = _page(timeline, flask.request.args), 200
-            except (InputError, OSError) as error:
-                html, status = flask.render_template("page.html.jinja", failure=str(error)), 400
+        try:
+            html, status = _page(timeline, flask.request.args), 200
+        except (InputError, OSError) as error:
+            html, status = flask.render_template("page.html.jinja", failure=str(error)), 400
         return html, status, {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
 
     return app
@@ -68,7 +68,7 @@ def _page(timeline: Timeline, query: Query) -> str:
         raise InputError(f"there is no view “{name}”, only {', '.join(names)}")
     checkpoint = timeline.at(query.get("epoch"))
     if "Wait" in flask.request.headers:
-        checkpoint.prepare(name)
+        timeline.prepare(checkpoint, name)
     view = checkpoint.views[name]
     is_pending = not checkpoint.knows("summary", "example", view.needs)
     common = dict(view=name, checkpoint=checkpoint, is_pending=is_pending)

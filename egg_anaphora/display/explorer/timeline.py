@@ -1,6 +1,7 @@
 """A run's checkpoints, and what takes seconds to work out about each, which is done once."""
 
 import functools
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -38,11 +39,6 @@ class Checkpoint:
     def views(self) -> dict[str, View]:
         """By name. The page opens with the first."""
         raise NotImplementedError
-
-    def prepare(self, view: str) -> None:
-        """Work out all that a view shows, which may take seconds."""
-        for name in ("summary", "example", self.views[view].needs):
-            getattr(self, name)
 
     def knows(self, *names: str) -> bool:
         """Whether those cached properties have been worked out."""
@@ -83,12 +79,24 @@ class Timeline:
             self.name += f"/{folder.path.name}"
         is_finished, run = folder.finished, load_run(folder.path)
         self.epochs, self.last = run.epochs, kind(run, is_finished)
+        self._lock = threading.Lock()
         if is_finished:  # its first page is made whole now, so that nothing moves once it is shown
-            self.last.prepare(next(iter(self.last.views)))
+            self.prepare(self.last, next(iter(self.last.views)))
         self.opening = self.last.opening if is_finished else {}
         self._open = functools.lru_cache(MAX_OPEN)(
             lambda epoch: kind(load_run(folder.path, epoch), False)
         )
+
+    def prepare(self, checkpoint: Checkpoint, view: str) -> None:
+        """Work out all that a view shows, which may take seconds, while other pages go on.
+
+        It does nothing if a later checkpoint has been asked for before its turn comes.
+        """
+        self._wanted = checkpoint
+        with self._lock:
+            if self._wanted is checkpoint:
+                for name in ("summary", "example", checkpoint.views[view].needs):
+                    getattr(checkpoint, name)
 
     def at(self, epoch: str | None) -> Checkpoint:
         if epoch in (None, str(self.last.run.epoch)):

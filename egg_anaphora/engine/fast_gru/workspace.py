@@ -1,5 +1,6 @@
 """The memory in which the tuned GRU works, kept from one batch to the next."""
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,8 @@ def _allocate(size: int, like: Tensor) -> Tensor:
     return torch.from_numpy(raw[start : start + n_bytes]).view(like.dtype)
 
 
-class Workspace:
-    """Memory that one tree hands on to the next, which spares a page fault for every row."""
+class Workspace(threading.local):
+    """Memory that one tree hands on to its thread's next, which spares a page fault a row."""
 
     def __init__(self) -> None:
         self.dtype: torch.dtype | None = None  # of the next tree, if not that of its weights

@@ -13,10 +13,12 @@ from typing import Any, NamedTuple
 import conllu
 
 from ...errors import InputError
+from .transcripts import ZERO, Transcript, Transcripts
 
 _WORD_LINE = re.compile(r"[0-9]+(?:[-.][0-9]+)?(?:\t[^\t]*){5}\t(?:[0-9]+|_)(?:\t[^\t]*){3}")
 _FIELD_NAMES = {"GRP": "eid", "entity": "etype"}  # GUM's names
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
+_GLOSS = re.compile(r"(?:^|\|)Gloss=([^|]*)")
 _GENDER = re.compile(r"\bGender=(\w+)(?:\||$)")  # Fem,Masc says too little
 _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
 _PART = re.compile(r"^(.*?)(?:\[([0-9]+)/([0-9]+)\])?$")  # e7[1/2] is the first of two parts
@@ -39,6 +41,7 @@ class Word(NamedTuple):
     relation: str
     is_empty: bool
     brackets: str
+    gloss: str
 
 
 class Span(NamedTuple):
@@ -47,7 +50,9 @@ class Span(NamedTuple):
     places: list[int]  # of its words in the document
 
 
-def read_rows(content: str, path: Path, language: str, notes: list[str]) -> list[dict[str, Any]]:
+def read_rows(
+    content: str, path: Path, language: str, notes: list[str], transcripts: Transcripts
+) -> list[dict[str, Any]]:
     """A row for each mention. A document without any gets one row without a referent."""
     if re.match(r"\s*#\s?begin document", content):
         raise InputError(f"{path} is in CoNLL-2012's format; convert it to CorefUD's CoNLL-U")
@@ -56,11 +61,15 @@ def read_rows(content: str, path: Path, language: str, notes: list[str]) -> list
         spans = _spans(words, fields, path)
         whole = [one for one in spans if len({words[at].sentence for at in one.places}) == 1]
         n_crossing += len(spans) - len(whole)
-        texts.append((name, [word.text for word in words], list(_mentions(whole, words, path))))
+        headed = sorted(((_head(one, words, path), one) for one in whole), key=lambda pair: pair[0])
+        predicates = _predicates(words, path)
+        mentions = list(_mentions(headed, words, predicates, path))
+        texts.append((name, _transcript(headed, words, predicates), mentions))
     # Documents of one name, or of none, are numbered by their words and not by their order.
-    for name, _, mentions in sorted(texts, key=lambda text: text[:2]):
+    for name, transcript, mentions in sorted(texts, key=lambda text: text[:2]):
         seen[name] += 1
         label = dict(language=language, text=f"{name}-{seen[name]}" if seen[name] > 1 else name)
+        transcripts[language, label["text"]] = transcript
         rows += [label | mention for mention in mentions or [{"referent": ""}]]
     if n_crossing:
         notes.append(f"{n_crossing:,} mentions of {path.name} cross sentences, and were left out.")
@@ -103,9 +112,9 @@ def _word(line: int, sentence: int, token: conllu.Token, ids: dict[str, int], pa
     parent, relation, *_ = *edges[0].split(":"), "_"
     if parent not in ids and parent not in ("0", "_"):
         raise InputError(f"{path}, line {line}: the sentence has no word {parent}; correct it")
-    brackets = "".join(_ENTITY.findall(token["misc"]))
-    text, tag, features = token["form"], token["upos"], token["feats"]
-    return Word(line, sentence, text, tag, features, ids.get(parent), relation, is_empty, brackets)
+    brackets, gloss = ("".join(key.findall(token["misc"])) for key in (_ENTITY, _GLOSS))
+    text, tag, features, place = token["form"], token["upos"], token["feats"], ids.get(parent)
+    return Word(line, sentence, text, tag, features, place, relation, is_empty, brackets, gloss)
 
 
 def _spans(words: list[Word], fields: list[str], path: Path) -> list[Span]:
@@ -190,11 +199,23 @@ def _predicates(words: list[Word], path: Path) -> list[int]:
     return [found[place] for place in range(len(words))]
 
 
-def _mentions(spans: list[Span], words: list[Word], path: Path) -> Iterator[dict[str, Any]]:
+def _transcript(
+    headed: list[tuple[int, Span]], words: list[Word], predicates: list[int]
+) -> Transcript:
+    """A clause begins with its sentence, or with its first word that is not punctuation."""
+    begun, shown = set(), []
+    for place, (word, predicate) in enumerate(zip(words, predicates, strict=True)):
+        if word.tag != "PUNCT" or word.sentence != words[place - 1].sentence:
+            begun.add(predicate)
+        shown.append((len(begun), ZERO if word.is_empty else word.text, word.gloss))
+    return Transcript(shown, [[head, *span.places] for head, span in headed])
+
+
+def _mentions(
+    headed: list[tuple[int, Span]], words: list[Word], predicates: list[int], path: Path
+) -> Iterator[dict[str, Any]]:
     """A clause begins with its first mention or its predicate, and its number never falls."""
-    headed = sorted(((_head(span, words, path), span) for span in spans), key=lambda pair: pair[0])
-    predicates, heads = _predicates(words, path), {head for head, _ in headed}
-    numbers: dict[int, int] = {}
+    heads, numbers = {head for head, _ in headed}, dict[int, int]()
     agreement = defaultdict[int | None, str](str)  # the features of a verb and its auxiliaries
     for place, (word, predicate) in enumerate(zip(words, predicates, strict=True)):
         if place in heads or (not word.is_empty and (predicate == place or word.parent is None)):

@@ -22,6 +22,7 @@ from ..measures.mentions import (
 from . import coreference, multicast
 from .formats import CONLLU, MENTIONS, MULTICAST, corpus_format
 from .mention_tables import TO_ANALYSE, read_table
+from .transcripts import Transcripts
 
 _FORMATS = (
     "Multi-CAST's tables, CoNLL-U with coreference, or a table of mentions with the columns "
@@ -34,7 +35,12 @@ def read_mentions(path: Path | str, *, encoding: str | None = None) -> pd.DataFr
 
     docs/people.md explains the columns. `attrs["notes"]` names whatever was left out.
     """
-    path, notes = user_path(path), list[str]()
+    return read_corpus(user_path(path), encoding)[0]
+
+
+def read_corpus(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Transcripts]:
+    """Its mentions, and the words of each text that has more than those."""
+    notes, transcripts = list[str](), Transcripts()
     formats = {file: corpus_format(file) for file in files_in(path)}
     if not any(formats.values()):
         fault = "is not a corpus" if path.exists() else "was not found"
@@ -49,14 +55,15 @@ def read_mentions(path: Path | str, *, encoding: str | None = None) -> pd.DataFr
             notes.extend(sheet.notes)
             yield sheet
 
-    tables = [pd.DataFrame(multicast.read_rows(sheets(MULTICAST, multicast.COLUMNS)))]
+    tables = [pd.DataFrame(multicast.read_rows(sheets(MULTICAST, multicast.COLUMNS), transcripts))]
     tables += [read_table(one, ["form", "person"], notes) for one in sheets(MENTIONS, TO_ANALYSE)]
     for file in (file for file in formats if formats[file] == CONLLU):
         content, guessed = read_text(file, encoding)
         notes += guessed
         treebank = re.match(r"([a-z]{2,3})_\w+-", file.name)  # as in en_gum-ud-dev.conllu
         language = treebank[1] if treebank else path.resolve().stem
-        tables.append(pd.DataFrame(coreference.read_rows(content, file, language, notes)))
+        rows = coreference.read_rows(content, file, language, notes, transcripts)
+        tables.append(pd.DataFrame(rows))
 
     read = _joined([table for table in tables if len(table)], path, notes)
     read["class"] = _classes(read, notes)
@@ -66,7 +73,7 @@ def read_mentions(path: Path | str, *, encoding: str | None = None) -> pd.DataFr
     for name in mentions.columns.difference([*COLUMNS, *read]):
         notes.append(f"The table's {name[4:]} differs from ours. It is kept, unused, as {name}.")
     mentions.attrs["notes"] = notes
-    return mentions
+    return mentions, transcripts
 
 
 def _joined(tables: list[pd.DataFrame], path: Path, notes: list[str]) -> pd.DataFrame:

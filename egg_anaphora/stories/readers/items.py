@@ -83,14 +83,8 @@ def _cells(sheet: Sheet, name: str) -> list[str]:
 
 def class_numbers(dataset: StoryDataset) -> dict[str, int]:
     """A run's classes by what they may be called: their numbers, and any names that they have."""
-    numbers = {str(number): number for number in range(len(dataset.cast.pools))}
-    if dataset.annotations:
-        names, classes = dataset.annotations["class_name"], dataset.chains.noun_class.tolist()
-        named = set(zip(names, classes, strict=True))
-        return numbers | {str(name): number for name, number in sorted(named) if name}
-    if dataset.words[1:3] == ("Mary", "John"):  # the built-in names
-        return numbers | dict(female=dataset.cast.classes[1], male=dataset.cast.classes[2])
-    return numbers
+    named = {name: number for number, name in enumerate(dataset.class_names)}
+    return {str(number): number for number in named.values()} | named
 
 
 def item_rounds(

@@ -8,6 +8,7 @@ from ...errors import InputError
 from ...files import NO_VALUE
 from ...files.signals import plain_number, plain_text
 from ...files.spreadsheets import Sheet
+from .transcripts import ZERO, Transcript, Transcripts
 
 _CODES = ["corpus", "text", "graid", "gform", "ganim", "gfunc", "refind"]
 COLUMNS = ["gword", *_CODES]
@@ -20,6 +21,7 @@ _CROSS_INDEX = re.compile(r"pro_[a-z0-9_]+$")  # -pro_1_s agrees with an argumen
 
 class Token(NamedTuple):
     text: str
+    gloss: str
     annotation: str
     form: str
     animacy: str
@@ -27,7 +29,7 @@ class Token(NamedTuple):
     referent: str
 
 
-def read_rows(sheets: Iterable[Sheet]) -> Iterator[dict[str, Any]]:
+def read_rows(sheets: Iterable[Sheet], transcripts: Transcripts) -> Iterator[dict[str, Any]]:
     """A row for each mention. A text without any gets one row without a referent.
 
     A long text is published in parts, kent02_a and kent02_b, which are joined here.
@@ -36,7 +38,8 @@ def read_rows(sheets: Iterable[Sheet]) -> Iterator[dict[str, Any]]:
     files: dict[tuple[str, str, str], object] = {}  # by utterance
     for sheet in sheets:
         languages, names, *columns = (_plain(sheet.column(name)) for name in _CODES)
-        words = map(Token, sheet.column("gword"), *columns)
+        glosses = sheet.column("gloss") if sheet.has("gloss") else [""] * len(names)
+        words = map(Token, sheet.column("gword"), glosses, *columns)
         for row, (language, name, word) in enumerate(zip(languages, names, words, strict=True)):
             if word.referent and not (name and re.fullmatch("[0-9]{1,18}", word.referent)):
                 raise InputError(
@@ -52,7 +55,8 @@ def read_rows(sheets: Iterable[Sheet]) -> Iterator[dict[str, Any]]:
                         "keep one copy of each text"
                     )
     for (language, name), text in texts.items():
-        for mention in list(_mentions(text)) or [{"referent": ""}]:
+        transcripts[language, name] = transcript = Transcript([], [])
+        for mention in list(_mentions(text, transcript)) or [{"referent": ""}]:
             yield {"language": language, "text": name} | mention
 
 
@@ -62,7 +66,7 @@ def _plain(cells: list[str]) -> list[str]:
     return [plain.get(cell, "") for cell in cells]
 
 
-def _mentions(words: list[Token]) -> Iterator[dict[str, Any]]:
+def _mentions(words: list[Token], transcript: Transcript) -> Iterator[dict[str, Any]]:
     """Each # opens a clause, and % closes an embedded one. What #nc opens is no clause.
 
     In "When he came, she left", the main clause opens first but has to wait for the other to
@@ -71,9 +75,15 @@ def _mentions(words: list[Token]) -> Iterator[dict[str, Any]]:
     clause, n_waiting, has_begun, in_nc = 0, 0, True, False
     for word in words:
         # On a row that opens a clause, the referent is that clause.
-        if word.referent and (word.function or not _CROSS_INDEX.search(word.form)):
+        if is_mention := word.referent and (word.function or not _CROSS_INDEX.search(word.form)):
             yield _mention(word, clause, in_nc)
+            transcript.mentions.append([len(transcript.words)])
             has_begun = has_begun or not in_nc
+        if not word.annotation.startswith(("#", "%")):
+            text = ZERO if word.form.endswith("0") else word.text
+            transcript.words.append((clause, text, word.gloss))
+        elif is_mention:
+            transcript.words.append((clause, "[the next clause]", ""))
         if word.annotation == "#nc":
             in_nc = True
         elif word.annotation == "%" and in_nc:

@@ -2,30 +2,28 @@
 
 import functools
 import statistics
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ...display.explorer.timeline import Checkpoint, Query, View
 from ...runs.folder import report_as_damaged
 from ..measures.mentions import REDUCED
-from ..readers.written_stories import Story, mentions_in, rounds_in
+from ..readers.written_stories import mentions_in, rounds_in
 from ..run import StoryRun
 from ..worlds.chains import BIASES, ROLES
 from .editing import draw_story, written
 from .likely_signals import likely_signals
-from .people_view import people_view
+from .people_view import ToldText, people_view
 from .story_view import MentionRow, mention_rows, story_view
 
 N_SAMPLED = 20  # held-out stories, among which the example is typical
 
 
 class StoryExample(NamedTuple):
-    story: Story
+    where: str  # the story up to the repeat's clause, or the title of a corpus's text
     repeat: MentionRow
-
-    @property
-    def beginning(self) -> str:
-        return written(self.story[: self.repeat.mention.clause + 1])
+    query: Query
 
 
 class StoryCheckpoint(Checkpoint):
@@ -33,15 +31,17 @@ class StoryCheckpoint(Checkpoint):
     template_folder = Path(__file__).parent / "templates"
     template_helpers = dict(BIASES=BIASES, ROLES=ROLES)
 
+    def __init__(self, run: StoryRun, is_final: bool) -> None:
+        super().__init__(run, is_final)
+        self.has_people = "human_form" in run.narration.dataset.annotations
+        self._texts: dict[int, ToldText] = {}
+
     @property
     def views(self) -> dict[str, View]:
-        views = {"story": story_view}
-        if "human_form" in self.run.narration.dataset.annotations:
-            views = {"people": people_view, **views}
-        return {
-            name: View("result", functools.partial(view, self.run), opens_at_once=True)
-            for name, view in views.items()
-        } | {"verdicts": View("result")}
+        people = View("result", lambda query, _: people_view(self.run, self._texts, query), True)
+        story = View("result", functools.partial(story_view, self.run), opens_at_once=True)
+        views = {"story": story, "verdicts": View("result")}
+        return {"people": people, **views} if self.has_people else views
 
     @functools.cached_property
     def summary(self) -> str:
@@ -50,13 +50,8 @@ class StoryCheckpoint(Checkpoint):
 
     @functools.cached_property
     def example(self) -> StoryExample | None:
-        """Someone of the last clause comes again, and gets the signal that is usual for that."""
-        dataset, found = self.run.narration.dataset, []
-        for story in filter(None, (draw_story(dataset, turn) for turn in range(N_SAMPLED))):
-            signals = likely_signals(self.run, rounds_in([story], dataset))
-            rows = mention_rows(mentions_in(story), signals)
-            found += [StoryExample(story, row) for row in rows if _is_telling(row)]
-        if not found:
+        """Someone of the last clause comes again, gets the usual signal, and is understood."""
+        if not (found := [*(self._in_text() if self.has_people else self._in_stories())]):
             return None
 
         def wording(example: StoryExample) -> tuple[str, str]:
@@ -70,9 +65,25 @@ class StoryCheckpoint(Checkpoint):
 
     @property
     def opening(self) -> Query:
-        if self.example is None:
-            return {}
-        return {"story": written(self.example.story), "mention": str(self.example.repeat.place)}
+        return self.example.query if self.example and not self.has_people else {}
+
+    def _in_stories(self) -> Iterator[StoryExample]:
+        dataset = self.run.narration.dataset
+        for story in filter(None, (draw_story(dataset, turn) for turn in range(N_SAMPLED))):
+            signals = likely_signals(self.run, rounds_in([story], dataset))
+            for row in mention_rows(mentions_in(story), signals):
+                if _is_telling(row) and row.signals.said.heard == row.mention.name:
+                    query = dict(story=written(story), mention=str(row.place), before="")
+                    passage = written(story[: row.mention.clause + 1])
+                    yield StoryExample(passage, row, query | {"view": "story"})
+
+    def _in_text(self) -> Iterator[StoryExample]:
+        text = self._texts[0] = self._texts.get(0) or ToldText(self.run, 0)
+        for row, human in zip(text.rows, text.people, strict=True):
+            is_scored = human.verdict not in ("participant", "forced")
+            if _is_telling(row) and is_scored and human.heard == human.referent:
+                query = dict(view="people", text="0", at=str(row.place))
+                yield StoryExample(text.title, row, query)
 
 
 def _is_telling(row: MentionRow) -> bool:

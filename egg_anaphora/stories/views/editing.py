@@ -19,10 +19,6 @@ class StoryEdit(NamedTuple):
     story: Story
     place: int  # of the mention in question, among that story's mentions
 
-    @property
-    def query(self) -> dict[str, str]:
-        return {"story": written(self.story), "mention": str(self.place)}
-
 
 def written(story: Story) -> str:
     """A last clause that has no verb yet stays unfinished."""
@@ -30,19 +26,27 @@ def written(story: Story) -> str:
 
 
 def draw_story(dataset: StoryDataset, turn: int) -> Story:
-    """The subjects and objects of a held-out text's first clauses. Each text has its turn."""
-    chains, names, story = dataset.chains, dataset.meanings[:, -1], []
+    """Some clauses of a held-out text, which takes turns with the others.
+
+    The story is its next different clauses with a subject and an object, if it has enough.
+    """
+    chains, names = dataset.chains, dataset.meanings[:, -1]
     texts = np.unique(chains.text[dataset.rows("test")])
     rows = np.flatnonzero(chains.text == texts[turn % len(texts)])
-    clauses = np.unique(chains.clause[rows[chains.role[rows] == SUBJECT]])
-    for number in np.roll(clauses, -N_DRAWN * (turn // len(texts)))[:N_DRAWN]:
-        own = rows[chains.clause[rows] == number]
-        subjects, objects = (names[own[chains.role[own] == role]] for role in (SUBJECT, OBJECT))
-        verbs = dataset.verbs[chains.bias[own[0]] :: len(BIASES)] or dataset.verbs
-        verb = verbs[(turn + number) % len(verbs)]
-        subject, *others = (dataset.words[one] for one in [subjects[0], *objects[:1]])
-        story.append([subject, verb, *others])
-    return story
+    subjects, objects = (
+        {chains.clause[row]: row for row in rows[chains.role[rows] == role][::-1]}
+        for role in (SUBJECT, OBJECT)
+    )
+    whole = subjects.keys() & objects.keys()
+    numbers = sorted(whole if len(whole) >= N_DRAWN else subjects)
+    clauses = {}  # by their people
+    for number in np.roll(numbers, -N_DRAWN * (turn // len(texts))):
+        people = [dataset.words[names[one[number]]] for one in (subjects, objects) if number in one]
+        verbs = dataset.verbs[chains.bias[subjects[number]] :: len(BIASES)] or dataset.verbs
+        clauses[tuple(people)] = [people[0], verbs[(turn + number) % len(verbs)], *people[1:]]
+        if len(clauses) == N_DRAWN:
+            break
+    return [*clauses.values()]
 
 
 def with_name(story: Story, mention: TypedMention, name: str) -> Story:
@@ -63,8 +67,7 @@ def edits_of(
 
     name, at, cast = mention.name, mention.clause, dataset.cast
     used = {word for clause in story for word in clause}
-    is_classmate = cast.classes == cast.classes[cast.names.index(name, 1)]
-    same_class = set(compress(cast.names, is_classmate))
+    same_class = set(compress(cast.names, cast.classes == cast.classes[cast.names.index(name, 1)]))
     spare = [one for one in compress(cast.names, cast.is_trained) if one not in used]
     classmates = [one for one in spare if one in same_class]
     others = [one for one in spare if one not in same_class]
@@ -77,16 +80,18 @@ def edits_of(
             filler = last if antecedent.clause < at - 1 else strangers
             yield edit("Move the antecedent back", "b", [*story[:at], filler, *story[at:]])
 
-        nearby = [one for one in mentions_in(story) if one.clause == at - 1 and one.name != name]
-        rivals = [one for one in nearby if one.name in same_class]
-        if rivals and len(others) >= len(rivals):
-            without = story
-            for rival, other in zip(rivals, others, strict=False):
-                without = with_name(without, rival, other)
-            yield edit("Remove the rival of its class", "r", without)
-        elif not rivals and classmates and len(last) > 1:
-            free = TypedMention("", at - 1, SUBJECT if last[2:] == [name] else OBJECT)
-            yield edit("Add a rival of its class", "r", with_name(story, free, classmates[0]))
+        rivals = [
+            one
+            for one in mentions_in(story)
+            if one.clause == at - 1 and one.name in same_class - {name}
+        ]
+        if rivals and (without := _without_rival(story, rivals[0], antecedent)):
+            yield edit("Remove the rival", "r", without)
+        elif rivals and others:
+            yield edit("Change the rival’s class", "r", with_name(story, rivals[0], others[0]))
+        elif not rivals and classmates and len(story) < MAX_CLAUSES:
+            place = TypedMention(classmates[0], at - 1, SUBJECT if last[2:] == [name] else OBJECT)
+            yield edit("Add a rival", "r", _with_rival(story, place, antecedent, dataset.verbs[0]))
 
         if len(clause) == 3:
             role = "an object" if antecedent.role == SUBJECT else "a subject"
@@ -104,6 +109,30 @@ def edits_of(
     if wug := next((one for one in wugs if one in same_class - used), None):
         renamed = [[wug if word == name else word for word in clause] for clause in story]
         yield edit("Give it a wug name", "w", renamed)
+
+
+def _with_rival(story: Story, rival: TypedMention, antecedent: TypedMention, verb: str) -> Story:
+    """Whoever had the rival's place meets them in a new clause. That comes before the antecedent,
+    so the referent keeps its distance, its role and its count.
+    """
+    displaced = story[rival.clause][2 * rival.role :][:1]
+    meeting = [*displaced, verb, rival.name] if displaced else [rival.name, verb]
+    story = with_name(story, rival, rival.name)
+    return [*story[: antecedent.clause], meeting, *story[antecedent.clause :]]
+
+
+def _without_rival(story: Story, rival: TypedMention, antecedent: TypedMention) -> Story | None:
+    """The story from which `_with_rival` made this one, if it may have."""
+    meeting = story[antecedent.clause - 1] if antecedent.clause else []
+    if meeting[::2][-1:] != [rival.name] or sum(story, []).count(rival.name) > 2:
+        return None
+    if len(meeting) == 3:
+        story = with_name(story, rival, meeting[0])
+    elif rival.role == OBJECT:
+        story = _with(story, rival, story[rival.clause][:2])
+    else:
+        return None
+    return [*story[: antecedent.clause - 1], *story[antecedent.clause :]]
 
 
 def _with(story: Story, mention: TypedMention, clause: list[str]) -> Story:

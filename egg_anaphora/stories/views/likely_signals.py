@@ -31,6 +31,11 @@ class MentionSignals(NamedTuple):
         """The chance of each form."""
         return {form: sum(s.chance for s in self.likely if s.form == form) for form in FORMS}
 
+    def changes(self, other: "MentionSignals") -> dict[str, tuple[float, float]]:
+        """Its chance and the other's, of each form for which they differ as whole percentages."""
+        pairs = {form: (share, other.shares[form]) for form, share in self.shares.items()}
+        return {form: (a, b) for form, (a, b) in pairs.items() if f"{a:.2f}" != f"{b:.2f}"}
+
 
 def likely_signals(
     run: StoryRun, rounds: Rounds, draws: np.ndarray | None = None

@@ -34,12 +34,15 @@ def mention_rows(mentions: list[TypedMention], signals: list[MentionSignals]) ->
 
 
 def story_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object]:
+    """The query has the `story` and the selected `mention`. After a change it has the story
+    `before`, and the place where that mention then `was`.
+    """
     dataset = run.narration.dataset
     if "story" not in query:
         query = {"story": written(draw_story(dataset, 0)), **opening, **query}
     story, problem = _typed_story(run, query["story"])
     turn = number_in(query, "drawn") + 1
-    draw = {"story": written(draw_story(dataset, turn)), "drawn": str(turn), "mention": ""}
+    draw = _query(draw_story(dataset, turn)) | {"drawn": str(turn)}
     shown: dict[str, object] = dict(
         text=query["story"], problem=problem, draw=draw, dataset=dataset, rows=[]
     )
@@ -53,21 +56,34 @@ def story_view(run: StoryRun, query: Query, opening: Query) -> dict[str, object]
     mention = mentions[place]
     earlier = [one for one in mentions[:place] if one.name == mention.name]
     edits = list(edits_of(story, mention, earlier[-1], dataset)) if earlier else []
+    compared = [(edit.story, edit.place) for edit in edits]
+    before, was = _typed_story(run, query.get("before", ""))[0], number_in(query, "was")
+    if was < len(mentions_in(before)):
+        compared.append((before, was))
 
-    # The whole story goes to the agents in one batch, with that mention in each edited story.
-    stories = [story, *(edit.story for edit in edits)]
+    # The whole story goes to the agents in one batch, with that mention in each other story.
+    stories = [story, *(other for other, _ in compared)]
     starts = itertools.accumulate(len(mentions_in(one)) for one in stories)
-    previews = [start + edit.place for start, edit in zip(starts, edits, strict=False)]
+    previews = [start + at for start, (_, at) in zip(starts, compared, strict=False)]
     rounds = rounds_in(stories, dataset).take(np.array([*range(len(mentions)), *previews]))
     signals = likely_signals(run, rounds)
-    rows = mention_rows(mentions, signals[: len(mentions)])
+    rows, others = mention_rows(mentions, signals[: len(mentions)]), signals[len(mentions) :]
+
+    def changed(other: Story, at: int) -> dict[str, str]:
+        return _query(other, at) | {"before": query["story"], "was": str(place)}
+
     return shown | dict(
         rows=rows,
         selected=rows[place],
-        edits=list(zip(edits, signals[len(mentions) :], strict=True)),
-        renamed={name: written(with_name(story, mention, name)) for name in run.lexicon["name"]},
+        edits=[(e, changed(e.story, e.place), one) for e, one in zip(edits, others, strict=False)],
+        before=others[-1] if len(others) > len(edits) else None,
+        renamed={name: changed(with_name(story, mention, name), place) for name in run.classes},
         oddities=_oddities(story, dataset.chains),
     )
+
+
+def _query(story: Story, place: int | str = "") -> dict[str, str]:
+    return {"story": written(story), "mention": str(place), "before": "", "was": ""}
 
 
 def _typed_story(run: StoryRun, text: str) -> tuple[Story, str | None]:
@@ -75,8 +91,9 @@ def _typed_story(run: StoryRun, text: str) -> tuple[Story, str | None]:
     story, fault = run.reader.read(text.replace("\n", ". "), is_typing=True)
     story = [*filter(None, story)]
     if len(story) > MAX_CLAUSES:
-        fault = f"a story has at most {MAX_CLAUSES} clauses"
-    return story[:MAX_CLAUSES], fault and f"The end of the story is left out: {fault}."
+        story, fault = story[:MAX_CLAUSES], f"a story has at most {MAX_CLAUSES} clauses"
+    left_out = f"All that comes after “{written(story[-1:])}”" if story else "The story"
+    return story, fault and f"{left_out} is left out: {fault}."
 
 
 def _oddities(story: Story, chains: Chains) -> list[str]:

@@ -18,6 +18,7 @@ from ...runs.plan import Plan
 from ...runs.settings import Settings
 from ...runs.teachable import teachable
 from ...runs.world import World, seed_flag, world
+from ..measures.mentions import TEXT
 from ..readers.mention_tables import read_told_stories
 from .chains import BIASES, Plot, chains_of
 from .corpus import annotations_of, chains_in, split_texts
@@ -217,10 +218,13 @@ class Narrative(World):
         columns = "role_columns", "meaning", "signal", "where"
         settings.refuse(*columns, because="is for a table of sentences, not stories")
         if not with_signals:
-            from ..readers.corpus_files import read_mentions  # only a corpus needs pandas
+            from ..readers.corpus_files import read_corpus  # only a corpus needs pandas
 
             settings.refuse("keep_case", because="is not for a corpus")
-            return self.source_of(read_mentions(path, encoding=settings.encoding))
+            mentions, transcripts = read_corpus(path, settings.encoding)
+            source = self.source_of(mentions)
+            tested = mentions.loc[source.splits == "test", TEXT].drop_duplicates().to_numpy()
+            return replace(source, transcripts=[transcripts.get(tuple(one)) for one in tested])
         settings.refuse("corpus", "n_subjects", because="is not for a table, which has its own")
         values = settings.values()
         reading = Reading(**{name: values[name] for name in Reading._fields if name in values})

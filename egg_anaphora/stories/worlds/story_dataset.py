@@ -44,9 +44,24 @@ class StoryDataset(Dataset):
         return Chains(*self.meanings.T[:-1])
 
     @cached_property
+    def class_names(self) -> list[str]:
+        """A corpus's own, or the genders of the built-in names, or else the numbers."""
+        names = {}
+        if self.annotations:
+            classes = self.chains.noun_class.tolist()
+            names = dict(zip(classes, self.annotations["class_name"], strict=True))
+        elif self.words[1:3] == ("Mary", "John") and len(self.cast.pools) == 2:
+            names = {self.cast.classes[1]: "female", self.cast.classes[2]: "male"}
+        return [str(names.get(number) or number) for number in range(len(self.cast.pools))]
+
+    @cached_property
     def rounds(self) -> Rounds:
         """A round for each row, with nothing forgotten."""
-        return rounds_of(self.chains, self.meanings[:, -1], self.new_memory)
+        return self.rounds_of(np.arange(len(self.meanings)))
+
+    def rounds_of(self, rows: np.ndarray) -> Rounds:
+        """Those of some whole texts."""
+        return rounds_of(self.chains.take(rows), self.meanings[rows, -1], self.new_memory)
 
     @cached_property
     def tested_rounds(self) -> Rounds:

@@ -5,58 +5,79 @@ const PAUSE = 600; // ms without a change, after which it is worth keeping the s
 const waiting = []; // each has `apply`, and `field` if it is an edit of one
 let isBusy = false;
 let editedField = null; // further edits of it are one step in the history
-let timer;
+let timer, testing; // of the request for what the server has yet to work out
 
 async function enqueue(change) {
   clearTimeout(timer);
+  testing?.abort();
   waiting.push(change);
   if (!change.isQuiet) document.documentElement.ariaBusy = "true";
   if (isBusy) return;
   isBusy = true;
   let isOnline = true;
   while (waiting.length) {
-    const { apply, field, isQuiet } = waiting.shift();
+    const { apply, field, place } = waiting.shift();
     const isOvertaken = field && waiting[0]?.field === field;
-    if (apply() !== false && !isOvertaken) isOnline = await load(isQuiet);
+    if (apply?.() !== false && !isOvertaken) isOnline = await load(place);
   }
   isBusy = false;
   document.documentElement.ariaBusy = "false";
   if (isOnline) askForTheRest();
 }
 
+// It may take seconds, so it stands outside the queue, and any change goes ahead of it.
 function askForTheRest() {
-  const change = { apply() {}, isQuiet: true };
-  if (document.querySelector("[data-pending]")) timer = setTimeout(enqueue, PAUSE, change);
+  if (!document.querySelector("[data-pending]")) return;
+  timer = setTimeout(async () => {
+    const { signal } = (testing = new AbortController());
+    await fetch(location.href, { headers: { Wait: "yes" }, signal }).catch(() => null);
+    if (!signal.aborted) enqueue({ isQuiet: true });
+  }, PAUSE);
 }
 
-async function load(wait) {
+async function load(place) {
   const address = location.href;
-  const fresh = await fetch(address, { headers: wait ? { Wait: "yes" } : {} })
+  const fresh = await fetch(address)
     .then((response) => response.text())
     .then((text) => new DOMParser().parseFromString(text, "text/html"))
     .catch(() => null);
   const isAnswer = Boolean(fresh?.querySelector("main"));
   if (!isAnswer) document.getElementById("offline").hidden = false;
-  else if (address === location.href) show(fresh); // or else Back was pressed meanwhile
+  else if (address === location.href) show(fresh, place); // or else Back was pressed meanwhile
   return isAnswer;
 }
 
-function show(fresh) {
+// `place` is where the reader was on this page before, if Back or Forward has led to it.
+function show(fresh, place) {
   const isNewView = document.querySelector("main").id !== fresh.querySelector("main").id;
   const wanted = new Map([...fresh.querySelectorAll("[name]")].map((one) => [one.name, one.value]));
   const held = [...document.body.querySelectorAll("[name]")].filter(isEditPending);
-  const wasSelected = document.querySelector("main [aria-current]");
   const edits = new Map(held.map((control) => [control.name, control.value]));
+  const [wasSelected, focus] = [selected()?.href, place ? place.focus : focused()];
   morph(document.body, fresh.body);
   for (const control of document.body.querySelectorAll("[name]")) {
     const value = edits.get(control.name) ?? wanted.get(control.name);
     if (control.value !== value) control.value = value;
   }
-  if (isNewView) scrollTo(0, 0);
-  const selected = document.querySelector("main [aria-current]");
-  if (selected && selected !== wasSelected && !isNewView && !document.activeElement.name) {
-    selected.scrollIntoView({ block: "nearest" });
-  }
+  const control = focus && (document.querySelectorAll(focus.selector)[focus.index] ?? selected());
+  control?.focus({ preventScroll: true });
+  if (place || isNewView) scrollTo(0, place?.scroll ?? 0);
+  const hasMoved = isNewView ? selected()?.hasAttribute("data-reveal") : selected()?.href !== wasSelected;
+  if (hasMoved && !place && !document.activeElement.name) selected()?.scrollIntoView({ block: "nearest" });
+}
+
+function selected() {
+  return document.querySelector("main [aria-current]");
+}
+
+// How to find the control in focus again, wherever a new page has put it.
+function focused() {
+  const control = document.activeElement;
+  if (control === selected()) return { selector: "main [aria-current]", index: 0 };
+  const name = ["name", "id", "aria-keyshortcuts", "href"].find((one) => control.hasAttribute(one));
+  if (!name) return null;
+  const selector = `[${name}="${CSS.escape(control.getAttribute(name))}"]`;
+  return { selector, index: [...document.querySelectorAll(selector)].indexOf(control) };
 }
 
 function isEditPending(control) {
@@ -79,6 +100,7 @@ function morph(old, fresh) {
 
 function go(address, field = null) {
   const isSameStep = (field && field === editedField) || new URL(address, location).href === location.href;
+  history.replaceState({ scroll: scrollY, focus: focused() }, "");
   history[isSameStep ? "replaceState" : "pushState"](null, "", address);
   editedField = field;
 }
@@ -107,7 +129,8 @@ document.addEventListener("input", ({ target }) => {
   const isGradual = !target.matches("select");
   function apply() {
     const query = new URLSearchParams(location.search);
-    const dropped = ("afresh" in dataset && document.body.dataset.edits.match(/\S+/g)) || [];
+    const starts = "afresh" in dataset ? dataset.afresh || document.body.dataset.edits : "";
+    const dropped = starts.match(/\S+/g) ?? [];
     for (const key of [...query.keys()]) {
       if (dropped.some((start) => key.startsWith(start))) query.delete(key);
     }
@@ -138,9 +161,9 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("focusout", () => (editedField = null));
-addEventListener("popstate", () => {
+addEventListener("popstate", ({ state }) => {
   waiting.length = 0;
   editedField = null;
-  enqueue({ apply() {} });
+  enqueue({ place: state });
 });
 askForTheRest();
