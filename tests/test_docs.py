@@ -84,6 +84,10 @@ def clone(tmp_path, monkeypatch, some_run, undrawn):
     "page", [*filter(commands_of, PAGES), ROOT / "Makefile"], ids=lambda page: page.name
 )
 def test_a_pages_commands_run_in_order_and_do_their_work(page, clone, some_run, capsys):
+    for name, content in re.findall(r"(?s)cat > (\S+) <<END\n(.*?)END", page.read_text()):
+        Path(name).write_text(content)
+    for content, name in re.findall(r"echo '(.*)' > (\S+)", page.read_text()):
+        Path(name).write_text(content)
     for name, flags in commands_of(page):
         value = dict(zip(flags, flags[1:], strict=False))
         if name.startswith("examples/"):
@@ -132,6 +136,10 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_is_what_the_flags_give():
     assert runpy.run_path(ROOT / "docs/make_reference.py")["reference"]() == REFERENCE.read_text()
+
+
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {ea.__version__}\n" in (ROOT / "CITATION.cff").read_text()
 
 
 def test_the_manual_stays_short():
