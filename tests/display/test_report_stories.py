@@ -50,6 +50,7 @@ def test_only_seeds_that_understand_are_compared_with_the_best_baseline(tmp_path
     compared, left_out = shown.findings
     assert "worse than the best simple baseline, the rule" in compared
     assert "0.700 against 0.800, a difference of -0.100 (95% interval -0.150 to -0.050)" in compared
+    assert "The interval is over held-out texts and seeds." in compared
     assert left_out.startswith("In 1 of 3 seeds") and "understand too little" in left_out
     row = shown.rows("people_by_language", "Seeds", "Agents", "Rule")[0]
     assert row == ["2", "0.700", "0.800 [0.780, 0.820]"]
@@ -71,5 +72,15 @@ def test_a_count_of_mentions_reads_as_a_count_and_not_as_a_share(tmp_path):
     shown = Shown(tmp_path, "name_or_pronoun")
     assert shown.rows("choice_shares", "Is", "Mentions")[1] == ["1", "7"]
     tables = result_tables(json.loads((STORED / "result.json").read_text()))
-    choices = [table for table in tables if table.title.startswith("Choice of form")]
-    assert [table.texts(table.rows[1])[-1] for table in choices] == ["7"] * 3
+    choices = [table for table in tables if "By" in table.columns]
+    assert [table.texts(table.rows[1])[-1] for table in choices] == ["7"] * 2
+
+
+def test_a_summary_has_peoples_and_agents_forms_in_one_table():
+    result = json.loads((STORED / "result.json").read_text())
+    beside, own = (table for table in result_tables(result) if "By" in table.columns)
+    assert (beside.title, own.title) == ("People's and agents' forms", "Choice of form")
+    for who, heading in [("people", "People's"), ("agents", "Agents'")]:
+        shares = result["people"]["choice"][who]["distance"]["1"]
+        shown = [beside.rows[1][f"{heading} {form}s"] for form in ("pronoun", "zero")]
+        assert shown == [shares["pronoun"], shares["zero"]]

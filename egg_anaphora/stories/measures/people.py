@@ -96,7 +96,16 @@ class People(Aucs, MeasureResult):
             for name, part in self.parts().items()
         ]
         yield Table("Agents and people", scores, f"{CAPTION} Intervals are over texts.", ".2f")
-        yield from (shares.table(who) for who, shares in self.choice.items())
+        theirs, ours = (self.choice[who].table() for who in ("people", "agents"))
+        beside = [
+            {"By": one["By"], "Is": one["Is"]}
+            | {"People's pronouns": one["Pronoun"], "Agents' pronouns": other["Pronoun"]}
+            | {"People's zeros": one["Zero"], "Agents' zeros": other["Zero"]}
+            | {"Mentions": one["Mentions"]}
+            for one, other in zip(theirs.rows, ours.rows, strict=True)
+        ]
+        caption = "For the same held-out third persons, where people had a choice."
+        yield Table("People's and agents' forms", beside, caption, ".0%")
 
     def logged(self) -> Result:
         return {"people": {key: getattr(self, key) for key in ("auc", *BASELINES)}}

@@ -68,7 +68,9 @@ def _finding(seeds: list[People]) -> str:
     gain, margin = _interval([*seeds], "gain", _GAIN), None
     if gain and "gain" in seeds[0].margins:
         margin = 0 if gain.high is None else gain.high - gain.mean
-    return sentence({key: one and one.mean for key, one in found.items()}, margin)
+    said = sentence({key: one and one.mean for key, one in found.items()}, margin)
+    over = "held-out texts and seeds" if len(seeds) > 1 else "held-out texts"
+    return said if margin is None else f"{said} The interval is over {over}."
 
 
 def _share_rows(seeds: dict[Condition, list[People]]) -> Iterator[Row]:
