@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _LATEX_CELL_WIDTH, _LATEX_HEADING_WIDTH = 44, 14  # characters in a line
 _LATEX_FLOAT_LINES = 32  # a longer table goes on in another float, so that each fits on a page
+_PAGE_WIDTH = 130  # characters that fit across a laptop's page
 # Control codes, marks that break or reverse a line, and halves of a character.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -100,10 +101,10 @@ class Table:
         return rich.console.Group(*above, grid, *below)
 
     def to_html(self) -> str:
-        """The <table> alone. Each cell carries its heading, for a layout on narrow screens."""
+        """The <table> alone. Each cell carries its heading, for where columns would not fit."""
         kinds = ["text" if self._is_text(column) else "number" for column in self.columns]
         headings = [html.escape(printable(column)) for column in self.columns]
-        lines = ["<table>", "<thead><tr>"]
+        lines = ['<table class="crowded">' if self._is_crowded() else "<table>", "<thead><tr>"]
         for kind, heading in zip(kinds, headings, strict=True):
             lines.append(f'<th scope="col" class="{kind}">{heading}</th>')
         lines.append("</tr></thead><tbody>")
@@ -167,6 +168,12 @@ class Table:
 
     def _is_text(self, heading: str) -> bool:
         return any(isinstance(cell, str | bool) for cell in self._cells(heading))
+
+    def _is_crowded(self) -> bool:
+        """Whether it is wider than a page even with a word to a line. A range is one word."""
+        columns = zip(self.columns, *map(self.texts, self.rows), strict=True)
+        words = (re.findall(r"\[[^ ]+ [^ ]+\]|[^ ]+", " ".join(texts)) for texts in columns)
+        return sum(max(map(len, column), default=0) + 2 for column in words) > _PAGE_WIDTH
 
     def _latex_bodies(self) -> Iterator[list[str]]:
         body: list[str] = []
