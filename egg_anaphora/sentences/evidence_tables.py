@@ -6,10 +6,10 @@ from rich.console import RenderableType
 
 from ..display.printing import bold, print_analysis
 from ..display.tables import Table, printable
-from ..display.wording import as_sentence, spelt
+from ..display.wording import spelt
 from ..registry import Result
 from ..roles import Link
-from .example_rows import bracket_context
+from .example_rows import bracket_context, bracket_span
 from .measures.anaphora import PAPER_NAMES, Anaphora
 from .measures.link_names import link_in_words
 from .measures.repeats.decision import LEVEL, LinkTest
@@ -25,10 +25,10 @@ def print_language(source: str, result: Result) -> None:
     examples, parts = [], list[RenderableType]()
     for link, one in answer.links.items():
         evidence = found.evidence_for(link)
-        if one.kind == answer.kind and evidence["minimal_pairs"]:
+        if one in answer.to_show:
             examples.append(_pairs_table("For example", evidence["minimal_pairs"][:1], one))
         parts += _link_parts(link, one, found.links[link], evidence)
-    print_analysis(source, result, [bold(answer.sentence), *examples[:1]], parts)
+    print_analysis(source, result, [bold(answer.sentence), *examples], parts)
 
 
 def _link_parts(
@@ -36,16 +36,11 @@ def _link_parts(
 ) -> Iterator[RenderableType]:
     name = PAPER_NAMES[link].title() if link in PAPER_NAMES else link
     yield bold(f"{name}: {test['verdict']}")
-    yield printable(answer.sentence)
-    if test["verdict"] == "inconclusive":
-        yield as_sentence(test["reason"])
+    yield printable(f"{answer.sentence} {answer.reason}")
     if test["p_value"] is None or (test["p_value"] > LEVEL and not answer.marking):
         return
     yield _forms_table(test, evidence)
-    if evidence["minimal_pairs"]:
-        table = _pairs_table("Minimal pairs", evidence["minimal_pairs"], answer)
-        table.caption = _changes(link, evidence)
-        yield table
+    yield _pairs_table("Minimal pairs", evidence["minimal_pairs"], answer, _changes(link, evidence))
     yield _words_table(evidence)
 
 
@@ -61,18 +56,15 @@ def _forms_table(test: LinkTest, evidence: Evidence) -> Table:
     return Table(title, rows, formats=".0%")
 
 
-def _pairs_table(title: str, pairs: list[MinimalPair], answer: LinkAnswer) -> Table:
+def _pairs_table(title: str, pairs: list[MinimalPair], answer: LinkAnswer, note: str = "") -> Table:
     """Only what the answer calls a form or a gap is put in brackets."""
-    rows, caption = [], ""
+    rows, caption = [], note
     for pair in pairs:
-        other, repeat = (spelt(pair[side]["signal"]) for side in ("other", "repeat"))
-        if pair["span"] and answer.marking:
-            symbols, (start, stop) = pair["repeat"]["signal"], pair["span"]
-            repeat = spelt([*symbols[:start], f"[{spelt(symbols[start:stop])}]", *symbols[stop:]])
-            caption = "Brackets mark what stands for the repeated word."
-        for one, signal in ((pair["other"], other), (pair["repeat"], repeat)):
+        if span := answer.span_in(pair["repeat"]["signal"], pair["span"]):
+            caption = note or "Brackets mark what stands for the repeated word."
+        for one, marked in ((pair["other"], None), (pair["repeat"], span)):
             sentence = bracket_context(one["meaning"], one["n_known"])
-            rows.append({"Sentence": sentence, "Signal": signal})
+            rows.append({"Sentence": sentence, "Signal": bracket_span(one["signal"], marked)})
     return Table(title, rows, caption)
 
 

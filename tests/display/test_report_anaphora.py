@@ -21,7 +21,7 @@ def test_a_row_has_the_figures_of_one_link_and_counts_only_true_pronouns(tmp_pat
         [LINK, "1.10 [−0.62, 2.82]", "93.0% [77.9%, 100.0%]", "1"]
     ]
     by_seed = shown.rows("proofs_by_seed", "Overt pronoun", "Forms")
-    assert by_seed == [["yes", "3, 5"], ["no", "3, 5"], ["no", "3, 5"]]
+    assert by_seed == [[said, "3 at the start of a signal, 5"] for said in ("yes", "no", "no")]
     assert shown.rows("proofs", "Wug test") == [["2 passes, 1 fails"]]
     assert shown.rows("wug", "Repeated", "Symbols", "Marked") == [
         ["wug words", "4.90 [3.18, 6.62]", "80.0% [80.0%, 80.0%]"],
@@ -71,6 +71,21 @@ def test_a_verdict_that_fails_the_wug_test_says_so_in_every_table(tmp_path):
     assert shown.rows("differences_values", "Verdicts")[1] == ["1 fails, 1 general"]
     assert "Follows a swap" not in shown.items["proofs"].columns
     assert "swap" not in shown.items["answer"].caption
+
+
+def test_every_verdict_of_every_seed_has_its_forms_and_its_reason(tmp_path):
+    for seed, found in enumerate([proofs(), proofs(follows=0.4)]):
+        found["wug"][LINK] |= {"reason": f"that of seed {seed}", "forms": [[str(7 + seed)]]}
+        story_run(tmp_path, seed, found)
+    rows = Shown(tmp_path, "anaphora").rows("reasons", "Verdict", "Why")
+    (proven, why), (other, _), (unresolved, why_not), _ = rows
+    assert proven == "The agents have a pronoun, 7, for a repeated subject."
+    assert why == (
+        "Anaphora test: made up. Wug test: that of seed 0. Swap test: the reading follows 100% of "
+        "changed antecedents, and 2% where nothing repeats."
+    )
+    assert "a pronoun, 8," in unresolved and "follows 40%" in why_not
+    assert other.startswith("No anaphor is found for a subject that repeats the former object")
 
 
 def test_what_no_listener_understands_is_not_counted_as_anaphora(tmp_path):

@@ -162,8 +162,8 @@ def test_every_view_opens_with_the_answer_and_forms_have_one_spelling(
         press(page, key)
         expect(page.locator(form).first).to_have_text("26")
         expect(page.locator("main > :first-child > :first-child")).to_have_text(result["summary"])
-        expect(page.locator("#example mark")).to_be_in_viewport()
-        expect(page.locator("#example mark")).to_have_text("26")
+        expect(page.locator("#example mark").last).to_be_in_viewport()
+        expect(page.locator("#example mark")).to_have_text(["26", "27"])
 
     rows = page.locator("#words tbody th bdi")
     expect(rows).to_have_text([*sorted(lexicon["subj2"]), *sorted(lexicon["verb2"])])

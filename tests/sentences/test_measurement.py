@@ -257,5 +257,6 @@ def test_a_summary_opens_with_the_answer_and_an_example(capsys):
         r" \((w\d+) w\d+\) \1 w\d+ +\[20\] \d+ ", lines[6]
     )
     text = " ".join(lines)
-    assert text.index("Minimal pairs") < text.index("Wug test") < text.index("Anaphora test")
+    places = [*map(lines.index, ["Minimal pairs", "Wug test of each link", "Anaphora test"])]
+    assert places == sorted(places)
     assert not re.search(r"In 0% of|redundant|# 20", text)

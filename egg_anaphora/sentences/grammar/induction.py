@@ -14,6 +14,7 @@ import numpy as np
 
 from ...language import Language
 from ...roles import Link, cut_at_eos
+from ..measures.accuracy import understood
 from ..measures.ngrams import lengths
 from ..measures.numbering import by_first_use, rank_in_group, row_numbers
 from ..measures.rows import canonical, count_links, rows_in
@@ -139,6 +140,8 @@ def _change(link: Link, end: Repeats) -> float:
 
 def _examples(grammar: Grammar, language: Language, rows: np.ndarray) -> Iterator[Example]:
     """A sentence without a link, and one like it for each link, said in the usual way."""
+    if (right := understood(language)) is not None and right.any():
+        rows = rows[right[rows]]
     roles, meanings, first = language.roles, language.meanings[rows], np.array(-1)
     n_links = count_links(language)[rows]
     for link in [None, *grammar.links]:

@@ -1,7 +1,7 @@
 """Is there a true anaphor? The answer for each link of a language of sentences."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ...display.wording import listed, spelt
 from ...language import Language
@@ -21,7 +21,7 @@ MIN_FOLLOWS = 0.9  # of swapped antecedents
 MAX_COPYING = 0.5  # a listener that follows more swaps with no repeat is just copying
 MIN_USUAL = 0.9  # of repeats have the form, or else it is optional
 MAX_STRAY = 0.1  # of other signals have a form that only the wug test found
-MAX_NAMED = 3  # links in one sentence
+MAX_NAMED = 3  # links without an anaphor, in one sentence
 
 _MARKED = {
     "proven": "{have} {markings}.",
@@ -41,14 +41,33 @@ _UNMARKED = {
 }
 
 
+class Mark(NamedTuple):
+    """A pronoun. Its symbols may stand for a repeat only at one end of a signal."""
+
+    symbols: list[str]
+    is_first: bool = False
+    is_last: bool = False
+
+    def __str__(self) -> str:
+        ends = " and ".join(["start"] * self.is_first + ["end"] * self.is_last)
+        return spelt(self.symbols) + (f" at the {ends} of a signal" if ends else "")
+
+    def spans(self, signal: list[str]) -> list[list[int]]:
+        """Where each of its uses starts and stops."""
+        size, last = len(self.symbols), len(signal) - len(self.symbols)
+        starts = range(last if self.is_last else 0, 1 if self.is_first else last + 1)
+        return [[at, at + size] for at in starts if signal[at : at + size] == self.symbols]
+
+
 @dataclass(frozen=True)
 class LinkAnswer:
     link: Link
     kind: str  # one of KINDS
     verdict: str  # of the anaphora test, which looks at the signals alone
     wug_verdict: str | None
+    reason: str  # what each of the tests found
     marking: str | None = None  # "pronoun", "gap", or "mark" where it is neither one form nor a gap
-    forms: tuple[str, ...] = ()  # of a pronoun, as they are spelt everywhere
+    marks: tuple[Mark, ...] = ()  # of a pronoun
     share: float | None = None  # of repeats that have an optional pronoun
     sentence: str = ""
 
@@ -64,6 +83,18 @@ class LinkAnswer:
     def fails_wug(self) -> bool:
         return self.wug_verdict == "fails"
 
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return tuple(map(str, self.marks))
+
+    def span_in(self, signal: list[str], changed: list[int] | None = None) -> list[int] | None:
+        """The anaphor's place, if that is clear. A minimal pair tells where it `changed`."""
+        uses = [mark.spans(signal) for mark in self.marks]
+        is_gap = changed and self.marking == "gap" and changed[0] == changed[1]
+        if is_gap or any(changed in spans for spans in uses):
+            return changed
+        return next((spans[0] for spans in uses if len(spans) == 1), None)
+
 
 @dataclass(frozen=True)
 class SentenceAnswer(Answer):
@@ -74,6 +105,12 @@ class SentenceAnswer(Answer):
     @property
     def is_anaphoric(self) -> bool:
         return any(one.is_anaphoric for one in self.links.values())
+
+    @property
+    def to_show(self) -> list[LinkAnswer]:
+        """What needs an example: each anaphor that the sentence names, or else its first link."""
+        strongest = [one for one in self.links.values() if one.kind == self.kind]
+        return strongest if self.kind in _MARKED else strongest[:1]
 
 
 @dataclass(frozen=True)
@@ -115,7 +152,11 @@ def _judge_link(result: Result, link: Link, test: LinkTest) -> LinkAnswer:
     follows, copies = (swap.follows, swap.without_repeat) if swap else (None, None)
     is_resolved = (follows or 0) >= MIN_FOLLOWS and (copies or 0) < MAX_COPYING
 
-    if test.get("reason") == MISUNDERSTOOD or (is_found and _was_misunderstood(result, test)):
+    # Earlier releases did not ask the listener, and listed forms that tell nothing.
+    is_old, shares = "understood" not in test, result.get("accuracy", {}).values()
+    accuracy = max((share for share in shares if share is not None), default=1)
+    reason = MISUNDERSTOOD if is_old and is_found and accuracy < MIN_UNDERSTOOD else test["reason"]
+    if reason == MISUNDERSTOOD:
         kind = "misunderstood"
     elif wug_verdict == "fails":
         kind = "fails"
@@ -128,54 +169,50 @@ def _judge_link(result: Result, link: Link, test: LinkTest) -> LinkAnswer:
     else:
         kind = "general" if wug_verdict == "passes" else "untested"
 
-    answer = LinkAnswer(link, kind, test["verdict"], wug_verdict)
+    reason = f"Anaphora test: {reason}." + (f" Wug test: {wug.reason}." if wug else "")
+    if follows is not None:
+        reason += f" Swap test: the reading follows {follows:.0%} of changed antecedents"
+        reason += f", and {copies or 0:.0%} where nothing repeats."
+    answer = LinkAnswer(link, kind, test["verdict"], wug_verdict, reason)
     if kind not in _MARKED:
         return answer
     if test["verdict"] == "elided":
         return replace(answer, marking="gap")
     found = test.get("forms", [])
-    if _is_old(test):
+    if is_old:
         found = [form for form in found if is_distinctive(form["coverage"], form["elsewhere"])]
-    forms = _spellings(form["form"] for form in found) or _own_marks(wug)
+    marks = _marks([form["form"] for form in found], wug)
     coverage = sum(form["coverage"] for form in found)
     share = min(coverage, test["effect"] or 1) if 0 < coverage < MIN_USUAL else None
-    return replace(answer, marking="pronoun" if forms else "mark", forms=forms, share=share)
+    return replace(answer, marking="pronoun" if marks else "mark", marks=marks, share=share)
 
 
-def _is_old(test: LinkTest) -> bool:
-    """Earlier releases did not ask the listener, and listed forms that tell nothing."""
-    return "understood" not in test
-
-
-def _was_misunderstood(result: Result, test: LinkTest) -> bool:
-    shares = [share for share in result.get("accuracy", {}).values() if share is not None]
-    return _is_old(test) and max(shares, default=1) < MIN_UNDERSTOOD
-
-
-def _own_marks(wug: WugTest | None) -> tuple[str, ...]:
-    """The wug test's marks, if nearly all repeats and hardly any other signals have them."""
-    if not wug or (wug.repeats.form_share or 0) < MIN_USUAL:
-        return ()
-    if (wug.others.form_share or 0) >= MAX_STRAY:
-        return ()
-    return _spellings([symbol for symbol in mark if symbol != EDGE_SIGN] for mark in wug.forms)
-
-
-def _spellings(forms: Iterable[list[str]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(spelt, forms)))
+def _marks(forms: list[list[str]], wug: WugTest | None) -> tuple[Mark, ...]:
+    """The anaphora test's forms, in the place where the wug test found them. If there are none,
+    the wug test's own marks, if nearly all repeats and hardly any other signals have them.
+    """
+    placed: dict[tuple[str, ...], Mark] = {}
+    for gram in wug.forms if wug else ():
+        symbols = [symbol for symbol in gram if symbol != EDGE_SIGN]
+        placed.setdefault(
+            tuple(symbols), Mark(symbols, gram[0] == EDGE_SIGN, gram[-1] == EDGE_SIGN)
+        )
+    if forms or not wug:
+        return tuple(placed.get(tuple(form), Mark(form)) for form in forms)
+    is_usual = (wug.repeats.form_share or 0) >= MIN_USUAL
+    return tuple(placed.values()) if is_usual and (wug.others.form_share or 0) < MAX_STRAY else ()
 
 
 def _sentence(have: str, answers: list[LinkAnswer]) -> str:
-    """For links of one kind."""
-    kind, named = answers[0].kind, answers[:MAX_NAMED]
-    links = [link_in_words(one.link) for one in named]
-    markings = [f"{_in_words(one)} for {link}" for one, link in zip(named, links, strict=True)]
-    if len(answers) > MAX_NAMED:
-        links.append("other repeats")
-        markings.append("more for other repeats")
-    template = (_MARKED | _UNMARKED)[kind]
+    """For links of one kind. Every anaphor is named."""
+    kind, links = answers[0].kind, [link_in_words(one.link) for one in answers]
+    if kind in _MARKED:
+        markings = (f"{_in_words(one)} for {link_in_words(one.link)}" for one in answers)
+        return _MARKED[kind].format(have=have, markings=", and ".join(markings))
+    if len(links) > MAX_NAMED:
+        links[MAX_NAMED:] = ["other repeats"]
     last = "or" if kind in ("none", "inconclusive") else "and"
-    return template.format(have=have, links=listed(links, last), markings=", and ".join(markings))
+    return _UNMARKED[kind].format(have=have, links=listed(links, last))
 
 
 def _in_words(answer: LinkAnswer) -> str:

@@ -71,7 +71,7 @@ class Wug(MeasureResult):
         formats = {"Symbols": ".2f", "Understood": ".1%", "Marked": ".1%"}
         return [
             Table("Wug test of each link", rows, caption, formats),
-            Table("Its verdict", verdicts),
+            Table("Verdict of the wug test", verdicts),
         ]
 
     def logged(self) -> Result:

@@ -22,7 +22,7 @@ from ..measures.anaphora import link_tests
 from ..measures.link_names import link_in_words
 from ..redundancy import display_name
 from . import link_answers, shortening
-from .examples import minimal_pair
+from .examples import minimal_pairs
 
 PLACE, HEADING = 20, "Anaphora"
 _FAILS_WUG = "(fails the wug test)"
@@ -32,7 +32,7 @@ MAX_LINKS = 4  # in one figure of curves
 def build(run_set: RunSet) -> Iterator[Part]:
     findings = answers(run_set.play)
     yield from findings.values()
-    yield from (minimal_pair(typical_run(c)) for c in list(findings)[:1])
+    yield from (minimal_pairs(typical_run(c)) for c in list(findings)[:1])
     controls = [c for c in run_set.play if c.has("false_pairs/")]
     counts = {c: sum(run.false_pairs.answer.is_anaphoric for run in c.runs) for c in controls}
     alike = "In {}, words that are predictable but no repeats are left out or replaced too."
@@ -46,6 +46,13 @@ def build(run_set: RunSet) -> Iterator[Part]:
         "takes when every role that can repeat does; a small world has few such meanings."
     )
     yield tabulate("anaphora", "The anaphora test", map(_condition_row, tested), caption)
+    rows: list[Row] = [
+        {"Condition": c.label, "Seed": run.seed, "Verdict": one.sentence, "Why": one.reason}
+        for c in tested
+        for run in c.runs
+        for one in link_answers(run).values()
+    ]
+    yield Table("Each verdict and its reason", rows, name="reasons")
     rows = [row for c in run_set.play for row in _generation_rows(c)]
     yield Table("The anaphora test in each generation", rows, name="anaphora_by_generation")
     yield _curves(run_set.play)

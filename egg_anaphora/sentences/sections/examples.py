@@ -14,19 +14,18 @@ from ...display.report.conditions import RunSet
 from ...display.report.finished_runs import FinishedRun
 from ...display.report.parts import Block, OpeningExample, Part
 from ...display.tables import Cell, Table
-from ...display.wording import spelt
 from ...language import Language
-from ..example_rows import alike_rows, bracket_context, most_alike, rows_by_group
+from ..example_rows import alike_rows, bracket_context, bracket_span, example_pair
 from ..grammar.induction import induce_grammar
 from ..grammar.model import Example, Grammar
 from ..grammar.rendering import FORMATS, legend, render_example, summary
 from ..measures.link_names import link_in_words
+from ..measures.verdict import LinkAnswer, SentenceAnswer
 from ..redundancy import display_name
 from . import link_answers
 
 PLACE, HEADING = 30, "Examples"
 N_SETS = 2  # of sentences that are alike
-N_TRIED = 100  # repeats, for one whose partner lacks the form
 
 
 def build(run_set: RunSet) -> Iterator[Part]:
@@ -55,38 +54,29 @@ def _glosses(sketches: Mapping[str, Sequence[Example]]) -> Block:
     return Block("glosses", "Glossed sentences", caption, html, files)
 
 
-def minimal_pair(run: FinishedRun) -> Table | None:
-    """A held-out repeat that shows the run's answer, under the sentence most like it with none."""
-    answers = [one for one in link_answers(run).values() if one.kind == run.answer.kind]
-    answer = max(answers, key=lambda one: bool(one.forms), default=None)
-    if answer is None or (language := run.table) is None:
-        return None
-
-    def has_form(row: int) -> bool:
-        signal = spelt(language.spell(language.signals[row]))
-        return any(f" {form} " in f" {signal} " for form in answer.forms)
-
-    groups, names = rows_by_group(language), {link: name for name, link in run.roles.links.items()}
-    plain, repeats = groups["non_redundant"], groups[f"redundant_{names[answer.link]}"]
-    shown = islice((row for row in repeats if has_form(row) or not answer.forms), N_TRIED)
-    pairs = [(other, row) for row in shown for other in most_alike(language, row, plain)]
-    if not pairs:
-        return None
-    pair = min(pairs, key=lambda pair: has_form(pair[0]))
-    cases = zip(["no repeat", link_in_words(answer.link)], pair, strict=True)
-    rows = [{"With": case, **_sentence(language, row)} for case, row in cases]
+def minimal_pairs(run: FinishedRun) -> Table:
+    """Each repeat that the run's answer is about, under the sentence most like it with none."""
+    assert isinstance(run.answer, SentenceAnswer)
+    rows = []
+    for answer in run.answer.to_show if run.table else ():
+        cases = {"no repeat": None, link_in_words(answer.link): answer}
+        for case, row in zip(cases, example_pair(run.table, answer), strict=False):
+            rows.append({"With": case, **_sentence(run.table, row, cases[case])})
     caption = "The signal is what the sender says, a symbol at a time."
+    if any(one.marks for one in run.answer.to_show):
+        caption += " Square brackets mark a pronoun."
     if run.roles.n_known:
-        caption += " The listener already knew what is in brackets."
+        caption += " The listener already knew what is in round brackets."
     return OpeningExample("For example", rows, caption)
 
 
-def _sentence(language: Language, row: int) -> dict[str, Cell]:
+def _sentence(language: Language, row: int, answer: LinkAnswer | None = None) -> dict[str, Cell]:
     words, n_known = list(language.sentence(row).values()), language.roles.n_known
     guess = [] if language.guesses is None else [language.words[w] for w in language.guesses[row]]
+    signal = language.spell(language.signals[row])
     return {
         "Sentence": bracket_context(words, n_known),
-        "Signal": spelt(language.spell(language.signals[row])),
+        "Signal": bracket_span(signal, answer.span_in(signal) if answer else None),
         "Understood": "yes" if guess == words else " ".join(guess[n_known:]) or None,
     }
 

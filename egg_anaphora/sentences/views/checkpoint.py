@@ -3,33 +3,28 @@
 import functools
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from ...display.explorer.timeline import Checkpoint, Query, View
-from ...display.wording import as_sentence, spelt
+from ...display.wording import as_sentence
 from ...language import Language
 from ...registry import Result
 from ...runs.analysing import recorded_measures
 from ...runs.folder import report_as_damaged
 from ..analysis import analyse_language
+from ..example_rows import example_pair, typical
 from ..grammar.induction import induce_grammar
 from ..grammar.model import Grammar
 from ..grammar.rendering import summary
+from ..measures.accuracy import understood
 from ..measures.anaphora import PAPER_NAMES
 from ..measures.equations import TOP
 from ..measures.link_names import link_in_words
-from ..measures.verdict import SentenceAnswer, judge
+from ..measures.verdict import LinkAnswer, SentenceAnswer, judge
 from ..run import SentenceRun
 from ..subject import SUBJECT
-from .lexicon_view import MAX_TRIES, LexiconView
-from .pools import SentencePools, Words
+from .lexicon_view import LexiconView
+from .pools import SentencePools
 from .talk_view import HEARD, talk_view
-
-
-class SentenceExample(NamedTuple):
-    words: Words
-    signal: str
-    pronoun: str = ""  # as the anaphora test found it, if the signal has it just once
 
 
 def role_name(role: str) -> str:
@@ -45,6 +40,7 @@ class SentenceCheckpoint(Checkpoint):
         grammar_summary=summary,
         link_in_words=link_in_words,
         role_name=role_name,
+        understood=understood,
         HEARD=HEARD,
         PAPER_NAMES=PAPER_NAMES,
     )
@@ -96,28 +92,13 @@ class SentenceCheckpoint(Checkpoint):
         return self.answer.sentence
 
     @functools.cached_property
-    def example(self) -> list[SentenceExample]:
-        """A sentence with the repeat that the summary is about, and the same without it."""
-        answers = [one for one in self.answer.links.values() if one.link in self.pools.rows]
-        strongest = (one for one in answers if one.kind == self.answer.kind)
-        about = max(strongest, key=lambda one: bool(one.forms), default=None)
-        if about is None:
-            return self._examples([self.pools.words(self.pools.order[0])], ())
-        sentences = [self.pools.words(row) for row in self.pools.rows[about.link][:MAX_TRIES]]
-        repeat = max(self._examples(sentences, about.forms), key=lambda one: bool(one.pronoun))
-        role = about.link.anaphor
-        unused = [word for word in self.run.lexicon[role] if word not in repeat.words.values()]
-        return [repeat, *self._examples([repeat.words | {role: word} for word in unused[:1]], ())]
+    def example(self) -> list[tuple[LinkAnswer | None, list[int]]]:
+        """Each repeat that the summary is about, and the rows of sentences with and without it."""
+        pairs = ((one, example_pair(self.language, one)[::-1]) for one in self.answer.to_show)
+        plain = typical(self.language, self.pools.order)[:1].tolist()
+        return [(answer, rows) for answer, rows in pairs if rows] or [(None, plain)]
 
     @property
     def opening(self) -> Query:
-        return self.example[0].words
-
-    def _examples(self, sentences: list[Words], pronouns: tuple[str, ...]) -> list[SentenceExample]:
-        examples = []
-        for words in sentences:
-            if (symbols := self.pools.signal_of(words)) is not None:
-                signal = spelt(symbols)
-                found = (form for form in pronouns if f" {signal} ".count(f" {form} ") == 1)
-                examples.append(SentenceExample(words, signal, next(found, "")))
-        return examples
+        (_, rows), *_ = self.example
+        return self.pools.words(rows[0])

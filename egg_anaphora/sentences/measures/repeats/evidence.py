@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from ....language import Language
 from ....roles import Link
+from ..accuracy import understood
 from ..equations import mean
 from ..ngrams import lengths
 from ..numbering import row_numbers
@@ -34,6 +35,7 @@ class Utterance(TypedDict):
 class MinimalPair(TypedDict):
     repeat: Utterance
     other: Utterance  # with another word in the anaphor's role, and all else the same
+    is_misread: bool  # the listener gets one of the two wrong
     kind: str  # of the change in the signal: "deletion", "substitution" or "other"
     span: list[int] | None  # the form's start and end in the repeat's signal; equal for a deletion
 
@@ -132,23 +134,27 @@ def _minimal_pairs(
         words, signal = language.sentence(row).values(), language.spell(language.signals[row])
         return Utterance(meaning=list(words), n_known=language.roles.n_known, signal=signal)
 
-    anaphor = language.roles.columns(link)[0]
+    anaphor, right = language.roles.columns(link)[0], understood(language)
     frames = row_numbers(np.delete(language.meanings[data.rows], anaphor, axis=1))
     repeat_in = np.full(len(frames), -1)  # a frame has at most one sentence with a repeat
     repeat_in[frames[data.repeats]] = data.rows[data.repeats]
     pairs = []
     for at in np.flatnonzero(~data.repeats & (repeat_in[frames] >= 0))[:MAX_PAIRS]:
-        repeat, other = utterance(repeat_in[frames[at]]), utterance(data.rows[at])
+        repeat, other = map(utterance, rows := [repeat_in[frames[at]], data.rows[at]])
+        is_misread = right is not None and not right[rows].all()
         kind, span = _change(repeat["signal"], other["signal"], forms)
-        pairs.append(MinimalPair(repeat=repeat, other=other, kind=kind, span=span))
+        pairs.append(
+            MinimalPair(repeat=repeat, other=other, kind=kind, span=span, is_misread=is_misread)
+        )
     return pairs
 
 
 def _median_pairs(pairs: list[MinimalPair], anaphor: int, verdict: str) -> list[MinimalPair]:
-    """Pairs with different words at the place `anaphor`, and a median number of edits apart.
+    """Understood pairs with different words at the place `anaphor`, a median edit distance apart.
 
     An anaphor may be optional, so they are among the repeats that hold a form, if there is one.
     """
+    pairs = [pair for pair in pairs if not pair["is_misread"]] or pairs
     pairs = [pair for pair in pairs if pair["span"] and verdict == "overt"] or pairs
     edits = [Levenshtein.distance(p["repeat"]["signal"], p["other"]["signal"]) for p in pairs]
     median = median_high(edits or [0])
