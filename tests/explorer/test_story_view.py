@@ -215,7 +215,7 @@ def test_draws_checkpoints_odd_stories_and_verdicts(page, serve, stories):
     expect(story).to_have_value("<i>Li.Bo greets <i>Li.Bo")
     expect(page.locator("i")).to_have_count(0)
     press(page, "]", "v")
-    expect(page.get_by_role("heading", name="Pronouns", exact=True)).to_be_visible()
+    expect(page.locator("summary").get_by_text("Pronouns", exact=True)).to_be_visible()
 
 
 def shown_in(client, **query):

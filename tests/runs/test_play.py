@@ -148,10 +148,11 @@ def test_a_terminal_gets_a_table_and_sentences(tmp_path, capsys, monkeypatch):
     )
     shown = capsys.readouterr().out
     assert re.match(r"Engine \w+, recipe fast", shown) and '"mode"' not in shown
-    for text in ("accuracy", "left", "Signal length", "Mary sits and Mary sits", "False pairs"):
+    for text in ("accuracy", "left", "Signal length", "False pairs"):
         assert text in shown
+    assert (example := re.search(r"(\w+ \w+) and \1 +->  \d", shown))
     assert "[red]x/language.csv" in shown
-    assert shown.index(result["summary"]) < shown.index("Mary sits") < shown.index("Signal length")
+    assert shown.index(result["summary"]) < example.start() < shown.index("Signal length")
     for key in ("uniqueness_at_control_size", "uniqueness_control"):
         assert f"{abs(result[key]['bigram']):.3f}" in shown
 
