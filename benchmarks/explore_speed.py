@@ -40,7 +40,7 @@ def story_work(run: StoryRun) -> Work:
         f"A story of {MAX_CLAUSES} clauses",
         [{"view": "story", "story": written(one)} for one in longest],
     )
-    if run.narration.dataset.annotations:
+    if run.narration.dataset.has_people:
         yield "Once: another text", [{"view": "people", "text": 1}]
         yield "The next mention", [{"view": "people", "at": at} for at in range(N_ANSWERS)]
 

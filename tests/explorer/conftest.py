@@ -110,7 +110,7 @@ def stories(tmp_path_factory):
             for who, role, said in zip(
                 last, ROLES, (signal, f"{rng.choice([*'nnnm'])} {new[1]}"), strict=False
             ):
-                lines.append(f"{text},{clause},{NAMES[who]},{role},{who % 2},{said},{bias}")
+                lines.append(f"{text},{clause},{NAMES[who]},{role},{'fm'[who % 2]},{said},{bias}")
     (folder / "stories.csv").write_text("\n".join(lines))
     flags = "--world=narrative --memory=3 --wug_words=2 --hidden_size=32 --lr=0.02 --batch_size=64"
     flags += " --n_epochs=2 --rounds_per_epoch=6400 --checkpoint_freq=1 --n_threads=1"

@@ -49,7 +49,7 @@ def test_a_typed_story_is_told_with_its_forms_and_antecedents(page, serve, stori
 
     press(page, "Escape", "k", "k")
     expect(page.locator("#detail")).to_contain_text(
-        "Ada, of the class “0”, was the last clause’s subject."
+        "Ada, of the class “f”, was the last clause’s subject."
     )
     expect(rows.nth(2)).to_be_in_viewport()
     expect(page.locator(".arc")).to_have_count(2)

@@ -136,11 +136,13 @@ class Narration:
             wug_understood=pd.array(self.wug_test(signals, rounds, draws), dtype="Int64"),
             p_reduced=options.chance_of(*REDUCED).round(6),
         )
-        if not dataset.annotations:
+        table = table.assign(
+            **{k: [v[row] for row in rows] for k, v in dataset.annotations.items()}
+        )
+        if not dataset.has_people:
             return table
-        annotations = pd.DataFrame(dataset.annotations).iloc[rows].reset_index(drop=True)
         lengths = options.chances * np.count_nonzero(options.signals, axis=2)
-        return table.assign(**annotations, expected_length=lengths.sum(axis=0).round(6))
+        return table.assign(expected_length=lengths.sum(axis=0).round(6))
 
     def spell(self, signal: Sequence[int]) -> str:
         return " ".join(self.symbols[symbol] for symbol in signal if symbol != EOS) or SILENCE

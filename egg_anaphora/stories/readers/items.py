@@ -97,7 +97,7 @@ def item_rounds(
     """
     own = zip(dataset.words[1:], dataset.cast.classes[1:].tolist(), strict=True)
     declared = {word_key(one.word) for one in words}
-    classes = {} if dataset.annotations else {n: c for n, c in own if word_key(n) not in declared}
+    classes = {} if dataset.has_people else {n: c for n, c in own if word_key(n) not in declared}
     biases = {v: bias for v, bias in verb_biases(dataset).items() if word_key(v) not in declared}
     for word, noun_class, bias, place in words:
         if not noun_class:

@@ -145,7 +145,7 @@ def read_told_stories(path: Path, reading: Reading, encoding: str | None = None)
     if len(answered_rows({"signal": cells}, reading)[0]) < len(cells):
         raise InputError(f"{path} has mentions without a signal; give each one, or [] for a zero")
     signals, symbols, about_signals = number_signals(split_signals(cells, reading), reading)
-    chains = chains_in(table, {})
+    chains, are_named = chains_in(table, {}), table["class"].str.contains(r"\D").any()
     return Language(
         meanings_of(chains, 1 + names),
         signals,
@@ -154,6 +154,7 @@ def read_told_stories(path: Path, reading: Reading, encoding: str | None = None)
         symbols=symbols,
         notes=(*notes, *about_signals),
         roles=MENTION,
+        annotations={"class_name": table["class"].tolist()} if are_named else {},
     )
 
 
@@ -166,8 +167,9 @@ def read_own_mentions(path: Path) -> "pd.DataFrame":
     counts += ["length", "in_memory", "times_mentioned", "wug_understood"]
     codes = ["language", "role", "antecedent_role", "form", "split", "verb_bias", "last_verb"]
     if "human_form" in (header := content.partition("\n")[0].strip().split(",")):
-        texts += [name for name in (*TEXT, "referent", "class_name", "words") if name in header]
+        texts += [name for name in (*TEXT, "referent", "words") if name in header]
         counts += ["person"]
+    texts += ["class_name"] * ("class_name" in header)
     types = dict.fromkeys(counts, "Int64") | dict.fromkeys([*codes, *texts], "str")
     exact = dict.fromkeys(["expected_length", "p_reduced"], float)  # pandas may miss the last digit
     table = pd.read_csv(

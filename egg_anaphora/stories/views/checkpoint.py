@@ -33,7 +33,7 @@ class StoryCheckpoint(Checkpoint):
 
     def __init__(self, run: StoryRun, is_final: bool) -> None:
         super().__init__(run, is_final)
-        self.has_people = "human_form" in run.narration.dataset.annotations
+        self.has_people = run.narration.dataset.has_people
         self._texts: dict[int, ToldText] = {}
 
     @property

@@ -140,7 +140,7 @@ def _overlaps(
             passages[passage].add(text)
         for place, referent in zip(_places(known, rows), known.referent[rows], strict=True):
             places[place].add((text, referent))
-        if dataset.annotations:
+        if dataset.has_people:
             names[dataset.annotations["text"][text]][text] = dataset.annotations["language"][text]
     for rows in chains.texts():
         language, namesakes = annotations["language"][rows[0]], names[annotations["text"][rows[0]]]

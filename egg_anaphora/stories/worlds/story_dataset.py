@@ -37,7 +37,12 @@ class StoryDataset(Dataset):
     forgetting: float
     blur: float
     cue: float
-    annotations: Annotations = field(default_factory=dict)  # of a corpus
+    annotations: Annotations = field(default_factory=dict)  # a corpus's, or just class_name
+
+    @property
+    def has_people(self) -> bool:
+        """Whether it is a corpus, with the form that a person used for each mention."""
+        return "human_form" in self.annotations
 
     @property
     def chains(self) -> Chains:
@@ -45,7 +50,7 @@ class StoryDataset(Dataset):
 
     @cached_property
     def class_names(self) -> list[str]:
-        """A corpus's own, or the genders of the built-in names, or else the numbers."""
+        """A table's own, or the genders of the built-in names, or else the numbers."""
         names = {}
         if self.annotations:
             classes = self.chains.noun_class.tolist()
