@@ -20,13 +20,13 @@ def task():
 
 def test_stories_grow_a_pronoun_for_each_class_which_fades_with_distance(tmp_path):
     world = dict(world="narrative", n_subjects=24, memory=4, n_stories=200, max_len=4, vocab_size=4)
-    schedule = dict(n_epochs=1, rounds_per_epoch=500 * 128, batch_size=128, validation_freq=0)
+    schedule = dict(n_epochs=1, rounds_per_epoch=1000 * 128, batch_size=128, validation_freq=0)
     run = ea.train(**world, **schedule, n_threads=1, run_dir=tmp_path)
     first, second, *_ = run.result["pronouns"]
     assert {first["commonest_class"], second["commonest_class"]} == {"female", "male"}
     assert min(first["class_share"], second["class_share"]) > 0.95
     reference, effects = run.result["reference"], run.result["effects"]
-    assert reference["new"]["understood"] > 0.85 and reference["given"]["wug"] > 0.9
+    assert reference["new"]["understood"] > 0.95 and reference["given"]["wug"] > 0.9
     chances = run.to_frame().query("in_memory == 1").groupby("distance")["p_reduced"].mean()
     assert 0.95 > chances[1] > chances[2] > chances[3] > 0
     assert effects["former_role"]["verdict"] == effects["rival"]["verdict"] == "agrees"

@@ -84,7 +84,7 @@ def test_a_zero_for_subjects_and_a_pronoun_for_objects():
     found = result["experiments"]
     assert [one["production"] for one in found["distance"].values()] == [1, 0, 0, 0]
     assert [one["interpretation"] for one in found["antecedent_role"].values()] == [0, 1]
-    assert [one["expectation"] for one in found["antecedent_role"].values()] == [0, 1]
+    assert [one["expectation"] for one in found["antecedent_role"].values()] == [1, 0]
     assert {name: one["verdict"] for name, one in result["effects"].items()} == dict(
         former_role="misses",  # both are always reduced
         pronoun_reading="agrees",

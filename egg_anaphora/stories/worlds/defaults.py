@@ -55,7 +55,9 @@ def _reinforces_one_way(values: Values) -> bool:
     return values["mode"] == "rf" and (values["one_way"] or values["estimator"] == "sampled")
 
 
-_NO_GATE = Preset("gs or sampled", cannot_train_gate, dict(one_way=True))
+# These estimators learn names less well from the start that a gate needs.
+_SMALL_START = dict(class_init_std=0.2, status_init_std=0.33, outer_lr_factor=1.0)
+_NO_GATE = Preset("gs or sampled", cannot_train_gate, dict(_SMALL_START, one_way=True))
 _WHEN_PLAYING = [
     _NO_GATE,
     Preset("with --one_way", _reinforces_one_way, _ONE_WAY),
