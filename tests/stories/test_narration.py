@@ -87,7 +87,7 @@ def test_a_zero_for_subjects_and_a_pronoun_for_objects():
     assert [one["expectation"] for one in found["antecedent_role"].values()] == [1, 0]
     assert {name: one["verdict"] for name, one in result["effects"].items()} == dict(
         former_role="misses",  # both are always reduced
-        pronoun_reading="agrees",
+        pronoun_reading="misses",  # the overt pronoun is the object's
         rival="misses",
         verb_reading="misses",
         verb_choice="disputed",

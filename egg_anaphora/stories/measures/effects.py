@@ -33,7 +33,7 @@ CAPTION = (
     "object. With no prompt is how often the subject, and not an object of its class, comes next "
     f"in the run's stories. The rest are of held-out third persons in memory, {MIN_MENTIONS} or "
     "more to a figure. A pronoun may be a zero, except in the effect that tells them apart, which "
-    "is taken in the classes that have both."
+    "is taken in the classes that have both. The receiver hears an overt one where there is one."
 )
 Figures = dict[str, float]  # by case, the one that people have highest first
 
