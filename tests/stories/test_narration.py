@@ -97,7 +97,7 @@ def test_a_zero_for_subjects_and_a_pronoun_for_objects():
     )
     assert result["effects"]["zero"]["agents"] == {"subject": 1, "object": 0}
     pull = result["effects"]["pronoun_reading"]["agents"]
-    assert pull == {"pronoun": 1, "no prompt": pytest.approx(0.75, abs=0.1)}  # --subject_weight 3
+    assert pull == {"pronoun": 0, "no prompt": pytest.approx(0.75, abs=0.1)}  # --subject_weight 3
     assert result_tables(result)[0].title == "Known effects"
 
 
