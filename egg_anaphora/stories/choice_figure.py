@@ -8,11 +8,11 @@ from matplotlib.ticker import PercentFormatter
 
 from ..display.figures import WIDTH, wrap
 from .measures.choice import FACTORS, LEVELS, FormShares
-from .measures.mentions import FORMS
 
 CAPTION = (
     "How referents are mentioned. The left panels have all mentions, and the others those whose "
-    "referent was in the last clause. A rival is anyone else in that clause or in this one."
+    "referent was in the last clause. A rival is anyone else in that clause or in this one. "
+    "Under each bar is its number of mentions, in one seed."
 )
 _COLOURS = dict(zero="#009E73", pronoun="#0072B2", name="#E69F00", other="#BBBBBB")
 _DRAWN = "distance", "antecedent_role", "same_class_rivals"
@@ -20,7 +20,7 @@ _DRAWN = "distance", "antecedent_role", "same_class_rivals"
 
 def draw_choice(rows: Mapping[str, Sequence[FormShares]]) -> Figure:
     """Each row has the mean of some shares, such as one for each seed."""
-    figure = Figure((WIDTH, 0.75 + 1.05 * len(rows)), layout="constrained")
+    figure = Figure((WIDTH, 0.75 + 1.2 * len(rows)), layout="constrained")
     grid = figure.subplots(len(rows), 3, squeeze=False, sharey=True, width_ratios=[2, 1, 1])
     for column, factor in zip(grid.T, _DRAWN, strict=True):
         frames = [_mean_shares(choices, factor) for choices in rows.values()]
@@ -30,6 +30,8 @@ def draw_choice(rows: Mapping[str, Sequence[FormShares]]) -> Figure:
             bottoms = shares.cumsum(axis=1) - shares
             for form, colour in _COLOURS.items():
                 axes.bar(levels, shares[form], bottom=bottoms[form], color=colour, label=form)
+            counts = frame["n"].reindex(levels).fillna(0)
+            axes.set_xticks(range(len(levels)), [f"{k}\n({n:,.0f})" for k, n in counts.items()])
         column[-1].set_xlabel(wrap(FACTORS[factor], WIDTH / 4.5 if len(levels) < 4 else WIDTH))
     for axes, label in zip(grid[:, 0], rows, strict=True):
         axes.set_title(wrap(label, WIDTH / 2), loc="left")
@@ -40,5 +42,5 @@ def draw_choice(rows: Mapping[str, Sequence[FormShares]]) -> Figure:
 
 
 def _mean_shares(choices: Sequence[FormShares], factor: str) -> pd.DataFrame:
-    frames = [pd.DataFrame(getattr(one, factor), index=FORMS, dtype=float).T for one in choices]
+    frames = [pd.DataFrame(getattr(one, factor), dtype=float).T for one in choices]
     return pd.concat(frames).groupby(level=0).mean()

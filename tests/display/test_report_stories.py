@@ -30,7 +30,7 @@ def test_effects_are_means_over_seeds_with_a_count_of_each_verdict(tmp_path):
     shown = Shown(tmp_path, "effects")
     assert shown.said.startswith(
         "Of 2 known effects in people that can be tested, the agents show 1: former role. "
-        "They miss 1: a rival's gender. That is the commonest verdict among the 3 seeds"
+        "They miss 1: a rival's class. That is the commonest verdict among the 3 seeds"
     )
     rows = shown.rows("effects_values", "Case", "People", "Agents", "Verdict")
     counts = "agrees in 2 of 3 seeds; misses in 1 of 3 seeds"

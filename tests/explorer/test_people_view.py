@@ -41,6 +41,9 @@ def test_a_text_is_shown_in_its_own_words(page, serve, corpus_run, timeline_of):
         assert ids == [f"mention-{at}" for at in shown.index[wanted]]
     counts = f"differ in {first['differs'].sum()} of {first['scored'].sum()} mentions"
     expect(page.locator("#count")).to_contain_text(counts)
+    given = first.query("scored and in_memory == 1")
+    counts = f"the {len(given)} whose referent the agents remember, they differ in "
+    expect(page.locator("#count")).to_contain_text(f"{counts}{given['differs'].sum()}.")
     summary = read_json(corpus_run / "result.json")["people"]["summary"]
     expect(page.locator("#score")).to_contain_text(summary)
 

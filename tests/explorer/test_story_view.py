@@ -84,7 +84,7 @@ def test_a_change_shows_its_chances_before_and_after(page, serve, stories):
         assert page.locator("#changed .chances").inner_text() == foretold
         after, forms = chances_of(page), ("name", "pronoun", "zero", "other")
         pairs = [(form, before.get(form, "0"), after.get(form, "0")) for form in forms]
-        changes = [pair for pair in pairs if pair[1] != pair[2]]
+        changes = [pair for pair in pairs if pair[1:] != ("0", "0") and before != after]
         assert re.findall(r"(\w+) (\d+)%\s→\s(\d+)%", foretold) == changes
         assert bool(changes) != ("No form’s chance changes" in foretold)
         page.go_back()
@@ -132,7 +132,7 @@ def test_typing_raises_no_alarm_and_a_new_story_has_its_own_selection(page, serv
     expect(page.locator("[aria-current] .who")).to_have_text("Vera greets")
 
     press(page, "ControlOrMeta+Home", *"Lu ")  # in the middle of a story, a word is no name yet
-    expect(problem).to_contain_text("The story is left out: 'Lu' is no name")
+    expect(problem).to_contain_text("All that comes here is left out: 'Lu' is no name")
     expect(page.get_by_role("alert")).to_have_count(0)
     expect(problem).to_have_css("background-color", "rgba(0, 0, 0, 0)")
     press(page, "Escape")
@@ -283,5 +283,5 @@ def test_any_short_story_opens_and_a_long_one_is_cut(stories, timeline_of):
     assert f"at most {MAX_CLAUSES} clauses" in long
     assert long.count('<a id="mention') == 2 * MAX_CLAUSES
     faulty = client.get("/", query_string={"story": "Ada sees Omar, and he sees. Ada sees."}).text
-    assert "after “Ada sees Omar.” is left out: 'he' is a pronoun" in html.unescape(faulty)
+    assert "“Ada sees Omar.”, in clause 1, is left out: 'he' is a pronoun" in html.unescape(faulty)
     assert faulty.count('<a id="mention') == 2

@@ -117,7 +117,7 @@ def test_he_and_she_give_way_to_the_name_beside_a_rival_of_their_class():
 
 def test_a_zero_that_is_one_classs_pronoun_is_no_evidence_about_roles():
     result = measured(pair({0: BY_CLASS[MARK], MARK: BY_CLASS[MARK + 1]}))
-    assert result["effects"]["zero"]["reason"] == "no class has both a zero and a pronoun"
+    assert result["effects"]["zero"]["reason"] == "one clause on, no class has both forms"
     rivals = result["experiments"]["rival_of_subject"]
     assert [one["interpretation"] for one in rivals.values()] == [1, 0.5]  # the zero is heard too
 

@@ -60,8 +60,8 @@ KNOWN = {
         {"pronoun": 0.852, "no prompt": 0.592},
     ),
     "rival": KnownEffect(
-        "a rival's gender",
-        "More pronouns beside a rival of another gender than of the same",
+        "a rival's class",
+        "More pronouns beside a rival of another class, such as a gender, than of the same",
         "Arnold & Griffin 2007, second-hand",
     ),
     "verb_reading": KnownEffect(
@@ -120,7 +120,7 @@ class Effects(MeasureResult):
         rows = [
             {"Effect": f"{one.statement} ({KNOWN[name].title})", "Verdict": one.verdict}
             | {"Agents": _percents(one.agents) or one.reason}
-            | {"People": _percents(one.people) or "direction only"}
+            | {"People, in the sources": _percents(one.people) or "direction only"}
             for name, one in self.effects.items()
         ]
         sources = [f"For {KNOWN[name].title}: {one.source}." for name, one in self.effects.items()]
@@ -218,7 +218,7 @@ def _in_mentions(mentions: "pd.DataFrame") -> dict[str, Figures | str]:
     zeros = _means(is_zero[has_both], last["antecedent_role"], [*ROLES[:2]])
     distances = binned(given["distance"], CARD_DISTANCES)
     return {
-        "zero": zeros if has_both.any() else "no class has both a zero and a pronoun",
+        "zero": zeros if has_both.any() else "one clause on, no class has both forms",
         "distance": _means(given["p_reduced"], distances, [*CARD_DISTANCES]),
         "role_now": _means(last["p_reduced"], last["role"], [*ROLES]),
     }

@@ -92,7 +92,7 @@ class StoryReader:
         if is_clause_full:
             return f"a clause ends with its object; leave out {shown}, or put a full stop before it"
         if kind == "name" and self._find(word, "verb"):
-            return f"{shown} is a verb here; repeat a name before it, or give it a class in --words"
+            return f"{shown} is a verb here; repeat a name before it"
         return (
             f"{shown} is no {kind} here; use one such as {', '.join(self._words[kind][:6])}. "
             "Delete any word that is no name or verb. "

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...display.explorer.timeline import Checkpoint, Query, View
+from ...runs.answer import MARKED_KINDS
 from ...runs.folder import report_as_damaged
 from ..measures.mentions import REDUCED
 from ..readers.written_stories import mentions_in, rounds_in
@@ -51,7 +52,10 @@ class StoryCheckpoint(Checkpoint):
     @functools.cached_property
     def example(self) -> StoryExample | None:
         """Someone of the last clause comes again, gets the usual signal, and is understood."""
-        if not (found := [*(self._in_text() if self.has_people else self._in_stories())]):
+        found = [*(self._in_text() if self.has_people else self._in_stories())]
+        if self.result["summary_kind"] in MARKED_KINDS:  # the summary speaks of pronouns
+            found = [one for one in found if one.repeat.signals.said.form in REDUCED]
+        if not found:
             return None
 
         def wording(example: StoryExample) -> tuple[str, str]:

@@ -32,9 +32,12 @@ class MentionSignals(NamedTuple):
         return {form: sum(s.chance for s in self.likely if s.form == form) for form in FORMS}
 
     def changes(self, other: "MentionSignals") -> dict[str, tuple[float, float]]:
-        """Its chance and the other's, of each form for which they differ as whole percentages."""
-        pairs = {form: (share, other.shares[form]) for form, share in self.shares.items()}
-        return {form: (a, b) for form, (a, b) in pairs.items() if f"{a:.2f}" != f"{b:.2f}"}
+        """Its chance and the other's of each form in use, unless all are alike as percentages."""
+        pairs = {
+            form: (round(p, 2), round(other.shares[form], 2)) for form, p in self.shares.items()
+        }
+        is_changed = any(before != after for before, after in pairs.values())
+        return {form: pair for form, pair in pairs.items() if is_changed and any(pair)}
 
 
 def likely_signals(

@@ -129,5 +129,6 @@ def people_view(run: StoryRun, texts: dict[int, ToldText], query: Query) -> dict
         lines=lines,
         marks={word: place for place in page for word in text.spans[place]},
         counts=Counter(one.verdict for one in text.people),
+        given=Counter(text.people[row.place].verdict for row in text.rows if row.signals.in_memory),
         differences=differences,
     )

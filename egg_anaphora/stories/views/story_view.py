@@ -92,8 +92,8 @@ def _typed_story(run: StoryRun, text: str) -> tuple[Story, str | None]:
     story = [*filter(None, story)]
     if len(story) > MAX_CLAUSES:
         story, fault = story[:MAX_CLAUSES], f"a story has at most {MAX_CLAUSES} clauses"
-    left_out = f"All that comes after “{written(story[-1:])}”" if story else "The story"
-    return story, fault and f"{left_out} is left out: {fault}."
+    end = f"after “{written(story[-1:])}”, in clause {len(story)}," if story else "here"
+    return story, fault and f"All that comes {end} is left out: {fault}."
 
 
 def _oddities(story: Story, chains: Chains) -> list[str]:
