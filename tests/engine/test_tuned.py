@@ -245,6 +245,7 @@ def test_bfloat16_products_come_in_few_shapes():
     assert len({len(precision._whole(part)) for part in parts}) < 30
 
 
+@pytest.mark.skipif(torch.__version__ < "2.13", reason="an older torch may not tell")
 @pytest.mark.parametrize("is_native", [True, False])
 def test_bfloat16_is_faster_only_with_its_instructions_and_a_large_cell(is_native, monkeypatch):
     assert "avx512_bf16" in torch.cpu.get_capabilities() or platform.machine() != "x86_64"
